@@ -1,0 +1,1 @@
+"""Rounds, ratings and the tables made from them."""

@@ -1,0 +1,1 @@
+"""Melodies and norms: reading, storing, engraving and curating them."""

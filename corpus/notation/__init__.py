@@ -1,0 +1,1 @@
+"""The `Melody` type with its readers and writers. Needs neither Django nor a database."""

@@ -1,0 +1,184 @@
+"""`Melody`: what every reader makes, and where engraving, playback, features and measures start.
+
+A melody is a sequence of written events. Bars and lines each name the event they start at, so a line can
+begin inside a bar. Times are whole numbers of ticks, `Melody.ticks` to the quarter note, and so are exact.
+Indexes count from 0; only what users see counts lines from 1.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import lcm
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpus.notation.errors import NotationError
+from corpus.notation.pitch import Key, Pitch
+from corpus.notation.rhythm import Meter, Value, beat_strength
+
+MAX_NOTES = 10_000
+
+
+class Event(Struct, frozen=True, array_like=True, gc=False):
+    """A written note or, with no pitch, a rest."""
+
+    pitch: Pitch | None
+    value: Value
+    lyric: str = ""  # ends in "-" where the word goes on, and starts with "-" where it began earlier
+    tied: bool = False  # to the next note, if that has the same pitch
+    grace: bool = False  # takes no time
+    slur_starts: int = 0
+    slur_stops: int = 0
+    marks: tuple[str, ...] = ()  # "fermata", "trill", "mordent", "turn", "staccato", "accent", "hidden"
+
+
+class Bar(Struct, frozen=True, array_like=True, gc=False):
+    start: int
+    meter: Meter | None  # None is free meter
+    key: Key
+    barline: str = "single"  # at its end; also "double", "final", "repeat", "dashed" or "none"
+    opens_repeat: bool = False
+    ending: str = ""  # the number over a first- or second-time bar
+
+
+class Notes(NamedTuple):
+    """The sounding notes, as columns: ties are joined, and rests and grace notes left out."""
+
+    event: tuple[int, ...]  # where each note is struck
+    onset: tuple[int, ...]
+    duration: tuple[int, ...]
+    midi: tuple[int, ...]
+    fifths: tuple[int, ...]
+    line: tuple[int, ...]
+    bar: tuple[int, ...]
+
+
+class Melody(Struct, frozen=True, dict=True):
+    """`len(melody)` is the number of sounding notes. Every line has at least one."""
+
+    events: tuple[Event, ...]
+    bars: tuple[Bar, ...]
+    line_starts: tuple[int, ...] = (0,)
+    lines_proposed: bool = False  # the file did not mark its lines, and no person has confirmed these
+    title: str = ""
+    metadata: tuple[tuple[str, str], ...] = ()
+    tempo: float | None = None  # quarter notes a minute
+    voices: tuple[str, ...] = ()  # if the file offers a choice: its parts, or the top and bottom of chords
+    voice: int = 0  # the one that was taken
+
+    def __len__(self) -> int:
+        return len(self.notes.midi)
+
+    @cached_property
+    def ticks(self) -> int:
+        values = {event.value for event in self.events}
+        meters = {bar.meter for bar in self.bars if bar.meter}
+        return lcm(*(v.quarters.denominator for v in values), *(m.quarters.denominator for m in meters))
+
+    @cached_property
+    def onsets(self) -> tuple[int, ...]:
+        """When each event starts, followed by the melody's end."""
+        lengths = {}
+        for value in {event.value for event in self.events}:
+            quarters = value.quarters
+            lengths[value] = quarters.numerator * self.ticks // quarters.denominator
+        return tuple(accumulate([0 if e.grace else lengths[e.value] for e in self.events], initial=0))
+
+    @cached_property
+    def notes(self) -> Notes:
+        onsets = self.onsets
+        struck, durations, midi, fifths = [], [], [], []
+        held = None
+        for index, event in enumerate(self.events):
+            pitch = event.pitch
+            if event.grace:
+                continue
+            if pitch is None:
+                held = None
+                continue
+            if pitch.midi != held:
+                struck.append(index)
+                durations.append(0)
+                midi.append(pitch.midi)
+                fifths.append(pitch.fifths)
+            durations[-1] += onsets[index + 1] - onsets[index]
+            held = pitch.midi if event.tied else None
+        line_starts, bar_starts = self.line_starts[1:], [bar.start for bar in self.bars[1:]]
+        return Notes(
+            tuple(struck),
+            tuple([onsets[index] for index in struck]),
+            tuple(durations),
+            tuple(midi),
+            tuple(fifths),
+            tuple([bisect_right(line_starts, index) for index in struck]),
+            tuple([bisect_right(bar_starts, index) for index in struck]),
+        )
+
+    @cached_property
+    def downbeats(self) -> tuple[int, ...]:
+        """When each bar's first beat falls. For an upbeat, that is before the bar starts.
+
+        A short bar is an upbeat if it opens the melody, or completes the short bar before it.
+        """
+        edges = [self.onsets[bar.start] for bar in self.bars] + [self.onsets[-1]]
+        full = {m: 4 * m.count * self.ticks // m.unit for m in {bar.meter for bar in self.bars} if m}
+        downbeats: list[int] = []
+        for bar, (start, end) in zip(self.bars, pairwise(edges), strict=True):
+            downbeat = end - full[bar.meter] if bar.meter else start
+            upbeat = downbeat < start and (not downbeats or downbeat == downbeats[-1])
+            downbeats.append(downbeat if upbeat else start)
+        return tuple(downbeats)
+
+    @cached_property
+    def beat_strengths(self) -> tuple[float, ...]:
+        """Each sounding note's metric weight: 1 on a downbeat, and NaN in free meter."""
+        downbeats, ticks = self.downbeats, self.ticks
+        meters = [bar.meter for bar in self.bars]
+        return tuple(
+            [
+                beat_strength(meter, onset - downbeats[bar], ticks)
+                if (meter := meters[bar])
+                else float("nan")
+                for onset, bar in zip(self.notes.onset, self.notes.bar, strict=True)
+            ]
+        )
+
+    @property
+    def line_spans(self) -> list[tuple[int, int]]:
+        """Each line's first event, and the event after its last."""
+        return list(pairwise((*self.line_starts, len(self.events))))
+
+    def with_lines(self, first_notes: Iterable[int], *, proposed: bool = False) -> "Melody":
+        """The same music with lines that begin at these sounding notes.
+
+        A break that is already there stays where it is among the rests around it.
+        """
+        struck = self.notes.event
+        present = {bisect_right(struck, start - 1): start for start in self.line_starts}
+        starts = {0}
+        for note in set(first_notes) - {0}:
+            if not 0 < note < len(struck):
+                raise NotationError(f"A line cannot begin at note {note + 1} of {len(struck)}.")
+            start = struck[note]
+            while self.events[start - 1].grace:
+                start -= 1
+            starts.add(present.get(note, start))
+        return replace(self, line_starts=tuple(sorted(starts)), lines_proposed=proposed)
+
+    def line(self, index: int) -> "Melody":
+        """One line as a melody of its own. Hidden rests keep its notes in their places in the bar."""
+        start, stop = self.line_spans[index]
+        first = bisect_right([bar.start for bar in self.bars], start) - 1
+        origin = self.bars[first].start
+        lead = [Event(None, e.value, grace=e.grace, marks=("hidden",)) for e in self.events[origin:start]]
+        bars = tuple(replace(b, start=b.start - origin) for b in self.bars[first:] if b.start < stop)
+        return replace(self, events=(*lead, *self.events[start:stop]), bars=bars, line_starts=(0,))
+
+    def transposed(self, semitones: int) -> "Melody":
+        interval = self.bars[0].key.interval(semitones)
+        events = tuple(replace(e, pitch=e.pitch.transposed(interval)) if e.pitch else e for e in self.events)
+        bars = tuple(replace(bar, key=bar.key.transposed(interval)) for bar in self.bars)
+        return replace(self, events=events, bars=bars)

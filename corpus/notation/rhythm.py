@@ -1,0 +1,66 @@
+"""Written note values and meters. Lengths are exact fractions of a quarter note."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import Struct
+
+
+class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    """A written note value. In a tuplet, `actual` notes take the time of `normal` ones."""
+
+    halvings: int  # of a whole note: -1 is a breve, 0 a whole note, 2 a quarter, 3 an eighth
+    dots: int = 0
+    actual: int = 1
+    normal: int = 1
+
+    @property
+    def quarters(self) -> Fraction:
+        return _quarters(self)
+
+
+@lru_cache(maxsize=4096)
+def _quarters(value: Value) -> Fraction:
+    dotted = 2 - Fraction(1, 2**value.dots)
+    return Fraction(2) ** (2 - value.halvings) * dotted * Fraction(value.normal, value.actual)
+
+
+class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    count: int
+    unit: int
+
+    @property
+    def quarters(self) -> Fraction:
+        """The length of a full bar."""
+        return Fraction(4 * self.count, self.unit)
+
+    @property
+    def compound(self) -> bool:
+        return self.count > 3 and self.count % 3 == 0
+
+    @property
+    def beat(self) -> Fraction:
+        """The length of a beat: a dotted quarter in 6/8."""
+        return Fraction(12 if self.compound else 4, self.unit)
+
+    def __str__(self) -> str:
+        return f"{self.count}/{self.unit}"
+
+
+@lru_cache(maxsize=65536)
+def beat_strength(meter: Meter, position: int, ticks: int) -> float:
+    """The metric weight of a place in the bar: 1 on the downbeat, halved at each of four lower levels.
+
+    `position` is counted in `ticks` to the quarter note.
+    """
+    beats = meter.count // 3 if meter.compound else meter.count
+    splits = [2, 2] if beats == 4 else [beats] if beats > 1 else []
+    splits += [3] if meter.compound else []
+    place = Fraction(position, ticks) / meter.quarters
+    strength = 1.0
+    for split in [*splits, 2, 2, 2, 2][:4]:
+        if place.denominator == 1:
+            break
+        place *= split
+        strength /= 2
+    return strength

@@ -1,0 +1,1 @@
+"""Features, similarity measures, search and their evaluation."""

@@ -1,0 +1,1 @@
+"""The site: settings, accounts, the command line, the embedded database and the server."""
