@@ -1,0 +1,1 @@
+"""How well a measure's ranking of melodies agrees with what experts say."""
