@@ -1,0 +1,132 @@
+"""What raters answer. An unrated item has no row; "NA" and "0" are values."""
+
+from typing import Self
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from annotations.models.rounds import Assignment, Comparison, Round
+from annotations.scheme import DIMENSIONS, MODE_GROUPS, NOT_APPLICABLE, VALUES
+from corpus.models import MelodyVersion
+
+
+class RatedItem(models.Model):
+    """A value for a dimension and, unless it is about the whole melody, a pair of lines."""
+
+    dimension = models.CharField(max_length=8)
+    reference_line = models.PositiveSmallIntegerField(null=True)
+    variant_line = models.PositiveSmallIntegerField(null=True)
+    value = models.CharField(max_length=2)
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(name="%(class)s_dimension", condition=Q(dimension__in=DIMENSIONS)),
+            models.CheckConstraint(name="%(class)s_value", condition=Q(value__in=VALUES)),
+            models.CheckConstraint(
+                name="%(class)s_lines",
+                condition=Q(reference_line__isnull=True, variant_line__isnull=True)
+                | Q(reference_line__isnull=False, variant_line__isnull=False)
+                | Q(reference_line__isnull=True, value=NOT_APPLICABLE),
+            ),
+        ]
+
+
+class RatingQuerySet(models.QuerySet["Rating"]):
+    def disclosed(self) -> Self:
+        """The ratings that others may see: those of closed rounds, submitted or not."""
+        return self.filter(assignment__comparison__round__status=Round.Status.CLOSED, shelved=False)
+
+    def visible_to(self, rater: User) -> Self:
+        return self.filter(assignment__rater=rater, shelved=False)
+
+
+class Rating(RatedItem):
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="ratings", db_index=False)
+    # The rater has since paired this variant line otherwise. Pairing it back restores the rating.
+    shelved = models.BooleanField(default=False, db_default=False)
+
+    objects = RatingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            *RatedItem.Meta.constraints,
+            models.UniqueConstraint(
+                name="one_rating",
+                fields=["assignment", "dimension", "reference_line", "variant_line"],
+                nulls_distinct=False,
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.dimension}: {self.value}"
+
+
+class Consensus(RatedItem):
+    """What the group settled on after the round closed. It stands beside the ratings, never in their place."""
+
+    comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="consensus", db_index=False)
+    note = models.TextField(blank=True)
+    recorded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    recorded_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            *RatedItem.Meta.constraints,
+            models.UniqueConstraint(
+                name="one_consensus",
+                fields=["comparison", "dimension", "reference_line", "variant_line"],
+                nulls_distinct=False,
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.dimension}: {self.value}"
+
+
+class Description(models.Model):
+    """A melody's form in letters and its mode, as one rater names them, once in a round."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="descriptions", db_index=False)
+    rater = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="descriptions")
+    version = models.ForeignKey(MelodyVersion, models.PROTECT, related_name="descriptions")
+    form = models.TextField(blank=True)
+    mode = models.CharField(max_length=10, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_description", fields=["round", "rater", "version"]),
+            models.CheckConstraint(name="description_mode", condition=Q(mode__in=["", *MODE_GROUPS])),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.form} {self.mode}"
+
+
+class Change(models.Model):
+    """The history of every answer. A trigger writes that of ratings, and nothing can rewrite it."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="history")
+    field = models.CharField(max_length=20)  # a dimension, or another answer such as "comment"
+    reference_line = models.PositiveSmallIntegerField(null=True)
+    variant_line = models.PositiveSmallIntegerField(null=True)
+    value = models.TextField(blank=True)  # empty where the answer was taken back
+    at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.value}"
+
+
+class Receipt(models.Model):
+    """The id of an edit that was applied, so that one sent twice takes effect once."""
+
+    id = models.UUIDField(primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.id)

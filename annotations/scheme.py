@@ -1,0 +1,28 @@
+"""What can be rated, and the preset schemes. Source: Volk et al. 2008, section 2.1."""
+
+from typing import NamedTuple
+
+DIMENSIONS = ("rhythm", "contour", "motifs", "mode", "text", "form")
+NOT_APPLICABLE = "NA"
+VALUES = ("0", "1", "2", NOT_APPLICABLE)
+
+MODE_GROUPS = {"major": 1, "lydian": 1, "mixolydian": 1, "minor": 2, "dorian": 2, "phrygian": 2}
+
+
+class Scheme(NamedTuple):
+    """The dimensions rated for each line, and those rated for the whole melody."""
+
+    per_line: tuple[str, ...]
+    whole: tuple[str, ...]
+
+
+ALL_SIX = Scheme(DIMENSIONS, ("contour",))
+VOLK_2008 = Scheme(("rhythm", "contour"), ("contour", "motifs", "mode", "text"))
+PRESETS = {"All six per line": ALL_SIX, "Volk 2008": VOLK_2008}
+
+
+def rate_modes(reference: str, variant: str) -> str:
+    """The mode rule: 2 for the same mode, 1 for the same group, otherwise 0."""
+    if reference == variant:
+        return "2"
+    return "1" if MODE_GROUPS[reference] == MODE_GROUPS[variant] else "0"

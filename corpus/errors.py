@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """An operation that was not carried out. The message tells the user why."""

@@ -1,0 +1,73 @@
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+
+from corpus.notation import storage
+from corpus.notation.melody import Melody
+
+
+class Norm(models.Model):
+    """A named group of related melodies, one of which is its reference."""
+
+    name = models.TextField(unique=True)
+    reference = models.OneToOneField(
+        "MelodyRecord", models.PROTECT, null=True, blank=True, related_name="reference_of"
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class MelodyRecord(models.Model):
+    """A melody's place in the collection. Its music is in its versions."""
+
+    id = models.TextField(primary_key=True)
+    current = models.OneToOneField("MelodyVersion", models.PROTECT, related_name="current_of")
+    norm = models.ForeignKey(Norm, models.PROTECT, null=True, blank=True, related_name="melodies")
+    title = models.TextField(blank=True)
+    archived = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class SourceFile(models.Model):
+    """A file exactly as it was imported. The tunes of a tunebook share one."""
+
+    sha256 = models.CharField(primary_key=True, max_length=64)
+    name = models.TextField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class MelodyVersion(models.Model):
+    """One reading of a melody. The database refuses to change it."""
+
+    record = models.ForeignKey(MelodyRecord, models.PROTECT, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField(default=1)
+    source = models.ForeignKey(SourceFile, models.PROTECT, related_name="versions")
+    music = models.BinaryField()
+    digest = models.CharField(max_length=32)
+    fingerprint = models.CharField(max_length=32, db_index=True)
+    note_count = models.PositiveSmallIntegerField()
+    line_count = models.PositiveSmallIntegerField()
+    lines_proposed = models.BooleanField(default=False)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["record", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.record_id}, version {self.number}"
+
+    @cached_property
+    def melody(self) -> Melody:
+        return storage.decode(self.music)

@@ -1,0 +1,58 @@
+"""Roles are Django groups, and one person often holds several."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, Group, User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+
+RATER, CURATOR, RESEARCHER = ROLES = ("Rater", "Curator", "Researcher")
+
+View = Callable[..., HttpResponseBase]
+
+
+class SignedInRequest(HttpRequest):
+    user: User
+
+
+def roles_of(person: User | AnonymousUser) -> frozenset[str]:
+    if not person.is_active:
+        return frozenset()
+    known = vars(person)
+    if "roles" not in known:
+        known["roles"] = frozenset(person.groups.values_list("name", flat=True))
+    return known["roles"]
+
+
+def set_roles(person: User, roles: list[str]) -> None:
+    person.groups.set([Group.objects.get_or_create(name=role)[0] for role in roles])
+    vars(person).pop("roles", None)
+
+
+def require(person: User | AnonymousUser, *roles: str) -> None:
+    """Refuse anyone who holds none of these roles."""
+    if roles_of(person).isdisjoint(roles):
+        raise PermissionDenied(f"This needs the role of {' or '.join(role.lower() for role in roles)}.")
+
+
+def role_required(*roles: str) -> Callable[[View], View]:
+    """Open a view to holders of any of these roles. They stay readable as the view's `roles`."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            require(request.user, *roles)
+            return view(request, *args, **kwargs)
+
+        vars(guarded)["roles"] = roles
+        return guarded
+
+    return decorate
+
+
+def context(request: HttpRequest) -> dict[str, bool]:
+    """`is_rater`, `is_curator` and `is_researcher`, for templates."""
+    held = roles_of(getattr(request, "user", AnonymousUser()))
+    return {f"is_{role.lower()}": role in held for role in ROLES}

@@ -1,0 +1,1 @@
+"""The operations that pages, the API and commands share."""

@@ -1,0 +1,98 @@
+// Plays staves and marks the sounding note. A `button.play` plays the staff or score it stands in.
+
+const LOOKAHEAD = 0.3; // seconds of sound handed to the audio clock in advance
+let tempo = Number(localStorage.getItem("tunekin.tempo")) || 110;
+let audio;
+let timbre;
+let current;
+
+export function sound(midi, seconds, when, output) {
+  wake();
+  const start = when ?? audio.currentTime;
+  const end = start + Math.max(0.06, seconds - 0.04);
+  const tone = new OscillatorNode(audio, { periodicWave: timbre, frequency: 440 * 2 ** ((midi - 69) / 12) });
+  const envelope = new GainNode(audio, { gain: 0 });
+  envelope.gain.setTargetAtTime(0.3, start, 0.006);
+  envelope.gain.setTargetAtTime(0.14, start + 0.04, 0.25);
+  envelope.gain.setTargetAtTime(0, end, 0.02);
+  tone.connect(envelope).connect(output ?? audio.destination);
+  tone.start(start);
+  tone.stop(end + 0.2);
+}
+
+function wake() {
+  audio ??= new AudioContext();
+  timbre ??= new PeriodicWave(audio, { imag: [0, 1, 0.35, 0.18, 0.06, 0.03] });
+  audio.resume();
+}
+
+export function stop() {
+  if (!current) return;
+  clearInterval(current.timer);
+  current.output.disconnect();
+  current.button?.classList.remove("playing");
+  for (const note of document.querySelectorAll(".sounding")) note.classList.remove("sounding");
+  current = undefined;
+}
+
+// Plays the staves one after the other, `pause` quarter notes apart. Asking for what is playing stops it.
+export function play(staves, { button, pause = 0 } = {}) {
+  const again = current?.staves.length === staves.length && staves.every((s, i) => s === current.staves[i]);
+  stop();
+  if (again || !staves.length) return;
+  wake();
+  const queue = [];
+  let offset = 0;
+  for (const staff of staves) {
+    const { length, notes } = JSON.parse(staff.dataset.sound);
+    for (const [index, onset, duration, midi] of notes) {
+      queue.push({ staff, index, onset: offset + onset, duration, midi });
+    }
+    offset += length + pause;
+  }
+  const output = new GainNode(audio);
+  output.connect(audio.destination);
+  let scheduled = [];
+  let clock = audio.currentTime + 0.08;
+  let beat = queue[0].onset;
+  const advance = () => {
+    const now = audio.currentTime;
+    while (queue.length) {
+      const start = clock + ((queue[0].onset - beat) * 60) / tempo;
+      if (start > now + LOOKAHEAD) break;
+      const note = queue.shift();
+      const seconds = (note.duration * 60) / tempo;
+      [clock, beat] = [Math.max(start, now), note.onset];
+      sound(note.midi, seconds, clock, output);
+      const heads = note.staff.querySelectorAll(`[data-note="${note.index}"]`);
+      scheduled.push({ heads, start: clock, end: clock + seconds });
+    }
+    for (const { heads, start, end } of scheduled) {
+      for (const head of heads) head.classList.toggle("sounding", start <= now && now < end);
+    }
+    scheduled = scheduled.filter(({ end }) => now < end);
+    if (!queue.length && !scheduled.length) stop();
+  };
+  button?.classList.add("playing");
+  current = { staves, button, output, timer: setInterval(advance, 20) };
+  advance();
+}
+
+export function changeTempo(by) {
+  tempo = Math.min(240, Math.max(40, tempo + by));
+  localStorage.setItem("tunekin.tempo", tempo);
+  for (const slider of document.querySelectorAll("[data-tempo]")) {
+    slider.value = tempo;
+    slider.nextElementSibling.value = tempo;
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button.play");
+  const scope = button?.closest(".staff, .score");
+  if (scope) play(scope.matches(".staff") ? [scope] : [...scope.querySelectorAll(".staff")], { button });
+});
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("[data-tempo]")) changeTempo(target.value - tempo);
+});
+changeTempo(0);
