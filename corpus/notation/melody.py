@@ -5,7 +5,7 @@ begin inside a bar. Times are whole numbers of ticks, `Melody.ticks` to the quar
 Indexes count from 0; only what users see counts lines from 1.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -20,6 +20,7 @@ from corpus.notation.pitch import Key, Pitch
 from corpus.notation.rhythm import Meter, Value, beat_strength
 
 MAX_NOTES = 10_000
+MAX_TICKS = 10**9  # keeps every onset within a 64-bit integer
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -145,6 +146,21 @@ class Melody(Struct, frozen=True, dict=True):
                 for onset, bar in zip(self.notes.onset, self.notes.bar, strict=True)
             ]
         )
+
+    def checked(self) -> "Melody":
+        """What a reader returns: refused if empty or past a limit, and with a sounding note in every line."""
+        if len(self.events) > 4 * MAX_NOTES:
+            raise NotationError(f"The melody has more than {MAX_NOTES:,} notes.")
+        if self.ticks > MAX_TICKS:
+            raise NotationError("The melody mixes too many kinds of tuplet to be timed exactly.")
+        struck = self.notes.event
+        if not struck:
+            raise NotationError("The file has no notes.")
+        if len(struck) > MAX_NOTES:
+            raise NotationError(f"The melody has more than {MAX_NOTES:,} notes.")
+        by_first_note = {bisect_left(struck, start): start for start in sorted(self.line_starts)}
+        starts = (0, *[start for note, start in by_first_note.items() if 0 < note < len(struck)])
+        return self if starts == self.line_starts else replace(self, line_starts=starts)
 
     @property
     def line_spans(self) -> list[tuple[int, int]]:

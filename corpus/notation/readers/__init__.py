@@ -1,0 +1,1 @@
+"""One module for each file format. `corpus.notation.reading` chooses among them."""

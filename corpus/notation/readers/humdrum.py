@@ -1,0 +1,80 @@
+"""The Humdrum grid beneath kern: rows of tab-separated tokens, in spines that can split, join and end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from corpus.notation.errors import NotationError
+
+MAX_SPINES = 100
+_PATHS = frozenset({"*^", "*v", "*x", "*+", "*-"})
+
+
+@dataclass(eq=False)
+class Spine:
+    """One token a row. Where the spine is split, `upper` follows its first branch, `lower` its last."""
+
+    kind: str
+    upper: list[str] = field(default_factory=list)
+    lower: list[str] = field(default_factory=list)
+
+
+def read_spines(lines: Sequence[str]) -> list[Spine]:
+    """The spines from left to right, given the file's lines without comments and empty lines."""
+    if not lines or not lines[0].startswith("**"):
+        raise NotationError("This is not a kern file: it does not begin with **kern.")
+    spines = [Spine(kind.lower()) for kind in lines[0].split()]
+    columns = list(spines)
+    rows = [line.split("\t") for line in lines]
+    start = 0
+    for stop in [
+        i + 1 for i, line in enumerate(lines) if line[0] == "*" and _PATHS.intersection(line.split())
+    ]:
+        if not columns:
+            break
+        if len(columns) > MAX_SPINES:
+            raise NotationError(f"The file has more than {MAX_SPINES} spines.")
+        width = len(columns)
+        block = [row if len(row) == width else _fitted(row, columns) for row in rows[start:stop]]
+        tokens = list(zip(*block, strict=True))
+        for spine in spines:
+            branches = [t for t, column in zip(tokens, columns, strict=True) if column is spine]
+            spine.upper += branches[0] if branches else ()
+            spine.lower += branches[-1] if branches else ()
+        columns = _followed(columns, [token.strip() for token in block[-1]])
+        start = stop
+    if columns:
+        raise NotationError("The file is cut short: it does not end with *-.")
+    if start < len(lines):
+        raise NotationError(f"“{lines[start][:40]}” follows the *- that ends the music.")
+    return spines
+
+
+def _fitted(row: list[str], columns: list[Spine]) -> list[str]:
+    """A row without its surplus tabs, or with the lyrics it left out."""
+    tokens = [token for token in row if token.strip()]
+    if len(tokens) == 1 and len(tokens[0].split()) == len(columns) and columns[-1].kind != "**kern":
+        return tokens[0].split()
+    if len(tokens) > len(columns) or any(spine.kind == "**kern" for spine in columns[len(tokens) :]):
+        shown = " ".join(tokens)[:40]
+        raise NotationError(f"The row “{shown}” has {len(tokens)} tab-separated fields, not {len(columns)}.")
+    return tokens + ["*-" if tokens[-1] == "*-" else "."] * (len(columns) - len(tokens))
+
+
+def _followed(columns: list[Spine], tokens: list[str]) -> list[Spine]:
+    """The columns after a row of spine paths."""
+    columns = list(columns)
+    exchanged = [index for index, token in enumerate(tokens) if token == "*x"]
+    if len(exchanged) == 2:
+        left, right = exchanged
+        columns[left], columns[right] = columns[right], columns[left]
+    following: list[Spine] = []
+    for token, group in groupby(zip(tokens, columns, strict=True), key=lambda pair: pair[0]):
+        for index, (_, spine) in enumerate(group):
+            if token == "*^":
+                following += [spine, spine]
+            elif token == "*+":
+                following += [spine, Spine("added")]
+            elif token != "*-" and (token != "*v" or index == 0):
+                following.append(spine)
+    return following

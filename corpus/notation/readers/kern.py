@@ -1,0 +1,152 @@
+"""Humdrum **kern. Braces mark the lines, and a **text or **silbe spine holds the lyrics."""
+
+import re
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.readers import kern_tokens
+from corpus.notation.readers.humdrum import Spine, read_spines
+
+_END = re.compile(r"\n\*-[*\t -]*(?=[\r\n])(?:\s*\n!!(?!!!SEGMENT|!OTL)[^\n]*)*")
+_RECORD = re.compile(r"!!!([^!:\s]+) *:(.*)|!! (NLB [^:]+):(.*)")
+_TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
+_ENDING = re.compile(r"\*>[A-Za-z]*([1-9])")
+_NULL = frozenset({".", "", "*", "|", "_"})
+_RECORD_NAMES = {
+    "AGN": "Genre",
+    "AMD": "Mode",
+    "ARE": "Region",
+    "COM": "Composer",
+    "ENC": "Encoder",
+    "LYR": "Lyricist",
+    "MPN": "Performer",
+    "OCL": "Collector",
+    "OCY": "Country",
+    "ODT": "Date",
+    "ONB": "Note",
+    "ONM": "Number",
+    "OPR": "Collection",
+    "OTA": "Other title",
+    "PDT": "Published",
+    "PPP": "Place of publication",
+    "PPR": "Publisher",
+    "SCT": "Catalogue number",
+    "YEC": "Copyright",
+    "YEM": "Licence",
+    "YOR": "Source",
+}
+
+
+class _Voice(NamedTuple):
+    name: str
+    tokens: list[str]
+    lyrics: list[str]
+    bottom: bool
+
+
+def tunes(text: str) -> list[str]:
+    """The tunes of a file in which several were joined."""
+    if text.count("\n**") + text.startswith("**") < 2:
+        return [text]
+    cuts = [match.end() for match in _END.finditer(text)][:-1]
+    return [text[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def read(text: str, voice: int = 0) -> Melody:
+    """Read one tune. Voice 0 is the top of the highest part, which is the rightmost spine."""
+    lines = [line.strip(" ") for line in text.replace("\r", "\n").split("\n") if line.strip()]
+    voices = _voices(read_spines([line for line in lines if line[0] != "!"]))
+    if not 0 <= voice < len(voices):
+        raise NotationError(f"The file has no voice {voice + 1}.")
+    title, metadata = _records([line for line in lines if line[0] == "!"])
+    names = tuple(v.name for v in voices) if len(voices) > 1 else ()
+    return replace(_music(voices[voice]), title=title, metadata=metadata, voices=names, voice=voice).checked()
+
+
+def _voices(spines: list[Spine]) -> list[_Voice]:
+    voices: list[_Voice] = []
+    lyrics: list[str] = []
+    parts = 0
+    for spine in reversed(spines):
+        if spine.kind in ("**text", "**silbe"):
+            lyrics = spine.upper
+        elif spine.kind == "**kern":
+            parts += 1
+            name = next((t[3:] for t in spine.upper[:20] if t.startswith('*I"')), "") or f"Part {parts}"
+            chords = " " in "".join(spine.upper) and any(
+                " " in t.strip() for t in spine.upper if t[:1] != "*"
+            )
+            if chords or spine.upper != spine.lower:
+                voices.append(_Voice(f"{name}, top notes", spine.upper, lyrics, False))
+                voices.append(_Voice(f"{name}, bottom notes", spine.lower, lyrics, True))
+            else:
+                voices.append(_Voice(name, spine.upper, lyrics, False))
+            lyrics = []
+    if not voices:
+        raise NotationError("The file has no **kern spine.")
+    return voices
+
+
+def _records(comments: list[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
+    title, metadata = "", []
+    for match in filter(None, map(_RECORD.match, comments)):
+        name, value = match[1] or match[3], (match[2] or match[4] or "").strip()
+        if name.startswith("OTL") and not title:
+            title = value
+        elif value:
+            metadata.append((_RECORD_NAMES.get(name.partition("@")[0].rstrip("0123456789"), name), value))
+    return title, tuple(metadata)
+
+
+def _music(voice: _Voice) -> Melody:
+    events: list[Event] = []
+    bars: list[Bar] = []
+    line_starts = []
+    meter, tempo, signature, designation, ending = None, None, "", "", ""
+    key = kern_tokens.key("", "")
+    new_bar, barred, opens_repeat, line_closed = True, True, False, False
+    note, bottom = kern_tokens.note, voice.bottom
+    for token, lyric in zip(voice.tokens, chain(voice.lyrics, repeat(".")), strict=False):
+        token = token.strip()
+        if token in (".", ""):
+            continue
+        if token[0] == "=":
+            style, opens = kern_tokens.barline(token)
+            if bars and style != "single":
+                bars[-1] = replace(bars[-1], barline=style)
+            new_bar, barred, opens_repeat = True, True, opens_repeat or opens
+        elif token[0] == "*":
+            if token.startswith("*MM"):
+                match = _TEMPO.match(token)
+                tempo = tempo or (float(match[1]) if match else None)
+            elif token.startswith("*M"):
+                meter = kern_tokens.meter(token)
+            elif token.startswith("*k["):
+                signature = token
+            elif token.startswith("*>"):
+                match = _ENDING.fullmatch(token)
+                ending = match[1] if match else ""
+            elif ":" in token[2:4]:
+                designation = token
+            key = kern_tokens.key(signature, designation)
+            new_bar = new_bar or (meter, key) != (bars[-1].meter, bars[-1].key)
+        else:
+            event, opens_line, closes_line = note(token, bottom)
+            if new_bar:
+                if not barred:
+                    bars[-1] = replace(bars[-1], barline="none")
+                bars.append(Bar(len(events), meter, key, "single", opens_repeat, ending))
+                new_bar = barred = opens_repeat = False
+            if opens_line or (line_closed and event.pitch and not event.grace):
+                line_starts.append(len(events))
+                line_closed = False
+            line_closed = line_closed or closes_line
+            if lyric not in _NULL and event.pitch:
+                event = replace(event, lyric=lyric.strip())
+            events.append(event)
+    starts = tuple(line_starts) if line_starts[:1] == [0] else (0, *line_starts)
+    return Melody(tuple(events), tuple(bars), starts, lines_proposed=not line_starts, tempo=tempo or None)

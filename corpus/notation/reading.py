@@ -1,0 +1,74 @@
+"""From a file's name and bytes to its melodies.
+
+A reader is a module of `corpus.notation.readers` with `read(content, voice=0) -> Melody`, which raises
+`NotationError` for bad input. If its files can hold several tunes, it also has `tunes(content) -> list`.
+A reader sets `lines_proposed` where the file marks no lines, and they are proposed here.
+"""
+
+from importlib import import_module
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from unicodedata import normalize
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Melody
+from corpus.notation.text import decode_text
+
+MAX_FILE_BYTES = 20_000_000
+
+
+class Reader(NamedTuple):
+    module: str
+    binary: bool = False  # takes the file's bytes, not its text
+
+
+READERS = {
+    ".krn": Reader("kern"),
+    ".kern": Reader("kern"),
+}
+
+
+class Reading(NamedTuple):
+    """One tune of a file: its melody, or else the cause of its refusal."""
+
+    id: str
+    melody: Melody | None
+    error: str = ""
+    tune: int = 0  # its place in the file
+
+
+def read_file(name: str, data: bytes, *, voice: int = 0, tune: int | None = None) -> list[Reading]:
+    """Every tune of a file, or only that one. Bad input gives readings with an error, and never raises."""
+    path = PurePosixPath(normalize("NFC", name))
+    try:
+        reader = _reader(path.suffix.lower(), data)
+        module = import_module(f"corpus.notation.readers.{reader.module}")
+        content = data if reader.binary else decode_text(data)
+        tunes = module.tunes(content) if hasattr(module, "tunes") else [content]
+        if not tunes:
+            raise NotationError("The file has no tunes.")
+    except NotationError as error:
+        return [Reading(path.stem, None, str(error))]
+    readings = []
+    for index, content in enumerate(tunes):
+        if tune in (None, index):
+            melody_id = f"{path.stem}-{index + 1}" if len(tunes) > 1 else path.stem
+            try:
+                readings.append(Reading(melody_id, _lined(module.read(content, voice).checked()), "", index))
+            except NotationError as error:
+                readings.append(Reading(melody_id, None, str(error), index))
+    return readings
+
+
+def _reader(extension: str, data: bytes) -> Reader:
+    if extension not in READERS:
+        raise NotationError(f"The name does not end in a known extension ({', '.join(sorted(READERS))}).")
+    if len(data) > MAX_FILE_BYTES:
+        raise NotationError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.")
+    if not data or data.isspace():
+        raise NotationError("The file is empty.")
+    return READERS[extension]
+
+
+def _lined(melody: Melody) -> Melody:
+    return melody
