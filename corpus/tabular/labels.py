@@ -1,0 +1,55 @@
+"""The labels file: `melody,norm[,reference][,split]`, or the Meertens files' two columns without a header."""
+
+from typing import NamedTuple
+
+from corpus.tabular.errors import PROBLEMS_SHOWN, TableError
+from corpus.tabular.reading import Place, parse_yes_no, read_rows
+
+
+class Label(NamedTuple):
+    norm: str  # empty for an unclassified melody
+    reference: bool = False
+    split: str = ""
+
+
+def read_labels(data: bytes) -> dict[str, Label]:
+    """The label of each melody, by id, in the file's order. Raises `TableError`, which names the rows at fault.
+
+    `reference` is yes for a norm's reference melody. It may instead hold that melody's id, on any row of the norm.
+    """
+    rows = list(read_rows(data, ["melody", "norm"], ["reference", "split"], headerless=True))
+    members = {(melody, norm) for _, (melody, norm, *_) in rows}
+    labels: dict[str, tuple[Label, Place]] = {}
+    references: dict[str, tuple[str, Place]] = {}
+    problems: list[str] = []
+    for place, (melody, norm, mark, split) in rows:
+        if len(problems) > PROBLEMS_SHOWN:
+            break
+        if not melody:
+            problems.append(f"Row {place} names no melody.")
+            continue
+        label, first = labels.setdefault(melody, (Label(norm, split=split), place))
+        if label.norm != norm:
+            problems.append(
+                f"Rows {first} and {place} put {melody} in two norms: “{label.norm}” and “{norm}”."
+            )
+        elif label.split != split:
+            problems.append(
+                f"Rows {first} and {place} put {melody} in two splits: “{label.split}” and “{split}”."
+            )
+        is_reference = parse_yes_no(mark or "no")
+        if is_reference is None and (mark, norm) not in members:
+            problems.append(f"Row {place}: reference is “{mark}”. Write yes, or leave it empty.")
+        elif is_reference and not norm:
+            problems.append(f"Row {place} makes {melody} a reference melody, but gives it no norm.")
+        elif is_reference is not False:
+            chosen = melody if is_reference else mark
+            other, first = references.setdefault(norm, (chosen, place))
+            if other != chosen:
+                problems.append(
+                    f"Rows {first} and {place} give {norm} two reference melodies: {other} and {chosen}."
+                )
+    if problems:
+        raise TableError.listing(problems)
+    chosen_ids = {melody for melody, _ in references.values()}
+    return {melody: label._replace(reference=melody in chosen_ids) for melody, (label, _) in labels.items()}

@@ -1,0 +1,19 @@
+"""Where commands put their tables."""
+
+import io
+import sys
+
+import click
+
+from corpus.tabular.table import Table
+from corpus.tabular.writing import write_csv
+
+
+def print_table(table: Table) -> None:
+    """The table as UTF-8 CSV on standard output, whatever the locale, and its notes on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    write_csv(table, sys.stdout)
+    sys.stdout.flush()
+    for note in table.notes:
+        click.echo(note, err=True)
