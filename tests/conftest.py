@@ -1,0 +1,8 @@
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.fixtures.database", "tests.fixtures.browser", "tests.fixtures.jobs"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")

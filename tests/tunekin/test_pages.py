@@ -1,0 +1,16 @@
+from playwright.sync_api import expect
+
+
+def test_the_sign_in_page_is_styled_under_the_content_policy(page):
+    response = page.goto("/sign-in/")
+    assert "default-src 'self'" in response.headers["content-security-policy"]
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert page.evaluate("document.styleSheets[0].cssRules.length") > 10
+
+
+def test_the_browser_fixture_notices_refused_content(page, console):
+    page.goto("/sign-in/")
+    with page.expect_console_message():
+        page.evaluate("document.body.setAttribute('style', 'color: red')")
+    assert "Content Security Policy" in console.unexpected()[0]
+    console.allow("Content Security Policy")

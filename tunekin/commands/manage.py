@@ -1,0 +1,13 @@
+import click
+
+
+@click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(arguments: tuple[str, ...]) -> None:
+    """Run one of Django's own commands, such as `shell` or `check`."""
+    from django.core.management import execute_from_command_line
+
+    from tunekin.database.site import open_site
+
+    with open_site(migrate=False):
+        execute_from_command_line(["manage.py", *arguments])

@@ -1,0 +1,1 @@
+"""The database: Tunekin's own PostgreSQL, migrations and backups."""

@@ -1,0 +1,198 @@
+"""Tunekin's own PostgreSQL: started by the first process that needs it, stopped by the last to leave."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import psycopg2
+from filelock import FileLock, Timeout
+
+from tunekin.database.errors import DatabaseProblem
+from tunekin.database.programs import NEWEST, install_programs
+from tunekin.home import is_root
+
+WINDOWS = os.name == "nt"
+ROLE = "tunekin"
+START_SECONDS = 300
+# A socket's whole path must fit in about 100 bytes.
+LONGEST_SOCKET_FOLDER = 80
+
+
+class EmbeddedDatabase:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.folder = home / "database"
+        self.data = self.folder / "data"
+        self.log = home / "postgresql.log"
+        digest = hashlib.sha256(os.fsencode(home)).hexdigest()
+        self.port = 20000 + int(digest, 16) % 10000 if WINDOWS else 5432
+        # To a client, a comma separates two hosts.
+        fits = len(os.fsencode(self.folder)) <= LONGEST_SOCKET_FOLDER and "," not in str(self.folder)
+        self.sockets = self.folder if fits else Path("/tmp", f"tunekin-{digest[:16]}")
+
+    @property
+    def address(self) -> dict[str, Any]:
+        """The connection's parameters, in libpq's words."""
+        address = {"dbname": "postgres", "user": ROLE, "port": self.port}
+        if WINDOWS:
+            return {**address, "host": "127.0.0.1", "passfile": str(self.folder / "pgpass")}
+        return {**address, "host": str(self.sockets)}
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Keep the server up. Each user holds a lock file, which the system frees if that user is killed."""
+        self._make_home()
+        presence = FileLock(self.home / "locks" / f"user-{secrets.token_hex(8)}")
+        try:
+            presence.acquire()
+            self.start()
+            yield
+        finally:
+            with self._control():
+                presence.release()
+                if not self._in_use() and self._server():
+                    self._run("pg_ctl", "stop", "--mode=fast", "-D", self.data)
+
+    def start(self) -> None:
+        """Start the server, or adopt the one that runs, and wait until it answers."""
+        with self._control():
+            if not self.data.exists():
+                self._create()
+            deadline = time.monotonic() + START_SECONDS
+            launches = 0
+            while not self._answers():
+                if time.monotonic() > deadline or launches > 10:
+                    last_lines = self.log.read_text(errors="replace").splitlines()[-5:]
+                    raise DatabaseProblem("\n".join([f"PostgreSQL does not start. {self.log}:", *last_lines]))
+                if not self._server():
+                    # The children of a killed server take a moment to leave its shared memory.
+                    time.sleep(0.2 * launches)
+                    self._launch()
+                    launches += 1
+                time.sleep(0.05)
+
+    def program(self, name: str) -> Path:
+        version = self.data / "PG_VERSION"
+        major = int(version.read_text()) if version.exists() else NEWEST
+        return install_programs(self.home / "postgresql", major) / name
+
+    def _control(self) -> FileLock:
+        return FileLock(self.home / "locks" / "control")
+
+    def _in_use(self) -> bool:
+        for path in (self.home / "locks").glob("user-*"):
+            try:
+                with FileLock(path, timeout=0):
+                    pass
+            except Timeout:
+                return True
+            path.unlink(missing_ok=True)
+        return False
+
+    def _account(self) -> dict[str, Any]:
+        """Who runs the server, as arguments for `subprocess`. PostgreSQL refuses to run as root."""
+        if not is_root():
+            return {}
+        import pwd
+
+        owner = self.data.stat().st_uid if self.data.exists() else 0
+        account = pwd.getpwuid(owner) if owner else pwd.getpwnam("nobody")
+        return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+
+    def _make_home(self) -> None:
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+            if not any(self.home.iterdir()):
+                self.home.chmod(0o711 if is_root() else 0o700)
+            (self.home / "locks").mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise DatabaseProblem(
+                f"Cannot write in {self.home}: {error.strerror}. Set TUNEKIN_HOME."
+            ) from error
+        if is_root() and subprocess.run(["test", "-x", self.home], **self._account()).returncode:
+            raise DatabaseProblem(
+                f"PostgreSQL cannot run as root, and no other user can reach {self.home}. "
+                "Set TUNEKIN_HOME to a folder such as /var/lib/tunekin, or run Tunekin as an ordinary user."
+            )
+
+    def _make_private(self, folder: Path) -> None:
+        with suppress(FileExistsError):
+            folder.mkdir(mode=0o700)
+        if WINDOWS:
+            return
+        account = self._account()
+        if folder.is_symlink() or folder.stat().st_uid not in (os.geteuid(), account.get("user")):
+            raise DatabaseProblem(f"{folder} belongs to another user, so the database cannot use it.")
+        folder.chmod(0o700)
+        if account:
+            os.chown(folder, account["user"], account["group"])
+
+    def _create(self) -> None:
+        self._make_private(self.folder)
+        # Made under another name, so that an interrupted start leaves no half a database.
+        draft = self.folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        access = ["--auth-local=trust", "--auth-host=reject"]
+        if WINDOWS:
+            password = secrets.token_urlsafe()
+            (self.folder / "password").write_text(password)
+            (self.folder / "pgpass").write_text(f"*:*:*:{ROLE}:{password}")
+            access = ["--auth=scram-sha-256", f"--pwfile={self.folder / 'password'}"]
+        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        self._run("initdb", "-D", draft, f"--username={ROLE}", *locale, *access)
+        draft.rename(self.data)
+
+    def _launch(self) -> None:
+        self._make_private(self.sockets)
+        # PostgreSQL would take a zombie, or a stranger with the same process id, for a running server.
+        (self.data / "postmaster.pid").unlink(missing_ok=True)
+        (self.sockets / f".s.PGSQL.{self.port}.lock").unlink(missing_ok=True)
+        quoted = str(self.sockets).replace('"', '""')
+        listen = ["-h", "127.0.0.1"] if WINDOWS else ["-h", "", "-k", f'"{quoted}"']
+        # Compiling a query takes longer than any of Tunekin's queries gains from it.
+        tuning = ["-c", "jit=off", "-c", "work_mem=32MB", "-c", "random_page_cost=1.1"]
+        self.log.touch(mode=0o600)
+        with self.log.open("ab") as log:
+            server = subprocess.Popen(
+                [self.program("postgres"), "-D", self.data, "-p", str(self.port), *listen, *tuning],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self.folder,
+                start_new_session=True,
+                **self._account(),
+            )
+        threading.Thread(target=server.wait, daemon=True).start()
+        while server.returncode is None and not self._server():
+            time.sleep(0.01)
+
+    def _server(self) -> psutil.Process | None:
+        with suppress(OSError, ValueError, psutil.Error):
+            process = psutil.Process(int((self.data / "postmaster.pid").read_bytes().partition(b"\n")[0]))
+            if any(Path(word) == self.data for word in process.cmdline()):
+                return process
+        return None
+
+    def _answers(self) -> bool:
+        if not self._server():
+            return False
+        try:
+            psycopg2.connect(**self.address).close()
+        except psycopg2.OperationalError:
+            return False
+        return True
+
+    def _run(self, name: str, *arguments: str | Path) -> None:
+        command = [self.program(name), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder, **self._account())
+        if done.returncode:
+            raise DatabaseProblem(f"{name} failed: {done.stderr.strip()}")
