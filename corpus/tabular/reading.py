@@ -13,15 +13,13 @@ from operator import itemgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
-from charset_normalizer import from_bytes
-
+from corpus.notation.text import decode_text
 from corpus.tabular.errors import TableError
 from corpus.tabular.formulas import restore
 
 MAX_ROWS = 5_000_000
 _HEADER_WITHIN = 50
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _YES = {"yes", "y", "true", "1", "x", "ja", "waar", "wahr", "oui", "vrai"}
 _NO = {"no", "n", "false", "0", "nee", "nein", "onwaar", "falsch", "non", "faux"}
@@ -77,10 +75,9 @@ def _too_long() -> TableError:
 def _splits(data: bytes) -> list[Iterator[Row]]:
     if data.count(b"\n") > MAX_ROWS + _HEADER_WITHIN:
         raise _too_long()
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    text = normalize("NFC", decode_text(data)).strip("\ufeff\x1a").encode()
+    if b"\0" in text:
         raise TableError("This is not a table. Save it as CSV (UTF-8) or as an Excel workbook (.xlsx).")
-    text = normalize("NFC", str(match)).strip("\ufeff\x1a").encode()
     return [_split(text, separator) for separator in _SEPARATORS]
 
 

@@ -1,0 +1,54 @@
+"""Heat maps."""
+
+from collections.abc import Mapping, Sequence
+
+from corpus.charts import svg
+
+_PALE, _DARK = bytes.fromhex("fbf6f1"), bytes.fromhex(svg.ACCENT[1:])
+_MOST_WITH_FIGURES = 16
+
+
+def shade(value: float, pale: float, dark: float) -> str:
+    """The colour of a value on a scale from `pale` to `dark`, either of which may be the higher."""
+    depth = min(max((value - pale) / (dark - pale), 0), 1) if dark != pale else 0
+    return "#" + bytes(round(a + (b - a) * depth) for a, b in zip(_PALE, _DARK, strict=True)).hex()
+
+
+def heat_map(
+    title: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: Sequence[Sequence[float | None]],
+    pale: float = 0,
+    dark: float = 1,
+    links: Mapping[tuple[int, int], str] | None = None,
+    decimals: int = 2,
+) -> str:
+    """A cell for each value, with its figure if there are few columns. `links` are by (row, column)."""
+    figures = len(columns) <= _MOST_WITH_FIGURES
+    width, height = (44, svg.ROW) if figures else (15, 15)
+    left, slant = svg.room_for(rows), svg.room_for(columns) * 0.71
+    top = svg.TOP + 16 + slant
+    steps = [pale + (dark - pale) * n / 4 for n in range(5)]
+    parts = [svg.legend(2, svg.TOP, {f"{step:.{decimals}f}": shade(step, pale, dark) for step in steps})]
+    for index, name in enumerate(columns):
+        x, y = left + (index + 0.5) * width, top - 8
+        parts.append(svg.label(x, y, name, "start", transform=f"rotate(-45 {x:.1f} {y:.1f})"))
+    for row, (name, line) in enumerate(zip(rows, values, strict=True)):
+        y = top + row * height
+        parts.append(svg.label(left - 6, y + height / 2, name))
+        for column, value in enumerate(line):
+            if not svg.known(value):
+                continue
+            x, colour, figure = left + column * width, shade(value, pale, dark), f"{value:z.{decimals}f}"
+            words = f"{name}, {columns[column]}: {figure}"
+            cell = svg.element(
+                "rect", svg.tooltip(words), x=x, y=y, width=width - 1, height=height - 1, fill=colour
+            )
+            if figures:
+                cell += svg.text(x + width / 2, y + height / 2, figure, "middle", fill=svg.ink_on(colour))
+            if links and (row, column) in links:
+                cell = svg.element("a", cell, href=links[row, column], aria_label=words)
+            parts.append(cell)
+    size = max(left + len(columns) * width + slant, 300), top + len(rows) * height + 4
+    return svg.document(title, *size, parts, role="group" if links else "img")

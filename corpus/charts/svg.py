@@ -1,0 +1,137 @@
+"""The parts that all charts share. Lengths are in pixels."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import NamedTuple, TypeGuard
+
+INK, MUTED, RULE, ACCENT = "#1c1a17", "#625d54", "#ddd7ca", "#7a2340"
+VALUE_COLOURS = {"0": "#d55e00", "1": "#f0c84b", "2": "#0072b2"}
+SERIES_COLOURS = (ACCENT, "#a8a08f", "#009e73", "#56b4e9", "#cc79a7", INK)
+TOP = 34  # below the title
+ROW = 22
+_LETTER = 6.7
+_LONGEST_LABEL = 44
+
+
+def known(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def plain(words: str) -> str:
+    """Text as it can stand in XML, which has no way to write control characters."""
+    return escape(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", words))
+
+
+def element(name: str, content: str = "", **attributes: str | float) -> str:
+    written = "".join(f' {key.replace("_", "-")}="{_attribute(value)}"' for key, value in attributes.items())
+    return f"<{name}{written}>{content}</{name}>"
+
+
+def _attribute(value: str | float) -> str:
+    return plain(value) if isinstance(value, str) else f"{round(value, 1):g}"
+
+
+def tooltip(words: str) -> str:
+    return f"<title>{plain(words)}</title>"
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", **attributes: str | float) -> str:
+    """Text whose vertical middle is at `y`."""
+    return element("text", plain(words), x=x, y=y + 4, text_anchor=anchor, **attributes)
+
+
+def label(x: float, y: float, words: str, anchor: str = "end", **attributes: str | float) -> str:
+    """A name beside a row, shortened in the middle if it is long: ids differ at the end."""
+    if len(words) <= _LONGEST_LABEL:
+        return text(x, y, words, anchor, **attributes)
+    half = _LONGEST_LABEL // 2
+    return element(
+        "g", tooltip(words) + text(x, y, f"{words[: half - 1]}…{words[-half:]}", anchor, **attributes)
+    )
+
+
+def room_for(labels: Iterable[str]) -> float:
+    return min(max(map(len, labels), default=0), _LONGEST_LABEL) * _LETTER + 14
+
+
+def ink_on(colour: str) -> str:
+    """Black or white, whichever has the higher contrast (WCAG) with this ground."""
+    red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(colour[1:]))
+    return "#000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#fff"
+
+
+def legend(x: float, y: float, colours: dict[str, str]) -> str:
+    parts = []
+    for name, colour in colours.items():
+        parts += [
+            element("rect", x=x, y=y - 6, width=12, height=12, fill=colour),
+            label(x + 16, y, name, "start"),
+        ]
+        x += 16 + room_for([name])
+    return "".join(parts)
+
+
+class Scale(NamedTuple):
+    """Maps values from `low` to `high` onto pixels from `start` to `end`."""
+
+    low: float
+    high: float
+    step: float
+    start: float
+    end: float
+
+    @classmethod
+    def covering(cls, values: Iterable[float | None], start: float, end: float) -> "Scale":
+        """A scale with round ends and about five round steps."""
+        numbers = [value for value in values if known(value)] or [0]
+        low, high = min(numbers), max(numbers)
+        if math.isclose(low, high, abs_tol=1e-12):
+            high = low + (abs(low) or 1)
+        power = 10 ** math.floor(math.log10((high - low) / 6))
+        step = next(factor * power for factor in (1, 2, 5, 10, 20) if (high - low) / (factor * power) <= 6)
+        return cls(
+            math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, step, start, end
+        )
+
+    def __call__(self, value: float) -> float:
+        return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
+
+    @property
+    def ticks(self) -> list[float]:
+        return [n * self.step for n in range(round(self.low / self.step), round(self.high / self.step) + 1)]
+
+
+def x_axis(scale: Scale, top: float, bottom: float, name: str) -> str:
+    return text((scale.start + scale.end) / 2, bottom + 30, name, "middle", fill=MUTED) + "".join(
+        element("line", x1=scale(tick), x2=scale(tick), y1=top, y2=bottom, stroke=RULE if tick else MUTED)
+        + text(scale(tick), bottom + 12, f"{tick:g}", "middle", fill=MUTED)
+        for tick in scale.ticks
+    )
+
+
+def y_axis(scale: Scale, left: float, right: float, name: str) -> str:
+    middle = (scale.start + scale.end) / 2
+    return text(12, middle, name, "middle", fill=MUTED, transform=f"rotate(-90 12 {middle:g})") + "".join(
+        element("line", x1=left, x2=right, y1=scale(tick), y2=scale(tick), stroke=RULE if tick else MUTED)
+        + text(left - 6, scale(tick), f"{tick:g}", "end", fill=MUTED)
+        for tick in scale.ticks
+    )
+
+
+def document(title: str, width: float, height: float, parts: Sequence[str], role: str = "img") -> str:
+    width = math.ceil(max(width, len(title) * 7.6 + 8))
+    return element(
+        "svg",
+        tooltip(title) + text(2, 12, title, font_weight=600, font_size=13) + "".join(parts),
+        xmlns="http://www.w3.org/2000/svg",
+        width=width,
+        height=math.ceil(height),
+        viewBox=f"0 0 {width} {math.ceil(height)}",
+        role=role,
+        aria_label=title,
+        font_family="system-ui, Helvetica, Arial, sans-serif",
+        font_size=12,
+        fill=INK,
+    )
