@@ -127,10 +127,14 @@ class Melody(Struct, frozen=True, dict=True):
         edges = [self.onsets[bar.start] for bar in self.bars] + [self.onsets[-1]]
         full = {m: 4 * m.count * self.ticks // m.unit for m in {bar.meter for bar in self.bars} if m}
         downbeats: list[int] = []
+        meter = None
         for bar, (start, end) in zip(self.bars, pairwise(edges), strict=True):
             downbeat = end - full[bar.meter] if bar.meter else start
-            upbeat = downbeat < start and (not downbeats or downbeat == downbeats[-1])
+            upbeat = downbeat < start and (
+                not downbeats or (downbeat == downbeats[-1] and bar.meter == meter)
+            )
             downbeats.append(downbeat if upbeat else start)
+            meter = bar.meter
         return tuple(downbeats)
 
     @cached_property

@@ -43,7 +43,10 @@ class Pitch(Struct, frozen=True, array_like=True, gc=False):
         return (self.midi - self.alter) // 12 - 1
 
     def transposed(self, interval: Interval) -> "Pitch":
-        return Pitch(self.midi + interval.semitones, self.fifths + interval.fifths)
+        """Respelled where it would need more than a double sharp or flat."""
+        fifths = self.fifths + interval.fifths
+        fifths += 12 if fifths < -15 else -12 if fifths > 19 else 0
+        return Pitch(self.midi + interval.semitones, fifths)
 
     def __str__(self) -> str:
         return f"{self.letter}{'#' * self.alter}{'b' * -self.alter}{self.octave}"

@@ -1,0 +1,1 @@
+"""One module for each format that a melody can be saved in."""

@@ -1,0 +1,181 @@
+"""What print needs and a `Melody` leaves open: the clef, beams, tuplet groups, accidentals, ties and slurs.
+
+A span is a `range` of events.
+"""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from corpus.notation.melody import Bar, Melody
+from corpus.notation.pitch import Key
+from corpus.notation.rhythm import Meter
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_LOWEST_TREBLE_CENTRE = 58
+
+
+class Measure(NamedTuple):
+    """A bar, or the part of it that lies on one staff."""
+
+    number: int  # of the bar; an upbeat is 0
+    bar: Bar
+    span: range
+    opens_bar: bool
+    closes_bar: bool
+    complete: bool
+    tuplets: list[range]
+    beams: list[range]  # never cross the edge of a tuplet, unless they hold all of it
+    accidentals: set[int]  # the events that print one
+
+
+def measures(melody: Melody, breaks: tuple[int, ...] = ()) -> Iterator[Measure]:
+    """The bars, split at the events where a new staff begins."""
+    bars = {bar.start: (index, bar) for index, bar in enumerate(melody.bars)}
+    edges = sorted({*bars, *breaks, len(melody.events)})
+    continued = set(ties(melody).values()) - set(breaks)
+    first_number = int(melody.downbeats[0] == 0)
+    index, bar = 0, melody.bars[0]
+    in_bar: dict[str, int] = {}
+    for start, stop in pairwise(edges):
+        if start in bars:
+            (index, bar), in_bar = bars[start], {}
+        span, downbeat = range(start, stop), melody.downbeats[index]
+        length = Fraction(melody.onsets[stop] - melody.onsets[start], melody.ticks)
+        tuplets = _tuplets(melody, span, downbeat)
+        yield Measure(
+            index + first_number,
+            bar,
+            span,
+            start in bars,
+            stop in bars or stop == edges[-1],
+            bar.meter is not None and length == bar.meter.quarters,
+            tuplets,
+            _beams(melody, span, bar.meter, downbeat, tuplets) + _grace_beams(melody, span),
+            _accidentals(melody, span, signature(bar.key), continued, in_bar),
+        )
+
+
+def needs_bass_clef(melody: Melody) -> bool:
+    pitches = sorted(melody.notes.midi)
+    return pitches[0] + 2 * pitches[len(pitches) // 2] + pitches[-1] < 4 * _LOWEST_TREBLE_CENTRE
+
+
+def signature(key: Key) -> Key:
+    """The key as printed. Transposing can take a later key past seven sharps or flats."""
+    return key if abs(key.sharps) <= 7 else Key()
+
+
+def ties(melody: Melody) -> dict[int, int]:
+    """Each tied event, with the event that it is tied to."""
+    timed = [(index, event) for index, event in enumerate(melody.events) if not event.grace]
+    return {
+        start: stop
+        for (start, a), (stop, b) in pairwise(timed)
+        if a.tied and a.pitch and b.pitch and a.pitch.midi == b.pitch.midi
+    }
+
+
+def slurs(melody: Melody) -> list[tuple[int, int]]:
+    """Each slur's first and last event. A slur that lacks either end is left out."""
+    opened: list[int] = []
+    pairs = set()
+    for index, event in enumerate(melody.events):
+        closed = min(event.slur_stops, len(opened))
+        pairs |= {(opened.pop(), index) for _ in range(closed)}
+        opened += [index] * (event.slur_starts - event.slur_stops + closed)
+    return sorted(pairs)
+
+
+def syllable(lyric: str) -> tuple[str, bool, bool]:
+    """A lyric's text, whether its word began earlier, and whether it goes on."""
+    return printable(lyric.strip("-")), lyric.startswith("-"), lyric.endswith("-")
+
+
+def printable(text: str) -> str:
+    """Text on one line, without the control characters that XML forbids."""
+    return _UNPRINTABLE.sub(" ", text).strip()
+
+
+def _tuplets(melody: Melody, span: range, downbeat: int) -> list[range]:
+    timed = [index for index in span if not melody.events[index].grace]
+    groups = []
+    for (actual, normal), run in groupby(timed, lambda i: _ratio(melody, i)):
+        if actual == normal:
+            continue
+        members: list[int] = []
+        for index in run:
+            members.append(index)
+            end = melody.onsets[index + 1]
+            unit = Fraction(end - melody.onsets[members[0]], melody.ticks * normal)
+            on_beat = (end - downbeat) % melody.ticks == 0
+            if unit.denominator.bit_count() == 1 and (len(members) % actual == 0 or on_beat):
+                groups.append(range(members[0], index + 1))
+                members = []
+        groups += [range(members[0], members[-1] + 1)] if members else []
+    return groups
+
+
+def _ratio(melody: Melody, index: int) -> tuple[int, int]:
+    value = melody.events[index].value
+    return value.actual, value.normal
+
+
+def _beams(
+    melody: Melody, span: range, meter: Meter | None, downbeat: int, tuplets: list[range]
+) -> list[range]:
+    events = melody.events
+    timed = [index for index in span if not events[index].grace]
+    short = {index for index in timed if events[index].pitch and events[index].value.halvings >= 3}
+    plain = not tuplets and all(events[index].value.halvings == 3 for index in short)
+    origin = downbeat if meter else melody.onsets[span.start]
+    groups: dict[int, int | range] = {
+        index: _beat(meter, (melody.onsets[index] - origin) * 2 // melody.ticks, plain) for index in timed
+    }
+    for tuplet in tuplets:
+        members = [index for index in tuplet if index in groups]
+        if not short.issuperset(members) or groups[members[0]] != groups[members[-1]]:
+            groups.update(dict.fromkeys(members, tuplet))
+    runs = [list(run) for group, run in groupby(timed, lambda i: i in short and (groups[i],)) if group]
+    return [range(run[0], run[-1] + 1) for run in runs if len(run) > 1]
+
+
+def _beat(meter: Meter | None, eighths: int, plain: bool) -> int:
+    """Which group of beamed notes a place in the bar belongs to. Plain eighths go in fours in 2/2."""
+    if meter is None:
+        return eighths // 2
+    if meter.unit < 8:
+        return eighths // (4 if plain and meter.unit <= 2 else 2)
+    if meter.count % 3 == 0:
+        return eighths // 3
+    return min(eighths // 2, max(1, meter.count * 4 // meter.unit) - 1)
+
+
+def _grace_beams(melody: Melody, span: range) -> list[range]:
+    def beamable(index: int) -> bool:
+        event = melody.events[index]
+        return event.grace and event.pitch is not None and event.value.halvings >= 3
+
+    runs = [list(run) for beamed, run in groupby(span, beamable) if beamed]
+    return [range(run[0], run[-1] + 1) for run in runs if len(run) > 1]
+
+
+def _accidentals(
+    melody: Melody, span: range, key: Key, continued: set[int], in_bar: dict[str, int]
+) -> set[int]:
+    """Those that the staff requires, and reminders where a letter was altered otherwise earlier in the bar."""
+    on_staff: dict[tuple[str, int], int] = {}
+    printed = set()
+    for index in span:
+        if (pitch := melody.events[index].pitch) is None:
+            continue
+        letter, alter = pitch.letter, pitch.alter
+        if index not in continued:
+            expected = on_staff.get((letter, pitch.octave), key.alter(letter))
+            if alter != expected or alter != in_bar.get(letter, alter):
+                printed.add(index)
+            on_staff[letter, pitch.octave] = alter
+        in_bar[letter] = alter
+    return printed

@@ -1,0 +1,145 @@
+"""MEI 5. Each line of the song is a system; a line that begins inside a bar splits the bar in two."""
+
+from collections import defaultdict
+
+from lxml import etree
+
+from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.pitch import Pitch
+from corpus.notation.writers import layout
+
+_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_BARLINES = {"double": "dbl", "final": "end", "repeat": "rptend", "dashed": "dashed", "none": "invis"}
+_ARTICULATIONS = {"staccato": "stacc", "accent": "acc"}
+_ORNAMENTS = ("fermata", "trill", "mordent", "turn")
+_add = etree.SubElement
+
+
+def write(melody: Melody) -> bytes:
+    return etree.tostring(document(melody), encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def document(melody: Melody, line_break: str = "sb") -> etree._Element:
+    """The Nth event has the id `eN`."""
+    mei = etree.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
+    description = _add(_add(mei, "meiHead"), "fileDesc")
+    _add(_add(description, "titleStmt"), "title").text = layout.printable(melody.title)
+    _add(description, "pubStmt")
+    if melody.metadata:
+        notes = _add(description, "notesStmt")
+        for name, value in melody.metadata:
+            _add(notes, "annot", label=layout.printable(name)).text = layout.printable(value)
+    score = _add(_add(_add(_add(mei, "music"), "body"), "mdiv"), "score")
+    definition = _score_definition(score, melody.bars[0], None)
+    definition.set("mnum.visible", "false")  # at the start of a staff it would be taken for the line's number
+    if melody.tempo:
+        definition.set("midi.bpm", f"{melody.tempo:g}")
+    staff = _add(_add(definition, "staffGrp"), "staffDef", n="1", lines="5")
+    _add(
+        staff,
+        "clef",
+        {"shape": "F", "line": "4"} if layout.needs_bass_clef(melody) else {"shape": "G", "line": "2"},
+    )
+    _section(_add(score, "section"), melody, line_break)
+    return mei
+
+
+def _score_definition(parent: etree._Element, bar: Bar, before: Bar | None) -> etree._Element:
+    definition = _add(parent, "scoreDef")
+    key = layout.signature(bar.key)
+    if before is None or key.sharps != layout.signature(before.key).sharps:
+        sharps = f"{abs(key.sharps)}{'s' if key.sharps > 0 else 'f'}" if key.sharps else "0"
+        signature = _add(definition, "keySig", sig=sharps)
+        if key.tonic is not None:
+            tonic = Pitch(0, key.tonic)
+            signature.set("pname", tonic.letter.lower())
+            if tonic.alter in (-1, 1):
+                signature.set("accid", _ACCIDENTALS[tonic.alter])
+        if key.mode:
+            signature.set("mode", key.mode)
+    if bar.meter != (before.meter if before else None):
+        meter = {"count": str(bar.meter.count), "unit": str(bar.meter.unit)} if bar.meter else {"sym": "open"}
+        _add(definition, "meterSig", meter)
+    return definition
+
+
+def _section(section: etree._Element, melody: Melody, line_break: str) -> None:
+    curves = defaultdict(list)
+    for name, pairs in ("tie", layout.ties(melody).items()), ("slur", layout.slurs(melody)):
+        for start, stop in pairs:
+            curves[start].append((name, stop))
+    breaks, before, parent = set(melody.line_starts[1:]), melody.bars[0], section
+    for measure in layout.measures(melody, melody.line_starts):
+        bar = measure.bar
+        if bar.ending != before.ending:
+            parent = section
+        if measure.span.start in breaks:
+            _add(parent, line_break)
+        if (bar.meter, bar.key.sharps) != (before.meter, before.key.sharps):
+            _score_definition(parent, bar, before)
+        if bar.ending and parent is section:
+            parent = _add(section, "ending", n=layout.printable(bar.ending))
+        element = _measure(parent, melody, measure)
+        for index in measure.span:
+            for name, stop in curves.get(index, ()):
+                _add(element, name, staff="1", startid=f"#e{index}", endid=f"#e{stop}")
+            for mark in melody.events[index].marks:
+                if mark in _ORNAMENTS and "hidden" not in melody.events[index].marks:
+                    _add(element, mark, staff="1", startid=f"#e{index}", place="above")
+        before = bar
+
+
+def _measure(parent: etree._Element, melody: Melody, measure: layout.Measure) -> etree._Element:
+    element = _add(parent, "measure", n=str(measure.number))
+    if not measure.complete:
+        element.set("metcon", "false")
+    if measure.opens_bar and measure.bar.opens_repeat:
+        element.set("left", "rptstart")
+    if right := _BARLINES.get(measure.bar.barline if measure.closes_bar else "none"):
+        element.set("right", right)
+    groups = [(span, "tuplet") for span in measure.tuplets] + [(span, "beam") for span in measure.beams]
+    groups.sort(key=lambda group: (group[0].start, -group[0].stop))
+    opened = [(measure.span, _add(_add(element, "staff", n="1"), "layer", n="1"))]
+    groups.reverse()
+    for index in measure.span:
+        while index not in opened[-1][0]:
+            opened.pop()
+        event = melody.events[index]
+        while groups and groups[-1][0].start == index:
+            span, name = groups.pop()
+            ratio = {"num": str(event.value.actual), "numbase": str(event.value.normal)}
+            opened.append((span, _add(opened[-1][1], name, ratio if name == "tuplet" else {})))
+        if event.pitch or not event.grace:
+            written = _event(opened[-1][1], event, index in measure.accidentals)
+            written.set("{http://www.w3.org/XML/1998/namespace}id", f"e{index}")
+    return element
+
+
+def _event(parent: etree._Element, event: Event, accidental: bool) -> etree._Element:
+    pitch, value = event.pitch, event.value
+    element = _add(parent, "note" if pitch else "space" if "hidden" in event.marks else "rest")
+    element.set(
+        "dur", str(2**value.halvings) if value.halvings >= 0 else ("breve", "long")[value.halvings < -1]
+    )
+    if value.dots:
+        element.set("dots", str(value.dots))
+    if pitch is None:
+        return element
+    element.set("pname", pitch.letter.lower())
+    element.set("oct", str(pitch.octave))
+    if accidental:
+        element.set("accid", _ACCIDENTALS[pitch.alter])
+    elif pitch.alter:
+        element.set("accid.ges", _ACCIDENTALS[pitch.alter].replace("x", "ss"))
+    if event.grace:
+        element.set("grace", "acc")
+    for mark in event.marks:
+        if mark in _ARTICULATIONS:
+            _add(element, "artic", artic=_ARTICULATIONS[mark])
+    text, began, goes_on = layout.syllable(event.lyric)
+    if text:
+        syllable = _add(_add(element, "verse", n="1"), "syl", {"con": "d"} if goes_on else {})
+        syllable.text = text
+        if began or goes_on:
+            syllable.set("wordpos", "t" if not goes_on else "m" if began else "i")
+    return element
