@@ -9,23 +9,29 @@ from lxml import etree
 
 UNITS_PER_PIXEL = 22.5  # a staff space of 180 units is then a whole number of pixels
 FONT = "Times,'Times New Roman','Liberation Serif',serif"  # Verovio spaces lyrics by the widths of Times
+NAMESPACE = "http://www.w3.org/2000/svg"
 _STRAIGHT = re.compile(r"M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)")
 _SHAPE = ("d", "points", "x", "y", "width", "height", "cx", "cy", "rx", "ry", "fill", "stroke-dasharray")
 
 
 def compact(page: str, notes: Mapping[str, int], label: str) -> str:
     """`notes` gives the index of each sounding note by its id in the MEI."""
-    root = etree.fromstring(page.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
+    root = etree.fromstring(page.replace(f' xmlns="{NAMESPACE}"', "", 1))
     glyphs = {f"#{glyph.get('id')}": glyph[0].get("d") for glyph in root.iterfind("defs/g")}
     _, _, width, height = map(int, root.find("svg").get("viewBox").split())
     margins = root.find("svg/g")
     left, top = map(int, re.findall(r"\d+", margins.get("transform")))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-left} {-top} {width} {height}" '
+        f'<svg xmlns="{NAMESPACE}" viewBox="{-left} {-top} {width} {height}" '
         f'width="{width / UNITS_PER_PIXEL:.1f}" height="{height / UNITS_PER_PIXEL:.1f}" overflow="visible" '
         f'fill="currentColor" font-family="{FONT}" role="img" aria-label="{escape(label)}">'
         f"{_drawing(margins, glyphs, notes)}</svg>"
     )
+
+
+def staff_top(staff: etree._Element) -> float:
+    """How many pixels below its upper edge a compacted staff has its top line, which is drawn first."""
+    return (int(staff[0].get("d").split()[1]) - int(staff.get("viewBox").split()[1])) / UNITS_PER_PIXEL
 
 
 def _drawing(group: etree._Element, glyphs: Mapping[str, str], notes: Mapping[str, int]) -> str:

@@ -12,11 +12,11 @@ from corpus.notation.readers import kern_tokens
 from corpus.notation.readers.humdrum import Spine, read_spines
 
 _END = re.compile(r"\n\*-[*\t -]*(?=[\r\n])(?:\s*\n!!(?!!!SEGMENT|!OTL)[^\n]*)*")
-_RECORD = re.compile(r"!!!([^!:\s]+) *:(.*)|!! (NLB [^:]+):(.*)")
+_RECORD = re.compile(r"!!!([^!:]{1,60}):(.*)|!! (NLB [^:]+):(.*)")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
-_ENDING = re.compile(r"\*>[A-Za-z]*([1-9])")
+_ENDING = re.compile(r"\*>(?:[A-Za-z]+|bar[0-9]+ending)([1-9])")
 _NULL = frozenset({".", "", "*", "|", "_"})
-_RECORD_NAMES = {
+RECORD_NAMES = {
     "AGN": "Genre",
     "AMD": "Mode",
     "ARE": "Region",
@@ -94,11 +94,11 @@ def _voices(spines: list[Spine]) -> list[_Voice]:
 def _records(comments: list[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
     title, metadata = "", []
     for match in filter(None, map(_RECORD.match, comments)):
-        name, value = match[1] or match[3], (match[2] or match[4] or "").strip()
+        name, value = (match[1] or match[3]).strip(), (match[2] or match[4] or "").strip()
         if name.startswith("OTL") and not title:
             title = value
         elif value:
-            metadata.append((_RECORD_NAMES.get(name.partition("@")[0].rstrip("0123456789"), name), value))
+            metadata.append((RECORD_NAMES.get(name.partition("@")[0].rstrip("0123456789"), name), value))
     return title, tuple(metadata)
 
 
@@ -146,7 +146,7 @@ def _music(voice: _Voice) -> Melody:
                 line_closed = False
             line_closed = line_closed or closes_line
             if lyric not in _NULL and event.pitch:
-                event = replace(event, lyric=lyric.strip())
+                event = replace(event, lyric=lyric.strip().removeprefix("\\"))
             events.append(event)
     starts = tuple(line_starts) if line_starts[:1] == [0] else (0, *line_starts)
     return Melody(tuple(events), tuple(bars), starts, lines_proposed=not line_starts, tempo=tempo or None)

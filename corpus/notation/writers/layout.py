@@ -165,7 +165,7 @@ def _grace_beams(melody: Melody, span: range) -> list[range]:
 def _accidentals(
     melody: Melody, span: range, key: Key, continued: set[int], in_bar: dict[str, int]
 ) -> set[int]:
-    """Those that the staff requires, and reminders where a letter was altered otherwise earlier in the bar."""
+    """Those that the staff requires, and reminders where the bar had the letter altered otherwise."""
     on_staff: dict[tuple[str, int], int] = {}
     printed = set()
     for index in span:

@@ -1,0 +1,120 @@
+"""Humdrum **kern, with braces around each line and a **text spine if there are lyrics."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.pitch import Key, Pitch
+from corpus.notation.readers.kern import RECORD_NAMES
+from corpus.notation.writers import layout
+
+_RECORD_CODES = {name: code for code, name in RECORD_NAMES.items()}
+_BARLINES = {"double": "||", "final": "|!", "repeat": ":|!", "dashed": ".", "none": "-"}
+_REPEAT_OPENINGS = {"double": "||:", "final": "|!|:", "repeat": ":|!|:"}
+_SIGNS = {
+    "fermata": ";",
+    "trill": "T",
+    "mordent": "M",
+    "turn": "S",
+    "staccato": "'",
+    "accent": "^",
+    "hidden": "yy",
+}
+
+
+def write(melody: Melody) -> bytes:
+    records = [
+        ("OTL", melody.title),
+        *[(_RECORD_CODES.get(name, name), text) for name, text in melody.metadata],
+    ]
+    lines = [f"!!!{layout.printable(name)}: {layout.printable(text)}" for name, text in records if text]
+    rows = [("**kern", "**text"), *_rows(melody), ("*-", "*-")]
+    sung = any(event.lyric for event in melody.events)
+    lines += ["\t".join(row) if sung else row[0] for row in rows]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
+    yield "*clefF4" if layout.needs_bass_clef(melody) else "*clefG2", "*"
+    if melody.tempo:
+        yield f"*MM{melody.tempo:g}", "*"
+    yield from ((token, "*") for token in _changes(None, melody.bars[0]))
+    openings, closings = _curves(melody)
+    before = None
+    for measure in layout.measures(melody):
+        bar = measure.bar
+        if before or measure.number or bar.opens_repeat:
+            style = before.barline if before else "none"
+            shape = _REPEAT_OPENINGS.get(style, "!|:") if bar.opens_repeat else _BARLINES.get(style, "")
+            yield (f"={measure.number}{shape}",) * 2
+        if before:
+            yield from ((token, "*") for token in _changes(before, bar))
+        if bar.ending != (before.ending if before else ""):
+            yield (
+                f"*>bar{measure.number}" + (f"ending{bar.ending[0]}" if bar.ending[:1].isdigit() else "on"),
+            ) * 2
+        beams = {beam[0]: "L" for beam in measure.beams} | {beam[-1]: "J" for beam in measure.beams}
+        for index in measure.span:
+            event = melody.events[index]
+            yield f"{openings[index]}{_note(event)}{beams.get(index, '')}{closings[index]}", _lyric(event)
+        before = bar
+    style = melody.bars[-1].barline
+    yield ("==" if style == "final" else f"={_BARLINES.get(style, '')}",) * 2
+
+
+def _changes(before: Bar | None, bar: Bar) -> Iterator[str]:
+    if before is None or bar.key != before.key:
+        key = layout.signature(bar.key)
+        yield f"*k[{'f#c#g#d#a#e#b#'[: 2 * key.sharps] if key.sharps > 0 else 'b-e-a-d-g-c-f-'[: -2 * key.sharps]}]"
+        if key.tonic is not None or before:
+            yield _designation(key)
+    if bar.meter != (before.meter if before else None):
+        yield f"*M{bar.meter or 'X'}"
+
+
+def _designation(key: Key) -> str:
+    if key.tonic is None:
+        return "*?:"
+    tonic = Pitch(0, key.tonic)
+    letter = tonic.letter.lower() if key.mode in ("minor", "dorian", "phrygian", "locrian") else tonic.letter
+    return f"*{letter}{_accidental(tonic)}:{'' if key.mode in ('major', 'minor') else key.mode[:3]}"
+
+
+def _curves(melody: Melody) -> tuple[list[str], list[str]]:
+    """The ties, slurs and braces that stand before and after each event."""
+    openings, closings = [""] * len(melody.events), [""] * len(melody.events)
+    ties = layout.ties(melody)
+    continued = set(ties.values())
+    for index in ties.keys() - continued:
+        openings[index] = "["
+    for index in continued:
+        closings[index] = "_" if index in ties else "]"
+    lines = [(start, stop - 1) for start, stop in melody.line_spans]
+    for (opening, closing), spans in (("(", ")"), layout.slurs(melody)), (("{", "}"), lines):
+        for first, last in spans:
+            openings[first] = opening + openings[first]
+            closings[last] += closing
+    return openings, closings
+
+
+def _note(event: Event) -> str:
+    value, pitch = event.value, event.pitch
+    in_whole = Fraction(2) ** value.halvings * value.actual / value.normal
+    duration = {"1/2": "0", "1/4": "00"}.get(
+        str(in_whole), str(in_whole).replace("/", "%")
+    ) + "." * value.dots
+    name = "r"
+    if pitch:
+        letters = pitch.letter.lower() * (pitch.octave - 3) + pitch.letter * (4 - pitch.octave)
+        name = letters + _accidental(pitch)
+    return duration + name + "q" * event.grace + "".join(_SIGNS.get(mark, "") for mark in event.marks)
+
+
+def _accidental(pitch: Pitch) -> str:
+    return "#" * pitch.alter + "-" * -pitch.alter
+
+
+def _lyric(event: Event) -> str:
+    """A backslash keeps a syllable from being taken for Humdrum's own signs."""
+    lyric = layout.printable(event.lyric)
+    return f"\\{lyric}" if lyric.startswith(tuple("*!=.|_\\")) else lyric or "."

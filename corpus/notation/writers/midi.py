@@ -1,0 +1,62 @@
+"""A standard MIDI file of the sounding notes. Silence fills the bar before an upbeat, so beats stay put."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from math import lcm
+
+from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Melody
+from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.writers import layout
+
+_FINEST_RESOLUTION = 26_880  # fits the header's 15 bits, and divides by 3, 5, 7 and 256
+
+
+def write(melody: Melody) -> bytes:
+    if not 0 <= min(melody.notes.midi) <= max(melody.notes.midi) < 128:
+        raise NotationError("The melody lies outside the range of MIDI.")
+    resolution = min(lcm(480, melody.ticks), _FINEST_RESOLUTION)
+    track, now = MidiTrack(), 0
+    for time, message in sorted([*_signatures(melody), *_notes(melody)], key=lambda timed: timed[0]):
+        tick = (time - melody.downbeats[0]) * resolution // melody.ticks
+        message.time, now = tick - now, tick
+        track.append(message)
+    file = BytesIO()
+    MidiFile(type=0, ticks_per_beat=resolution, charset="utf-8", tracks=[track]).save(file=file)
+    return file.getvalue()
+
+
+def _signatures(melody: Melody) -> Iterator[tuple[int, MetaMessage]]:
+    start = melody.downbeats[0]
+    yield start, MetaMessage("track_name", name=layout.printable(melody.title))
+    yield start, MetaMessage("set_tempo", tempo=bpm2tempo(max(melody.tempo or 120, 4)))
+    meter = key = None
+    for bar, downbeat in zip(melody.bars, melody.downbeats, strict=True):
+        if bar.meter and bar.meter != meter and bar.meter.unit.bit_count() == 1 and bar.meter.count < 256:
+            yield (
+                downbeat,
+                MetaMessage("time_signature", numerator=bar.meter.count, denominator=bar.meter.unit),
+            )
+        if bar.key != key:
+            yield downbeat, MetaMessage("key_signature", key=_key_name(layout.signature(bar.key)))
+        meter, key = bar.meter, bar.key
+
+
+def _key_name(key: Key) -> str:
+    minor = key.mode == "minor"
+    tonic = Pitch(0, key.sharps + MODES["minor"] * minor)
+    return f"{tonic.letter}{'#' * tonic.alter}{'b' * -tonic.alter}{'m' * minor}"
+
+
+def _notes(melody: Melody) -> Iterator[tuple[int, Message | MetaMessage]]:
+    notes = melody.notes
+    for index, onset, duration, midi in zip(
+        notes.event, notes.onset, notes.duration, notes.midi, strict=True
+    ):
+        text, _, goes_on = layout.syllable(melody.events[index].lyric)
+        if text:
+            yield onset, MetaMessage("lyrics", text=text + ("-" if goes_on else " "))
+        yield onset, Message("note_on", note=midi, velocity=80)
+        yield onset + duration, Message("note_off", note=midi)
