@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
+from corpus.notation.readers.lookalike import refuse_mislabelled
 from corpus.notation.text import decode_text
 
 MAX_FILE_BYTES = 20_000_000
@@ -25,6 +26,18 @@ class Reader(NamedTuple):
 READERS = {
     ".krn": Reader("kern"),
     ".kern": Reader("kern"),
+    ".abc": Reader("abc"),
+    ".musicxml": Reader("musicxml", binary=True),
+    ".mxl": Reader("mxl", binary=True),
+    ".mei": Reader("mei", binary=True),
+    ".xml": Reader("xml_score", binary=True),
+    ".mid": Reader("midi", binary=True),
+    ".midi": Reader("midi", binary=True),
+    ".kar": Reader("midi", binary=True),
+    ".pae": Reader("pae"),
+    ".esa": Reader("esac"),
+    ".esac": Reader("esac"),
+    ".sm": Reader("esac"),
 }
 
 
@@ -67,8 +80,13 @@ def _reader(extension: str, data: bytes) -> Reader:
         raise NotationError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.")
     if not data or data.isspace():
         raise NotationError("The file is empty.")
+    refuse_mislabelled(extension, data)
     return READERS[extension]
 
 
 def _lined(melody: Melody) -> Melody:
-    return melody
+    if not melody.lines_proposed:
+        return melody
+    from corpus.notation.lines.proposal import propose_lines  # NumPy is slow to import
+
+    return propose_lines(melody)

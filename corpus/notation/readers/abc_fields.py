@@ -1,0 +1,138 @@
+"""The values of ABC's information fields (ABC 2.1, section 3), and its lyrics and text escapes."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from fractions import Fraction
+
+from corpus.notation.errors import NotationError
+from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.readers.lengths import meter_of
+from corpus.notation.rhythm import Meter
+
+ALTERS = {"^": 1, "^^": 2, "_": -1, "__": -2, "=": 0}
+METADATA = {
+    "A": "Area",
+    "B": "Book",
+    "C": "Composer",
+    "D": "Discography",
+    "F": "File",
+    "G": "Group",
+    "H": "History",
+    "N": "Notes",
+    "O": "Origin",
+    "R": "Rhythm",
+    "S": "Source",
+    "T": "Other title",
+    "W": "Words",
+    "X": "Number",
+    "Z": "Transcription",
+}
+_MODES = {mode[:3]: mode for mode in MODES} | {"": "major", "m": "minor", "ion": "major", "aeo": "minor"}
+_CLEF = re.compile(r"\b(?:clef=)?(?:treble|alto|tenor|bass|baritone|perc)\d?([+-]8)?", re.IGNORECASE)
+_SETTING = re.compile(r'\b([a-z]{1,12})=("[^"]*"|\S+)')
+_KEY = re.compile(r"([A-Ga-g])([#b♯♭]?)\s*(?!exp)([A-Za-z]*)")
+_ACCENTS = dict(zip("`'^\"~cuvH", "\u0300\u0301\u0302\u0308\u0303\u0327\u0306\u030c\u030b", strict=True))
+_LETTERS = {"ss": "ß", "AE": "Æ", "ae": "æ", "OE": "Œ", "oe": "œ", "AA": "Å", "aa": "å", "/O": "Ø", "/o": "ø"}
+_ESCAPE = re.compile(
+    r"\\(u[0-9a-fA-F]{4}|ss|AE|ae|OE|oe|AA|aa|/[Oo]|[`'^\"~cuvH][A-Za-z]|[\\%&-])|&#?\w{1,8};"
+)
+_SYLLABLE = re.compile(r"((?:\\.|[^\s\-_*|\\])+)(-?)|([-_*|])")
+
+
+def parse_meter(text: str) -> Meter | None:
+    text = "".join(text.split())
+    if text.lower() in ("c", "c|"):
+        return Meter(2, 2) if "|" in text else Meter(4, 4)
+    if not text or text.lower().startswith(("none", "free", "frei")):
+        return None
+    if match := re.match(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?/(\d{1,3})(?!\d)", text):
+        return meter_of(sum(map(int, match[1].split("+"))), int(match[2]))
+    raise NotationError(f"M:{text[:20]} is not a meter.")
+
+
+def parse_unit(text: str) -> Fraction:
+    """The length of a note with no number, in quarter notes."""
+    if match := re.fullmatch(r"([1-9]\d?)(?:\s*/\s*([1-9]\d{0,2}))?", text):
+        return Fraction(4 * int(match[1]), int(match[2] or 1))
+    raise NotationError(f"L:{text[:20]} is not a note length.")
+
+
+def parse_tempo(text: str) -> float | None:
+    match = re.fullmatch(r"((?:\d{1,2}/[1-9]\d?\s*){1,4}=)?\s*(\d{1,3})", re.sub('"[^"]*"', "", text).strip())
+    if not match:
+        return None
+    beats = re.findall(r"(\d{1,2})/([1-9]\d?)", match[1] or "1/4")
+    return int(match[2]) * sum(4 * int(count) / int(unit) for count, unit in beats)
+
+
+def parse_key(text: str, current: Key) -> tuple[Key, dict[str, int]] | None:
+    """The key, and the accidentals that differ from its signature. None if the field only sets a clef."""
+    rest = _SETTING.sub("", _CLEF.sub("", text)).strip()
+    if not rest:
+        return None
+    key = current
+    if rest.lower().startswith("none"):
+        key, rest = Key(), rest[4:]
+    elif rest.startswith(("HP", "Hp")):
+        key, rest = Key(2, 3, "mixolydian"), rest[2:]
+    elif (match := _KEY.match(rest)) and (mode := _MODES.get(match[3][:3].lower())):
+        alter = (match[2] in ("#", "♯")) - (match[2] in ("b", "♭"))
+        tonic = Pitch.spelled(match[1].upper(), alter, 4).fifths
+        key, rest = Key(tonic - MODES[mode], tonic, mode), rest[match.end() :].strip()
+    changes = {}
+    if rest.startswith("exp"):
+        changes, rest = dict.fromkeys("ABCDEFG", 0), rest[3:]
+    accidental = r"(\^\^?|__?|=)([A-Ga-g])[,']*"
+    if re.sub(accidental, "", rest).strip() or abs(key.sharps) > 7:
+        raise NotationError(f"K:{text[:20]} is not a key.")
+    return key, changes | {letter.upper(): ALTERS[sign] for sign, letter in re.findall(accidental, rest)}
+
+
+def settings(text: str) -> dict[str, str]:
+    return {name: value.strip('"') for name, value in _SETTING.findall(text)}
+
+
+def octave_shift(text: str) -> int | None:
+    """How far a K: or V: field moves the notes, or None if it does not say."""
+    clef, octave = _CLEF.search(text), re.search(r"\boctave=([+-]?\d)", text)
+    if not clef and not octave:
+        return None
+    return (int(clef[1]) // 8 if clef and clef[1] else 0) + (int(octave[1]) if octave else 0)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPE.sub(_character, text)
+
+
+def _character(match: re.Match[str]) -> str:
+    code = match[1]
+    if code is None:
+        return html.unescape(match[0])
+    if len(code) == 5:
+        return chr(int(code[1:], 16))
+    if len(code) == 1 or code in _LETTERS:
+        return _LETTERS.get(code, code)
+    return unicodedata.normalize("NFC", code[1] + _ACCENTS[code[0]])
+
+
+def syllables(text: str, within_word: bool) -> Iterator[str]:
+    """What a w: line gives each note in turn: a syllable, "" for none, or "|" to move on to the next bar."""
+    last = ""
+    for match in _SYLLABLE.finditer(text):
+        word, hyphen, sign = match.groups()
+        if word:
+            if last:
+                yield last
+            last = "-" * within_word + unescape(re.sub(r"(?<!\\)~", " ", word)) + hyphen
+            within_word = bool(hyphen)
+            continue
+        if sign == "-" and last and not within_word:
+            last, within_word = last + "-", True
+        if last:
+            yield last
+        last = ""
+        yield "|" if sign == "|" else ""
+    if last:
+        yield last

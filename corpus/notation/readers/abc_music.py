@@ -1,0 +1,261 @@
+"""One voice of an ABC tune's body: notes, rhythm, barlines and lyrics (ABC 2.1, sections 4 and 5)."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
+
+from corpus.notation.errors import NotationError
+from corpus.notation.pitch import Pitch
+from corpus.notation.readers import abc_fields
+from corpus.notation.readers.staff import MAX_SYMBOLS, Accidentals, Staff, Symbol, duration
+
+_LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
+TOKEN = re.compile(
+    rf"""(?P<note>(?P<accidental>\^\^?|__?|=)?(?P<letter>[A-Ga-g])(?P<octave>[,']{{0,9}})(?P<length>{_LENGTH}))
+    |(?P<skip>[\s`#*;?@\\]+|y\d*|"[^"]*")
+    |(?P<field>\[[A-Za-z]:[^\][]*\])
+    |(?P<bar>(?P<line>:*(?:\[\|\]|\.?\[?\|+\]?):*|:+\]?)(?P<number>\d(?:[,-]\d){{0,9}}\.?)?)
+    |(?P<ending>\[\d(?:[,-]\d){{0,9}}\.?|\[(?="[^"]*"[^]]*(?:\||$)))
+    |(?P<rest>[zx]{_LENGTH})
+    |(?P<bars>[ZX]\d{{0,9}})
+    |(?P<tuplet>\(\d{{1,9}}(?::\d{{0,9}}){{0,2}})
+    |(?P<tie>\.?-)
+    |(?P<slur>\.?\(|\))
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |(?P<chord>\[|\]{_LENGTH})
+    |(?P<grace>\{{/?|\}})
+    |(?P<decoration>![^!\s|\[\]]{{1,30}}!|\+[^+\s|]{{1,30}}\+|[.~H-Wh-w])
+    |(?P<linebreak>[$!])
+    |(?P<overlay>&)
+    |(?P<unknown>.)""",
+    re.VERBOSE,
+)
+# The letters that the standard or common programs define. Any other is more likely a word than music.
+SYMBOLS = {".": "staccato", "~": "turn", "H": "fermata", "L": "accent", "M": "mordent", "P": "mordent"}
+SYMBOLS |= {"T": "trill", "k": "accent", "K": "accent"} | dict.fromkeys("JORSuv", "")
+_MARKS = {name: name for name in ("fermata", "trill", "mordent", "turn", "staccato", "accent")}
+_MARKS |= {">": "accent", "emphasis": "accent", "roll": "turn", "invertedfermata": "fermata"}
+_MARKS |= dict.fromkeys(("lowermordent", "uppermordent", "pralltriller"), "mordent")
+_BREATHS = ("breath", "shortphrase", "mediumphrase", "longphrase")
+
+
+@lru_cache(maxsize=1024)
+def _length(text: str, numerator: int = 1, denominator: int = 1) -> Fraction:
+    count, slash, divisor = text.partition("/")
+    halvings, divisor = divisor.count("/"), divisor.lstrip("/")
+    below = (int(divisor or 2) if slash else 1) << halvings
+    if not below or not int(count or 1):
+        raise NotationError(f"{text} is not a note length.")
+    return Fraction(numerator * int(count or 1), denominator * below)
+
+
+class Voice:
+    """Each kind of `TOKEN` has the method of its name."""
+
+    def __init__(self, staff: Staff, unit: Fraction, symbols: dict[str, str]) -> None:
+        self.staff, self.unit, self.symbols = staff, unit, symbols
+        self.accidentals = Accidentals()
+        self.accidentals.reach = "pitch"
+        self.shift = 0  # octaves
+        self._last: Symbol | None = None  # the latest that takes time
+        self._latest: Symbol | None = None
+        self._chord: list[tuple[Pitch, Fraction]] | None = None
+        self._chord_ties: list[Pitch] = []
+        self._tuplets: list[list[int]] = []  # actual, normal, and the notes still to come
+        self._broken: Fraction | None = None
+        self._marks: list[str] = []
+        self._slurs = 0
+        self._in_grace = self._new_line = self._breath = False
+        self._unsung: list[tuple[Symbol, int]] = []  # notes that a w: line may be for, with their bars
+        self._row = 0  # where the latest line of music begins among them
+        self._singing: list[tuple[Symbol, int]] = []
+        self._sung = 0
+        self._within_word = False
+
+    def note(self, token: re.Match[str]) -> None:
+        sign, letter, marks, digits = token.group("accidental", "letter", "octave", "length")
+        octave = 4 + letter.islower() + marks.count("'") - marks.count(",") + self.shift
+        held = self._last.ties if self._last and not self._in_grace else ()
+        pitch = self.accidentals.pitch(letter.upper(), abc_fields.ALTERS.get(sign), octave, held)
+        unit = (1, 2) if self._in_grace else self.unit.as_integer_ratio()
+        if self._chord is None:
+            self._add((pitch,), _length(digits, *unit))
+        elif len(self._chord) < 32:
+            self._chord.append((pitch, _length(digits, *unit)))
+        else:
+            raise NotationError("A chord is not closed with ].")
+
+    def chord(self, token: re.Match[str]) -> None:
+        if token[0] == "[":
+            self._check_closed(grace=False)
+            self._chord, self._chord_ties = [], []
+        elif self._chord:
+            notes, self._chord = self._chord, None
+            symbol = self._add(tuple(pitch for pitch, _ in notes), notes[0][1] * _length(token[0][1:]))
+            symbol.ties = tuple(self._chord_ties)
+        elif self._chord is None and token[0] == "]":
+            self.staff.close_bar("final")
+            self.accidentals.clear()
+        else:
+            self.unknown(token)
+
+    def rest(self, token: re.Match[str]) -> None:
+        if self._chord is None:
+            self._marks += ["hidden"] * (token[0][0] == "x")
+            self._add((), _length(token[0][1:], *self.unit.as_integer_ratio()))
+
+    def bars(self, token: re.Match[str]) -> None:
+        self._last = None
+        self.staff.rest_bars(int(token[0][1:] or 1), ("hidden",) * (token[0][0] == "X"))
+
+    def _add(self, pitches: tuple[Pitch, ...], length: Fraction) -> Symbol:
+        symbol = self._latest = self.staff.add(Symbol(pitches, length, grace=self._in_grace))
+        symbol.starts_line, self._new_line = self._new_line, False
+        if pitches:
+            symbol.slur_starts, self._slurs = self._slurs, 0
+        if self._in_grace:
+            return symbol
+        symbol.breath, self._breath = self._breath, False
+        if self._marks:
+            symbol.marks, self._marks = tuple(self._marks), []
+        if self._broken:
+            symbol.length, self._broken = length * self._broken, None
+        if self._tuplets:
+            for tuplet in self._tuplets:
+                symbol.actual *= tuplet[0]
+                symbol.normal *= tuplet[1]
+                tuplet[2] -= 1
+            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet[2] > 0]
+        if pitches:
+            self._unsung.append((symbol, len(self.staff.measures)))
+        self._last = symbol
+        return symbol
+
+    def tie(self, token: re.Match[str]) -> None:
+        if self._chord:
+            self._chord_ties = [*self._chord_ties[-31:], self._chord[-1][0]]
+        elif self._last and not self._in_grace:
+            self._last.ties = self._last.pitches
+
+    def slur(self, token: re.Match[str]) -> None:
+        if token[0] != ")":
+            self._slurs = min(self._slurs + 1, 4)
+        elif self._latest:
+            self._latest.slur_stops = min(self._latest.slur_stops + 1, 4)
+
+    def broken(self, token: re.Match[str]) -> None:
+        if self._in_grace:
+            return
+        if not self._last or self._broken:
+            raise NotationError(f"The broken rhythm {token[0]} follows no note.")
+        short = Fraction(1, 2 ** len(token[0]))
+        first, self._broken = (2 - short, short) if token[0][0] == ">" else (short, 2 - short)
+        self._last.length *= first
+
+    def tuplet(self, token: re.Match[str]) -> None:
+        actual, normal, count = (int(number or 0) for number in [*token[0][1:].split(":"), "", ""][:3])
+        compound = self.staff.meter and self.staff.meter.compound
+        usual = 3 if actual in (2, 4, 8) or (compound and actual not in (3, 6)) else 2
+        if len(self._tuplets) > 2:
+            raise NotationError("Tuplets are nested more than three deep.")
+        self._tuplets.append([actual, normal or usual, count or actual])
+        if not actual:
+            self.unknown(token)
+
+    def grace(self, token: re.Match[str]) -> None:
+        self._in_grace = token[0] != "}"
+
+    def decoration(self, token: re.Match[str]) -> None:
+        text = token[0]
+        if text[0] == "+" and re.fullmatch(r"\+(?!f+\+)(?:[_^=]?[A-Ga-g][,']*[\d/]*){2,}\+", text):
+            # Before ABC 1.6, chords stood between plus signs.
+            for inner in TOKEN.finditer(f"[{text[1:-1]}]"):
+                getattr(self, str(inner.lastgroup))(inner)
+            return
+        name = text[1:-1] if len(text) > 1 else self.symbols.get(text)
+        if name is None:
+            self.unknown(token)
+        elif name in _MARKS:
+            self._marks.append(_MARKS[name])
+        elif name in _BREATHS:
+            self._breath = True
+
+    def bar(self, token: re.Match[str]) -> None:
+        self._check_closed()
+        line, staff = token["line"], self.staff
+        if line.startswith(":") and (line != ":" or staff.layer):
+            style = "repeat"
+        elif line == "[|]":
+            style = "none"
+        else:
+            styles = {"]": "final", "||": "double", "[": "double", ".": "dashed"}
+            style = next((style for sign, style in styles.items() if sign in line), "single")
+        if line != ":":
+            staff.close_bar(style)
+            self.accidentals.clear()
+            staff.opens_repeat |= line.endswith(":")
+        if style in ("repeat", "final", "double") or staff.opens_repeat:
+            staff.ending = ""
+        if token["number"]:
+            staff.ending = token["number"].rstrip(".")
+
+    def ending(self, token: re.Match[str]) -> None:
+        self.staff.close_bar("none")
+        self.staff.ending = token[0][1:].rstrip(".")
+
+    def overlay(self, token: re.Match[str]) -> None:
+        self.staff.next_layer()
+        self.accidentals.clear()
+
+    def linebreak(self, token: re.Match[str] | None = None) -> None:
+        self._new_line = True
+
+    def skip(self, token: re.Match[str]) -> None:
+        pass
+
+    def unknown(self, token: re.Match[str]) -> None:
+        around = token.string[max(token.start() - 8, 0) : token.end() + 8].strip()
+        raise NotationError(f"“{token[0][:20]}” in “{around[:40]}” is not ABC music.")
+
+    def _check_closed(self, grace: bool = True) -> None:
+        if self._chord is not None:
+            raise NotationError("A chord is not closed with ].")
+        if grace and self._in_grace:
+            raise NotationError("Grace notes are not closed with }.")
+
+    def begin_row(self) -> None:
+        self._row = len(self._unsung)
+
+    def end_row(self, *, ends_line: bool) -> None:
+        """The end of a line of music. Song collections leave out the barline there, so a full bar is closed."""
+        self._check_closed()
+        self._new_line |= ends_line
+        staff = self.staff
+        if staff.layer and len(staff.layer) < 200 and staff.meter:
+            if duration(staff.layer) == staff.meter.quarters:
+                staff.close_bar()
+        if ends_line and staff.ending not in ("", "1"):
+            staff.ending = ""
+
+    def sing(self, text: str) -> None:
+        """Set a w: line to the line above or, if it is far too long for that, to all notes without words."""
+        syllables = islice(abc_fields.syllables(text, False), MAX_SYMBOLS)
+        spare = sum(syllable != "|" for syllable in syllables) - len(self._unsung) + self._row
+        self._singing = self._unsung[0 if spare > self._row / 2 else self._row :]
+        self._unsung, self._row, self._sung = [], 0, 0
+        self.sing_on(text)
+
+    def sing_on(self, text: str) -> None:
+        notes, at = self._singing, self._sung
+        for syllable in abc_fields.syllables(text, self._within_word):
+            if at == len(notes):
+                break
+            if syllable == "|":
+                while 0 < at < len(notes) and notes[at][1] == notes[at - 1][1]:
+                    at += 1
+            else:
+                notes[at][0].lyric = syllable
+                self._within_word = syllable.endswith("-") if syllable else self._within_word
+                at += 1
+        self._sung = at

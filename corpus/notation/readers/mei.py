@@ -1,0 +1,64 @@
+"""MEI in common notation, versions 3 to 5. Each <score> is a tune; <phrase> or breath marks give its lines."""
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Melody
+from corpus.notation.readers.mei_music import Music
+from corpus.notation.readers.voices import build_melody
+from corpus.notation.readers.xml_tree import Element, number, parse, text_of
+
+ROOTS = ("mei", "meiCorpus", "music")
+_PEOPLE = ("persName", "composer", "lyricist", "author", "arranger", "editor")
+_FACTS = {
+    "publisher": "Publisher",
+    "pubPlace": "Place of publication",
+    "date": "Date",
+    "availability": "Rights",
+    "geogName": "Place",
+    "identifier": "Identifier",
+    "annot": "Notes",
+    "term": "Term",
+}
+
+
+def tunes(data: bytes) -> list[Element]:
+    root = parse(data)
+    if root.tag not in ROOTS:
+        raise NotationError(f"The XML is not MEI: it begins with <{root.tag[:40]}>.")
+    return scores(root)
+
+
+def scores(root: Element) -> list[Element]:
+    found = root.xpath("//mdiv/score | //mdiv[not(score)]/parts/part")
+    if not found:
+        raise NotationError("The MEI has no <score>.")
+    return found
+
+
+def read(score: Element, voice: int = 0) -> Melody:
+    music = Music(score)
+    document = next(score.iterancestors("mei"), score)
+    head = next(document.iterchildren("meiHead"), None)
+    title, metadata = _header(head) if head is not None else ("", [])
+    division = score.getparent()
+    if division.getnext() is not None or division.getprevious() is not None:
+        title = division.get("label") or title
+    tempos = score.xpath(".//@midi.bpm")
+    return build_melody(
+        music.staves,
+        voice,
+        title=title,
+        metadata=metadata + [("Remark", remark) for remark in music.remarks],
+        tempo=float(number(str(tempos[0]), "a tempo")) if tempos else None,
+    )
+
+
+def _header(head: Element) -> tuple[str, list[tuple[str, str]]]:
+    titles = [text for title in head.xpath("*/titleStmt/title | */work/title") if (text := text_of(title))]
+    metadata = [("Other title", title) for title in titles[1:] if title != titles[0]]
+    metadata += [("Source", text_of(title)) for title in head.iterfind(".//source//title")]
+    for element in head.iter(*_PEOPLE, *_FACTS):
+        if element.getparent().tag not in _PEOPLE:
+            kind = element.get("role") or element.get("type") or _FACTS.get(element.tag, element.tag)
+            label = element.get("label") or kind.replace("persName", "person").capitalize()
+            metadata.append((label, text_of(element)))
+    return "".join(titles[:1]), metadata

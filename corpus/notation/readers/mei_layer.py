@@ -1,0 +1,163 @@
+"""The notes of one MEI staff.
+
+A note sounds as its `accid.ges` says. Without one it sounds as it looks: by its accidental, those earlier in
+the bar, a tie into it, and the signature.
+"""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from corpus.notation.errors import NotationError
+from corpus.notation.pitch import Pitch
+from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
+from corpus.notation.readers.staff import Accidentals, Staff, Symbol, key_of, syllable
+from corpus.notation.readers.xml_tree import Element, integer, text_of
+
+ID = "{http://www.w3.org/XML/1998/namespace}id"
+MARKS = ("fermata", "trill", "mordent", "turn")
+_ARTICULATIONS = {"stacc": "staccato", "acc": "accent", "marc": "accent"}
+_LENGTHS = {"long": Fraction(16), "breve": Fraction(8)} | {str(2**n): Fraction(4, 2**n) for n in range(9)}
+_ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
+_MICROTONES = {"su": 1, "sd": 0, "fu": 0, "fd": -1, "nu": 0, "nd": 0, "1qf": 0, "3qf": -1, "1qs": 0, "3qs": 1}
+_EDITORIAL = {"add", "corr", "damage", "expan", "lem", "orig", "rdg", "reg", "restore", "sic", "supplied"}
+_UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "fTrem")
+
+
+def children(parent: Element) -> Iterator[Element]:
+    """The children, with editorial markup resolved to the editor's reading, or else the first."""
+    for child in parent:
+        if child.tag in ("app", "choice"):
+            for reading in (child.xpath("lem | corr | reg") or child)[:1]:
+                yield from children(reading)
+        elif child.tag in _EDITORIAL or child.tag in ("unclear", "subst"):
+            yield from children(child)
+        else:
+            yield child
+
+
+def tuplet_ratio(element: Element) -> tuple[int, int]:
+    actual = integer(element.get("num", "3"), "a tuplet")
+    normal = integer(element.get("numbase", str(usual_normal(actual))), "a tuplet")
+    if actual < 1 or normal < 1:
+        raise NotationError(f"{actual} notes in the time of {normal} is not a tuplet.")
+    return actual, normal
+
+
+class Layers:
+    def __init__(self, notes: dict[str, Symbol], ties: dict[str, str], remarks: set[str]) -> None:
+        self.staff = Staff()
+        self._notes, self._ties, self._remarks = notes, ties, remarks
+        self._accidentals = Accidentals()
+        self._held: dict[int, tuple[Pitch, ...]] = {}  # by layer
+        self._layer = 0
+        self._defaults: dict[str, str] = {}
+        self._verse: str | None = None
+
+    def define(self, element: Element) -> None:
+        """Take the key and meter from a <scoreDef>, <staffDef>, <keySig> or <meterSig>."""
+        given = dict(element.attrib)
+        for sign in [element, *element.iterchildren("keySig", "meterSig")]:
+            if sign.tag in ("keySig", "meterSig"):
+                given |= {f"{sign.tag[:-3]}.{name}": value for name, value in sign.items()}
+        self._defaults |= {
+            name: given[f"{name}.default"] for name in ("dur", "oct") if f"{name}.default" in given
+        }
+        if match := re.fullmatch(r"0|(\d\d?)([sf])", given.get("key.sig") or given.get("keysig", "")):
+            sharps = int(match[1] or 0) * (-1 if match[2] == "f" else 1)
+            self.staff.key = key_of(sharps, given.get("key.mode", ""))
+            self._accidentals.set_key(self.staff.key)
+        for sign in element.xpath("keyAccid | keySig/keyAccid"):
+            self._accidentals.signature[sign.get("pname", "").upper()] = self._alter(sign.get("accid")) or 0
+        if "meter.count" in given and "meter.unit" in given:
+            count = sum(integer(term, "a meter") for term in given["meter.count"].split("+"))
+            self.staff.meter = meter_of(count, integer(given["meter.unit"], "a meter"))
+        elif symbol := given.get("meter.sym"):
+            self.staff.meter = {"common": meter_of(4, 4), "cut": meter_of(2, 2)}.get(symbol)
+
+    def read(self, staff: Element) -> None:
+        for self._layer, layer in enumerate(child for child in children(staff) if child.tag == "layer"):
+            self.staff.next_layer()
+            self._accidentals.clear()
+            self._read(layer, (1, 1), False)
+
+    def _read(self, parent: Element, tuplet: tuple[int, int], grace: bool) -> None:
+        for element in children(parent):
+            tag = element.tag
+            if tag in ("note", "chord", "rest", "space"):
+                self._symbol(element, tuplet, grace or "grace" in element.attrib)
+            elif tag == "tuplet":
+                actual, normal = tuplet_ratio(element)
+                self._read(element, (tuplet[0] * actual, tuplet[1] * normal), grace)
+            elif tag in ("beam", "bTrem", "graceGrp", "ligature"):
+                self._read(element, tuplet, grace or tag == "graceGrp")
+            elif tag in ("mRest", "mSpace", "multiRest"):
+                count = integer(element.get("num", "1"), "a number of bars")
+                self.staff.rest_bars(count, ("hidden",) * (tag == "mSpace"))
+            elif tag == "mRpt":
+                self.staff.repeat_bar()
+            elif tag in ("keySig", "meterSig"):
+                self.define(element)
+            elif tag in _UNREAD:
+                raise NotationError(f"The abbreviation <{tag}> is not read. Write its notes out.")
+
+    def _symbol(self, element: Element, tuplet: tuple[int, int], grace: bool) -> None:
+        notes = [element] if element.tag == "note" else [c for c in children(element) if c.tag == "note"][:32]
+        timed = next((e for e in (element, *notes) if e.get("dur")), element)
+        value = timed.get("dur") or ("8" if grace else self._defaults.get("dur"))
+        if value is None and element.tag == "space":
+            return
+        if value not in _LENGTHS:
+            raise NotationError(f"A <{element.tag}> has no duration that can be read.")
+        dots = integer(timed.get("dots"), "dots") if "dots" in timed.attrib else len(timed.findall("dot"))
+        pitches = tuple(self._pitch(note) for note in notes)
+        symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, grace=grace))
+        marks = (
+            ["hidden"] if element.tag == "space" or (not notes and element.get("visible") == "false") else []
+        )
+        for owner in {element: None, **dict.fromkeys(notes)}:
+            reference = f"#{owner.get(ID)}"
+            self._notes[reference] = symbol
+            if reference in self._ties or re.search("[im]", owner.get("tie", "")):
+                symbol.ties += pitches if owner is element else (pitches[notes.index(owner)],)
+            slurs, signs = owner.get("slur", ""), owner.get("artic", "").split()
+            symbol.slur_starts += slurs.count("i")
+            symbol.slur_stops += slurs.count("t")
+            signs += [sign.get("artic") for sign in owner.iterchildren("artic")]
+            marks += [_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS]
+            marks += ["fermata"] * ("fermata" in owner.attrib)
+            symbol.lyric = symbol.lyric or self._lyric(owner)
+        symbol.marks = tuple(marks)
+        if not grace:
+            self._held[self._layer] = symbol.ties
+
+    def _pitch(self, note: Element) -> Pitch:
+        letter = note.get("pname", "").upper()
+        if len(letter) != 1 or letter not in "ABCDEFG":
+            raise NotationError("A note has no pitch name.")
+        octave = integer(note.get("oct.ges") or note.get("oct") or self._defaults.get("oct"), "an octave")
+        signs = [note, *note.iter("accid")]
+        printed, sounding = (
+            self._alter(next(filter(None, (sign.get(name) for sign in signs)), None))
+            for name in ("accid", "accid.ges")
+        )
+        pitch = self._accidentals.pitch(letter, printed, octave, self._held.get(self._layer, ()))
+        return pitch if sounding is None else Pitch.spelled(letter, sounding, octave)
+
+    def _alter(self, accidental: str | None) -> int | None:
+        if accidental in _MICROTONES:
+            self._remarks.add("Microtones are read as the next semitone towards the natural note.")
+            return _MICROTONES[accidental]
+        if accidental and accidental not in _ALTERS:
+            raise NotationError(f"The accidental “{accidental[:20]}” is not read.")
+        return _ALTERS[accidental] if accidental else None
+
+    def _lyric(self, note: Element) -> str:
+        """The syllable of the verse that the staff begins with."""
+        for verse in [*note.iterchildren("verse"), note]:
+            parts = [part for part in verse.iterchildren("syl") if text_of(part)]
+            if parts and self._verse in (None, verse.get("n", "1") if verse is not note else self._verse):
+                self._verse = verse.get("n", "1")
+                goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
+                return syllable(map(text_of, parts), parts[0].get("wordpos") in ("m", "t"), goes_on)
+        return note.get("syl", "")

@@ -1,0 +1,156 @@
+"""The staves of an MEI score: its definitions, measures, and the signs that point at notes."""
+
+from collections.abc import Iterator
+
+from corpus.notation.errors import NotationError
+from corpus.notation.readers.mei_layer import ID, MARKS, Layers, children, tuplet_ratio
+from corpus.notation.readers.staff import MAX_STAVES, Staff, Symbol, duration, hidden_rest
+from corpus.notation.readers.xml_tree import Element, number, text_of
+
+_BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
+_BARLINES |= {"dashed": "dashed", "dotted": "dashed"}
+_SIGNS = ("slur", "phrase", "breath", "caesura", "tupletSpan", *MARKS)
+
+
+class Music:
+    def __init__(self, score: Element) -> None:
+        self.remarks: set[str] = set()
+        self._notes: dict[str, Symbol] = {}  # by reference, as in "#n1"
+        self._measures: dict[str, Element] = {}
+        self._ties = {tie.get("startid", ""): tie.get("endid", "") for tie in score.iter("tie")}
+        self._ties.pop("", None)
+        self._staves: dict[str, Layers] = {}
+        self._definitions: list[Element] = []
+        self._timed: dict[Element, Symbol] = {}
+        self._walk(score, "")
+        if not self._staves or not any(staff.measures for staff in self.staves):
+            raise NotationError(
+                "The MEI has no measures with notes. Mensural notation and neumes are not read."
+            )
+        self._signs(score)
+
+    @property
+    def staves(self) -> list[Staff]:
+        return [layers.staff for layers in self._staves.values()]
+
+    def _walk(self, parent: Element, ending: str) -> None:
+        for element in children(parent):
+            if element.tag == "measure":
+                try:
+                    self._measure(element, ending)
+                except NotationError as error:
+                    raise NotationError(f"Bar {element.get('n', '')[:10]}: {error}") from None
+            elif element.tag == "scoreDef":
+                self._definitions = [*self._definitions[-3:], element]
+                for layers in self._staves.values():
+                    layers.define(element)
+                self._walk(element, ending)
+            elif element.tag == "staffDef":
+                layers = self._staff(element)
+                layers.define(element)
+                name = element.get("label") or text_of(element.find("label"))
+                layers.staff.name = name or layers.staff.name
+            elif element.tag == "ending":
+                self._walk(element, "".join((element.get("n") or element.get("label", "")).split())[:20])
+            elif element.tag in ("section", "staffGrp"):
+                self._walk(element, ending)
+
+    def _staff(self, element: Element) -> Layers:
+        name = element.get("n", "1")
+        if name not in self._staves:
+            if len(self._staves) == MAX_STAVES:
+                raise NotationError(f"The score has more than {MAX_STAVES} staves.")
+            layers = Layers(self._notes, self._ties, self.remarks)
+            for first in self.staves[:1]:
+                layers.staff.rest_beside(first)
+            for definition in self._definitions:
+                layers.define(definition)
+            self._staves[name] = layers
+        return self._staves[name]
+
+    def _measure(self, measure: Element, ending: str) -> None:
+        content = measure
+        if not len(measure) and (original := measure.get("copyof") or measure.get("sameas")):
+            if original not in self._measures:
+                raise NotationError("The measure is a copy of one that does not come before it.")
+            content = self._measures[original]
+        self._measures[f"#{measure.get(ID)}"] = content
+        written = [(self._staff(staff), staff) for staff in children(content) if staff.tag == "staff"]
+        left, right = measure.get("left", ""), measure.get("right", "")
+        for staff in self.staves:
+            staff.close_bar(_BARLINES.get(left, "single"))
+            staff.opens_repeat |= left in ("rptstart", "rptboth")
+            staff.ending = ending
+        for layers, element in written:
+            layers.read(element)
+        for sign in content.iterchildren(*_SIGNS, "tie"):
+            if sign.get("startid") is None and (symbol := self._at(sign)):
+                self._timed[sign] = symbol
+        sounding = [staff.layer for staff in self.staves if staff.layer]
+        for staff in self.staves:
+            if staff.layer is None and sounding and (length := duration(sounding[0])):
+                staff.add(hidden_rest(length))
+            elif staff.layer is None and not sounding:
+                staff.rest_bars(1)
+            staff.close_bar(_BARLINES.get(right, "single"))
+            staff.opens_repeat |= right in ("rptstart", "rptboth")
+
+    def _at(self, sign: Element) -> Symbol | None:
+        """The note that sounds at a sign's time stamp."""
+        layers = self._staves.get(sign.get("staff", "1").partition(" ")[0])
+        if not layers or layers.staff.layer is None or sign.get("tstamp") is None:
+            return None
+        meter = layers.staff.meter
+        left = (number(sign.get("tstamp"), "a time stamp") - 1) * 4 / (meter.unit if meter else 4)
+        found = None
+        for symbol in layers.staff.measures[-1].layers[0][:200]:
+            if found and left < -0.01:
+                break
+            found, left = symbol, left - symbol.quarters
+        if found and sign.tag == "tie":
+            found.ties = found.pitches
+        return found
+
+    def _signs(self, score: Element) -> None:
+        symbols = [s for staff in self.staves for layer in _layers(staff) for s in layer]
+        places = {symbol: place for place, symbol in enumerate(symbols)}
+        breaths, phrased, scaled = [], False, 0
+        for sign in score.iter(*_SIGNS):
+            first = self._notes.get(sign.get("startid", "")) or self._timed.get(sign)
+            last = self._notes.get(sign.get("endid", ""))
+            if first not in places or first is None:
+                if sign.tag == "tupletSpan":
+                    raise NotationError("A <tupletSpan> does not say at which note it starts.")
+            elif sign.tag in MARKS:
+                first.marks = (*first.marks[:8], sign.tag)
+            elif sign.tag == "slur" and last:
+                first.slur_starts += 1
+                last.slur_stops += 1
+            elif sign.tag == "phrase":
+                # A phrase that ends before it starts runs through a repeat, and is no line on the page.
+                first.starts_line |= not last or places.get(last, 0) >= places[first]
+                phrased = True
+            elif sign.tag == "tupletSpan":
+                span = symbols[places[first] : places.get(last, -1) + 1] if last else []
+                scaled += len(span)
+                _scale(span if scaled <= 3 * len(symbols) else [], sign)
+            elif sign.tag != "slur":
+                breaths.append(first)
+        for symbol in [] if phrased else breaths:
+            symbol.breath = True
+
+
+def _layers(staff: Staff) -> Iterator[list[Symbol]]:
+    """Each layer's bars in turn, so that a span of notes is a slice."""
+    for depth in range(max((len(measure.layers) for measure in staff.measures), default=0)):
+        yield from (measure.layers[depth] for measure in staff.measures if depth < len(measure.layers))
+
+
+def _scale(span: list[Symbol], sign: Element) -> None:
+    if not span:
+        raise NotationError("A <tupletSpan> does not say at which note it ends.")
+    actual, normal = tuplet_ratio(sign)
+    for symbol in span:
+        if (symbol.actual, symbol.normal) != (actual, normal):
+            symbol.actual *= actual
+            symbol.normal *= normal

@@ -1,0 +1,106 @@
+"""One MIDI voice as written music: barred, tied and spelled."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from corpus.notation.pitch import Key, Pitch
+from corpus.notation.readers.lengths import written
+from corpus.notation.readers.quantise import UNITS, Note, is_sequenced, quantise
+from corpus.notation.readers.staff import Staff, Symbol
+from corpus.notation.readers.upbeat import find_upbeat
+from corpus.notation.rhythm import Meter
+
+_STEP = UNITS // 32  # every bar is a whole number of these
+
+
+def write_down(
+    notes: list[Note], meters: dict[float, Meter], keys: dict[float, Key]
+) -> tuple[Staff, list[Symbol], list[str]]:
+    """The staff, the symbol at which each note is struck, and remarks on what had to be guessed."""
+    spans = quantise(notes)
+    remarks = [] if is_sequenced(notes) else ["The MIDI file was played, and its rhythm has been rounded."]
+    changes = _changes(meters)
+    if len(changes) == 1 and spans[0][0] == 0 and (meter := changes.get(0)):
+        if upbeat := find_upbeat([start for start, _ in spans], meter):
+            changes = {upbeat - _length(meter): meter}
+            remarks.append("The MIDI file does not mark an upbeat. It has been inferred from the rhythm.")
+    signatures = sorted((round(time * UNITS), key) for time, key in keys.items()) or [(0, _likely_key(notes))]
+    staff, struck = Staff(), []
+    barlines = _barlines(changes, spans[0][0])
+    origin, limit, staff.meter = next(barlines)
+    for index, (note, (start, end)) in enumerate(zip(notes, spans, strict=True)):
+        staff.key = signatures[max(bisect_right(signatures, start, key=lambda s: s[0]) - 1, 0)][1]
+        after = notes[min(index + 1, len(notes) - 1)].midi
+        silence = spans[index + 1][0] if index + 1 < len(spans) else end
+        for pitches, now, stop in (((_spell(note.midi, after, staff.key),), start, end), ((), end, silence)):
+            while now < stop:
+                if now == limit:
+                    staff.close_bar()
+                    origin, limit, staff.meter = next(barlines)
+                cut = _cut(now - origin, min(stop, limit) - origin, staff.meter) + origin
+                symbol = staff.add(Symbol(pitches, Fraction(cut - now, UNITS), ties=pitches * (cut < stop)))
+                struck += [symbol] * (now == start)
+                now = cut
+    staff.close_bar("final")
+    return staff, struck, remarks
+
+
+def _length(meter: Meter) -> int:
+    return max(round(4 * UNITS * meter.count / meter.unit / _STEP), 1) * _STEP
+
+
+def _changes(meters: dict[float, Meter]) -> dict[int, Meter]:
+    """The meters by the time they start. Notation programs give an upbeat a short meter of its own."""
+    changes = {round(time * 32) * _STEP: meter for time, meter in sorted(meters.items())}
+    for (start, short), (end, meter) in list(pairwise(changes.items()))[:1]:
+        if end - start == _length(short) < _length(meter):
+            del changes[start]
+            changes = {end - _length(meter): meter} | changes
+    return changes
+
+
+def _barlines(changes: dict[int, Meter], first: int) -> Iterator[tuple[int, int, Meter | None]]:
+    """Each bar's start, end and meter, from the bar that the first note is in. No signature is free meter."""
+    never = 10**15
+    sections: dict[int, Meter | None] = dict(sorted({0: None, **changes}.items()))
+    if min(sections) < 0 and 0 not in changes:
+        del sections[0]
+    for (start, meter), stop in zip(sections.items(), [*list(sections)[1:], never], strict=True):
+        length = _length(meter) if meter else never
+        for origin in range(start + max(first - start, 0) // length * length, stop, length):
+            if stop > first:
+                yield origin, min(origin + length, stop), meter
+
+
+def _cut(start: int, end: int, meter: Meter | None) -> int:
+    """Where the first written note of a span ends: at a beat, if one value cannot show the whole span."""
+    plain = start % _STEP == 0 and end % _STEP == 0
+    beat = (
+        int(meter.beat * UNITS) if meter and plain and meter.compound and meter.unit in (4, 8, 16) else UNITS
+    )
+    next_beat = (start // beat + 1) * beat
+    if end <= next_beat:
+        return end
+    end = min(end, start // UNITS * UNITS + 16 * UNITS)
+    if (plain or end - start <= 4 * UNITS // 3) and len(written(Fraction(end - start, UNITS))) == 1:
+        return end
+    return next_beat if start % beat else end // beat * beat
+
+
+def _spell(midi: int, after: int, key: Key) -> Pitch:
+    """The spelling nearest the key. Outside it, a note that moves by a semitone leans that way."""
+    place = (7 * midi - key.sharps + 1) % 12 - 1  # F to B in C major are -1 to 5; F sharp to A sharp follow
+    flat = place > (9 if key.mode == "minor" else 8)
+    if place in (7, 8, 9) and abs(after - midi) == 1:
+        flat = after < midi and not (key.mode == "minor" and place == 8)
+    return Pitch(midi, key.sharps + place - 12 * flat)
+
+
+def _likely_key(notes: list[Note]) -> Key:
+    """The signature that needs the fewest accidentals."""
+    counts = Counter(7 * note.midi % 12 for note in notes)
+    options = sorted(range(-5, 7), key=abs)
+    return Key(max(options, key=lambda sharps: sum(counts[(sharps + n) % 12] for n in range(-1, 6))))

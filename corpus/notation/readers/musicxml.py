@@ -1,0 +1,75 @@
+"""MusicXML, partwise or timewise, at written pitch. Breath marks and caesuras end lines."""
+
+from collections.abc import Iterator
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Melody
+from corpus.notation.readers.musicxml_part import Part
+from corpus.notation.readers.staff import MAX_STAVES
+from corpus.notation.readers.voices import build_melody
+from corpus.notation.readers.xml_tree import Element, number, parse, text_of
+
+ROOTS = ("score-partwise", "score-timewise")
+
+
+def tunes(data: bytes) -> list[Element]:
+    root = parse(data)
+    if root.tag not in ROOTS:
+        raise NotationError(f"The XML is not a MusicXML score: it begins with <{root.tag[:40]}>.")
+    return [root]
+
+
+def read(root: Element, voice: int = 0) -> Melody:
+    names = {
+        part.get("id"): part.findtext("part-name") or "" for part in root.iterfind("part-list/score-part")
+    }
+    parts: dict[str | None, Part] = {}
+    for part_id, measure, content in _measures(root):
+        if part_id not in parts:
+            if len(parts) == MAX_STAVES:
+                raise NotationError(f"The score has more than {MAX_STAVES} parts.")
+            parts[part_id] = Part(names.get(part_id, ""))
+        try:
+            upbeat = measure.get("implicit") == "yes" or measure.get("number") == "0"
+            parts[part_id].read_measure(content, upbeat=upbeat)
+        except NotationError as error:
+            raise NotationError(f"Bar {measure.get('number', '')[:10]}: {error}") from None
+    title, metadata = _header(root)
+    metadata += [("Remark", remark) for part in parts.values() for remark in part.remarks]
+    sound = root.find(".//sound[@tempo]")
+    return build_melody(
+        [staff for part in parts.values() for _, staff in sorted(part.staves.items())],
+        voice,
+        title=title,
+        metadata=metadata,
+        tempo=None if sound is None else float(number(sound.get("tempo"), "a tempo")),
+    )
+
+
+def _measures(root: Element) -> Iterator[tuple[str | None, Element, Element]]:
+    """Each part's id, with a measure and the element that holds its notes."""
+    for part in root.iterfind("part"):
+        yield from ((part.get("id"), measure, measure) for measure in part.iterfind("measure"))
+    for measure in root.iterfind("measure"):
+        yield from ((part.get("id"), measure, part) for part in measure.iterfind("part"))
+
+
+def _header(root: Element) -> tuple[str, list[tuple[str, str]]]:
+    """Where no title is declared, it is the largest text on the page."""
+    titles = [text_of(root.find(path)) for path in ("work/work-title", "movement-title")]
+    credits = root.findall("credit/credit-words")
+    titles += [text_of(w) for w in credits if w.getparent().findtext("credit-type") == "title"]
+    if credits and not any(titles):
+        titles = [text_of(max(credits, key=_font_size))]
+    title = next(filter(None, titles), "")
+    metadata = [("Other title", other) for other in titles if other != title]
+    for element in root.xpath("work/work-number|identification/*|identification/miscellaneous/*"):
+        if not len(element):
+            kind = element.get("name") or element.get("type", element.tag).replace("-", " ").capitalize()
+            metadata.append((kind, text_of(element)))
+    return title, metadata + [("Text on the page", text_of(w)) for w in credits if text_of(w) not in titles]
+
+
+def _font_size(words: Element) -> int:
+    size = words.get("font-size", "").partition(".")[0]
+    return int(size[:4]) if size.isdecimal() else 0

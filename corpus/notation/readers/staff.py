@@ -1,0 +1,170 @@
+"""A staff as a reader writes it down, symbol by symbol, with its chords and its simultaneous layers.
+
+Symbols can be changed, since most formats say some things about a note only after it: a tie, a broken
+rhythm, a syllable. `voices.build_melody` makes the immutable `Melody` of one voice.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import MAX_NOTES
+from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.rhythm import Meter
+
+MAX_SYMBOLS = 4 * MAX_NOTES  # leaves room for rests, grace notes and tied notes
+MAX_LAYERS = 16
+MAX_STAVES = 64
+TOO_LONG = f"The melody has more than {MAX_NOTES:,} notes."
+
+
+class Symbol(Struct, eq=False):
+    """A note, a chord or, with no pitches, a rest."""
+
+    pitches: tuple[Pitch, ...]
+    length: Fraction  # as written, in quarter notes: a triplet eighth has 1/2
+    actual: int = 1
+    normal: int = 1
+    ties: tuple[Pitch, ...] = ()  # the pitches that are held into the next symbol
+    grace: bool = False
+    lyric: str = ""
+    slur_starts: int = 0
+    slur_stops: int = 0
+    marks: tuple[str, ...] = ()
+    starts_line: bool = False
+    breath: bool = False  # the next note starts a line
+
+    @property
+    def quarters(self) -> Fraction:
+        if self.grace:
+            return Fraction(0)
+        return self.length if self.actual == self.normal else self.length * self.normal / self.actual
+
+
+class Measure(Struct, eq=False):
+    meter: Meter | None
+    key: Key
+    layers: list[list[Symbol]]
+    opens_repeat: bool
+    ending: str
+    barline: str = "single"
+
+
+def duration(symbols: Iterable[Symbol]) -> Fraction:
+    return sum((symbol.quarters for symbol in symbols), Fraction(0))
+
+
+def hidden_rest(length: Fraction) -> Symbol:
+    return Symbol((), length, marks=("hidden",))
+
+
+def key_of(sharps: int, mode: str = "") -> Key:
+    if abs(sharps) > 14:
+        raise NotationError(f"A key signature cannot have {abs(sharps)} sharps or flats.")
+    mode = {"ionian": "major", "aeolian": "minor"}.get(mode, mode)
+    return Key(sharps, sharps + MODES[mode], mode) if mode in MODES else Key(sharps)
+
+
+def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
+    """`Event.lyric` for the syllables that one note is sung to."""
+    text = "‿".join(part.strip() for part in parts)
+    if not text.strip("-"):
+        return ""
+    return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))
+
+
+class Staff:
+    """`meter`, `key`, `ending` and `opens_repeat` apply to the bar that the next symbol opens."""
+
+    def __init__(self, name: str = "", meter: Meter | None = None, key: Key | None = None) -> None:
+        self.name = name
+        self.meter = meter
+        self.key = key or Key()
+        self.ending = ""
+        self.opens_repeat = False
+        self.measures: list[Measure] = []
+        self.layer: list[Symbol] | None = None  # None between bars
+        self._size = 0
+
+    def add(self, symbol: Symbol) -> Symbol:
+        self._size += 1
+        if self._size > MAX_SYMBOLS:
+            raise NotationError(TOO_LONG)
+        if self.layer is None:
+            self.layer = []
+            self.measures.append(Measure(self.meter, self.key, [self.layer], self.opens_repeat, self.ending))
+            self.opens_repeat = False
+        self.layer.append(symbol)
+        return symbol
+
+    def next_layer(self) -> None:
+        """Go back to the start of the bar, for notes that sound with those already in it."""
+        if self.layer:
+            if len(self.measures[-1].layers) == MAX_LAYERS:
+                raise NotationError(f"A bar has more than {MAX_LAYERS} voices on one staff.")
+            self.layer = []
+            self.measures[-1].layers.append(self.layer)
+
+    def close_bar(self, barline: str = "single") -> None:
+        """Two barlines with nothing between them are one, and a repeat sign outranks the other."""
+        if self.measures:
+            last = self.measures[-1]
+            if self.layer is not None or (barline not in ("single", "none") and last.barline != "repeat"):
+                last.barline = barline
+            if self.layer == []:
+                last.layers.pop()
+        self.layer = None
+
+    def rest_bars(self, count: int, marks: tuple[str, ...] = ()) -> None:
+        """Whole bars of rest. The last is left open, for its barline."""
+        if count > MAX_NOTES // 10:
+            raise NotationError(f"A rest is longer than the limit of {MAX_NOTES // 10:,} bars.")
+        for bar in range(count):
+            if bar:
+                self.close_bar()
+            self.add(Symbol((), self.meter.quarters if self.meter else Fraction(4), marks=marks))
+
+    def rest_beside(self, other: "Staff") -> None:
+        """Be silent for the bars that another staff already has."""
+        for measure in other.measures:
+            self.meter, self.key = measure.meter, measure.key
+            if length := duration(measure.layers[0]):
+                self.add(hidden_rest(length))
+            self.close_bar(measure.barline)
+
+    def repeat_bar(self) -> None:
+        """Write out the bar before this one again."""
+        before = self.measures[: len(self.measures) - (self.layer is not None)][-1:]
+        if not before:
+            raise NotationError("A bar is to be repeated, but there is none before it.")
+        for symbol in before[0].layers[0]:
+            self.add(replace(symbol, lyric="", starts_line=False))
+
+
+class Accidentals:
+    """Gives a written note its pitch, from the signature, the bar's accidentals and a tie into it."""
+
+    def __init__(self) -> None:
+        self.signature: dict[str, int] = {}
+        self.reach = "octave"  # of an accidental, in its bar; "pitch" is every octave, "not" is one note
+        self._bar: dict[tuple[str, int], int] = {}
+
+    def set_key(self, key: Key) -> None:
+        self.signature = {letter: key.alter(letter) for letter in "ABCDEFG"}
+
+    def clear(self) -> None:
+        self._bar.clear()
+
+    def pitch(self, letter: str, alter: int | None, octave: int, held: Iterable[Pitch] = ()) -> Pitch:
+        place = (letter, 0 if self.reach == "pitch" else octave)
+        if alter is None:
+            for pitch in held:
+                if pitch.letter == letter and pitch.octave == octave:
+                    return pitch
+            alter = self._bar.get(place, self.signature.get(letter, 0))
+        elif self.reach != "not":
+            self._bar[place] = alter
+        return Pitch.spelled(letter, alter, octave)

@@ -1,0 +1,136 @@
+"""From staves to the `Melody` of one voice.
+
+The voices on offer are each staff's layers, and the top and the bottom of a layer that has chords. In a bar
+with fewer layers, the voices go in unison. Staves with words come first, so the default is the sung one.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.readers.lengths import written
+from corpus.notation.readers.staff import MAX_SYMBOLS, TOO_LONG, Staff, Symbol, duration, hidden_rest
+
+_midi = attrgetter("midi")
+
+
+class _Voice(NamedTuple):
+    name: str
+    staff: Staff
+    layer: int
+    bottom: bool
+
+
+def build_melody(
+    staves: Iterable[Staff],
+    voice: int = 0,
+    *,
+    title: str = "",
+    metadata: Iterable[tuple[str, str]] = (),
+    tempo: float | None = None,
+) -> Melody:
+    voices = _voices(list(staves))
+    names = name_voices([option.name for option in voices], voice)
+    events, bars, starts = _flatten(voices[voice])
+    melody = Melody(
+        tuple(events),
+        tuple(bars),
+        (0, *starts),
+        title=_tidy(title),
+        metadata=tuple(dict.fromkeys((_tidy(n), _tidy(text)) for n, text in metadata if _tidy(text))),
+        tempo=round(float(tempo), 2) if tempo and 10 <= tempo <= 1000 else None,
+        voices=names,
+        voice=voice,
+    ).checked()
+    return melody if len(melody.line_starts) > 1 else replace(melody, lines_proposed=True)
+
+
+def name_voices(names: Sequence[str], voice: int) -> tuple[str, ...]:
+    """`Melody.voices`, which is empty where there is no choice. Refuses a voice that is not among them."""
+    if not names:
+        raise NotationError("The file has no notes.")
+    if not 0 <= voice < len(names):
+        raise NotationError(f"The file has no voice {voice + 1}.")
+    return tuple(map(_tidy, names)) if len(names) > 1 else ()
+
+
+def _tidy(text: str) -> str:
+    """One line of printable text. Neither XML nor PostgreSQL can hold every control character."""
+    words = " ".join(text.split())
+    return words if words.isprintable() else "".join(filter(str.isprintable, words))
+
+
+def _voices(staves: list[Staff]) -> list[_Voice]:
+    sung, played = list[_Voice](), list[_Voice]()
+    for number, staff in enumerate(staves, 1):
+        depth = max((len(measure.layers) for measure in staff.measures), default=0)
+        for layer in range(depth):
+            symbols = [s for m in staff.measures if layer < len(m.layers) for s in m.layers[layer]]
+            notes = [symbol for symbol in symbols if symbol.pitches and not symbol.grace]
+            if not notes:
+                continue
+            name = (staff.name or f"Part {number}") + (f", voice {layer + 1}" if depth > 1 else "")
+            group = sung if any(note.lyric for note in notes) else played
+            if any(len(note.pitches) > 1 for note in notes):
+                group.append(_Voice(f"{name}, top notes", staff, layer, False))
+                group.append(_Voice(f"{name}, bottom notes", staff, layer, True))
+            else:
+                group.append(_Voice(name, staff, layer, False))
+    return sung + played
+
+
+def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
+    events, bars, starts = list[Event](), list[Bar](), list[int]()
+    breath = False
+    for measure in voice.staff.measures:
+        start = len(events)
+        symbols = measure.layers[voice.layer if voice.layer < len(measure.layers) else 0]
+        if len(measure.layers) > 1 and (gap := max(map(duration, measure.layers)) - duration(symbols)):
+            symbols = [*symbols, hidden_rest(gap)]
+        for symbol in symbols:
+            if symbol.starts_line or (breath and symbol.pitches):
+                starts.append(len(events))
+                breath = False
+            breath = breath or symbol.breath
+            events += _events(symbol, voice.bottom)
+            if len(events) > MAX_SYMBOLS:
+                raise NotationError(TOO_LONG)
+        if len(events) > start:
+            bars.append(
+                Bar(start, measure.meter, measure.key, measure.barline, measure.opens_repeat, measure.ending)
+            )
+    timed = [index for index, event in enumerate(events) if not event.grace]
+    for index, after in pairwise([*timed, None]):
+        if index is not None and (event := events[index]).tied:
+            held = None if after is None else events[after].pitch
+            if not (held and event.pitch and held.midi == event.pitch.midi):
+                events[index] = replace(event, tied=False)
+    return events, bars, starts
+
+
+def _events(symbol: Symbol, bottom: bool) -> list[Event]:
+    pitch = None
+    if symbol.pitches:
+        pitch = (min if bottom else max)(symbol.pitches, key=_midi)
+        if not 12 <= pitch.midi <= 127 or abs(pitch.alter) > 2:
+            raise NotationError("A note is outside the range from C0 to G9, or has a triple accidental.")
+    elif symbol.grace:
+        return []
+    values = written(symbol.length, symbol.actual, symbol.normal)
+    tied = pitch in symbol.ties and not symbol.grace
+    lyric = symbol.lyric and _tidy(symbol.lyric) if pitch else ""
+    marks = symbol.marks and tuple(dict.fromkeys(symbol.marks))
+    starts, stops = (symbol.slur_starts, symbol.slur_stops) if pitch else (0, 0)
+    if len(values) == 1 or symbol.grace:
+        return [Event(pitch, values[0], lyric, tied, symbol.grace, starts, stops, marks)]
+    unseen = ("hidden",) if "hidden" in marks else ()
+    return [
+        Event(pitch, values[0], lyric, pitch is not None, slur_starts=starts, marks=marks),
+        *(Event(pitch, value, tied=pitch is not None, marks=unseen) for value in values[1:-1]),
+        Event(pitch, values[-1], tied=tied, slur_stops=stops, marks=unseen),
+    ]

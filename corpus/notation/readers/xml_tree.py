@@ -1,0 +1,47 @@
+"""XML as an element tree, with no entities, no DTD and no network, and the numbers in it."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from lxml import etree
+
+from corpus.notation.errors import NotationError
+
+Element = etree._Element
+
+
+def parse(data: bytes) -> Element:
+    """The root element. Tags lose their namespaces."""
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise NotationError(f"The XML is damaged: {error.msg}.") from None
+    subset = root.getroottree().docinfo.internalDTD
+    if (subset is not None and subset.entities()) or next(root.iter(etree.Entity), None) is not None:
+        raise NotationError("The XML uses entities of its own, which are not read.")
+    if root.tag[0] == "{":
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
+    return root
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else "".join(element.itertext()).strip()
+
+
+@lru_cache(maxsize=1024)
+def number(text: str | None, what: str) -> Fraction:
+    if not re.fullmatch(r"[+-]?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})", (text or "").strip()):
+        raise NotationError(f"“{(text or '')[:20]}” is not a number, as {what} must be.")
+    return Fraction(text or "")
+
+
+def integer(text: str | None, what: str) -> int:
+    value = number(text, what)
+    if value.denominator != 1:
+        raise NotationError(f"{text} is not a whole number, as {what} must be.")
+    return value.numerator
