@@ -1,0 +1,104 @@
+"""How the ratings of each item agree, and why an item is left out. Source: Volk et al. 2008, section 3.1.
+
+Of three ratings, A is all equal, PA1 two equal and the third 1 away, PA2 two equal and the third 2 away, and D
+all different. With more ratings each of their triples takes an equal share, so that an item still weighs 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotations.statistics.groups import Groups
+from annotations.statistics.ratings import LINE_BITS, Floats, Integers, Mask, Ratings
+
+TRIPLES = ("A", "PA1", "PA2", "D")
+PAIRS = ("equal", "one_apart", "two_apart")
+REASONS = {
+    "not_applicable": "rated not applicable",
+    "paired_otherwise": "with lines that the raters paired differently",
+    "unsubmitted": "not submitted",
+    "too_few_raters": "rated by too few",
+}
+
+
+def triple_shares(counts: Integers) -> Floats:
+    """For each of `TRIPLES`, its share of each item's triples. All 0 for an item with fewer than three ratings."""
+    zeros, ones, twos = counts
+    pairs = counts * (counts - 1) // 2
+    triples = np.array(
+        [
+            (pairs * (counts - 2) // 3).sum(axis=0),
+            (pairs[0] + pairs[2]) * ones + pairs[1] * (zeros + twos),
+            pairs[0] * twos + pairs[2] * zeros,
+            zeros * ones * twos,
+        ]
+    )
+    return triples / np.maximum(triples.sum(axis=0), 1)
+
+
+def pair_shares(counts: Integers) -> Floats:
+    """For each of `PAIRS`, its share of each item's pairs. All 0 for an item with fewer than two ratings."""
+    zeros, ones, twos = counts
+    pairs = np.array([(counts * (counts - 1) // 2).sum(axis=0), ones * (zeros + twos), zeros * twos])
+    return pairs / np.maximum(pairs.sum(axis=0), 1)
+
+
+def ratings_needed(ratings: Ratings, groups: Groups) -> Integers:
+    """For each group 3, or 2 if no comparison in it has the submitted work of three raters."""
+    raters = max(len(ratings.raters), 1)
+    work = np.unique((ratings.comparison * raters + ratings.rater)[ratings.submitted == 1])
+    has_three = np.bincount(work // raters, minlength=len(ratings.comparisons)) >= 3
+    return np.where(groups.sums(has_three[ratings.items.comparison])[0] > 0, 3, 2)
+
+
+def left_out(ratings: Ratings, needed: Integers | int) -> Mask:
+    """For each of `REASONS`, the items that have fewer numeric ratings than needed for that reason."""
+    items = ratings.items
+    answered = items.numeric + items.not_applicable
+    steps = (
+        np.diff(column, prepend=-1) != 0 for column in (items.comparison, items.scope, items.variant_line)
+    )
+    line = np.cumsum(np.logical_or.reduce(list(steps))) - 1
+    # Each step counts more ratings. The reason is the first step that would have been enough.
+    enough = np.array(
+        [
+            items.numeric >= needed,
+            answered >= needed,
+            np.bincount(line, answered)[line] >= needed,
+            np.bincount(line, answered + items.unsubmitted)[line] >= needed,
+            np.ones(len(line), bool),
+        ]
+    )
+    return enough[1:] & ~enough[:-1]
+
+
+def left_out_note(ratings: Ratings, needed: Integers | int) -> str:
+    reasons = left_out(ratings, needed).sum(axis=1)
+    why = ", ".join(
+        f"{count:,} {words}" for count, words in zip(reasons, REASONS.values(), strict=True) if count
+    )
+    counted = len(ratings.items.scope) - reasons.sum()
+    return f"Items counted: {counted:,}. Left out: {reasons.sum():,}{f' ({why})' if why else ''}."
+
+
+class Pairings(NamedTuple):
+    """For each item, about its variant line."""
+
+    line: Integers  # numbers the variant lines of all comparisons
+    shared: Mask  # two or more raters submitted a pairing for it
+    disputed: Mask  # they did not all choose the same reference line
+
+
+def pairings(ratings: Ratings) -> Pairings:
+    items = ratings.items
+    lines, line = np.unique(items.comparison << LINE_BITS | items.variant_line, return_inverse=True)
+    chosen = (ratings.submitted == 1) & (ratings.variant_line > 0)
+    line_of_rating = line[items.of_rating[chosen]]
+
+    def varies(column: Integers) -> Mask:
+        any_one = np.zeros(len(lines), np.int64)
+        any_one[line_of_rating] = column[chosen]
+        return np.bincount(line_of_rating, column[chosen] != any_one[line_of_rating], len(lines))[line] > 0
+
+    shared = varies(ratings.rater)
+    return Pairings(line, shared, shared & varies(ratings.reference_line))

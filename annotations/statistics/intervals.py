@@ -1,0 +1,55 @@
+"""95% intervals for a coefficient, by a jackknife that leaves out one comparison at a time.
+
+The method is ours, chosen by the coverage that `benchmarks/coverage.py` simulates. It differs from the plain
+jackknife in two ways. Each group gains two imaginary comparisons of half an item, one of full and one of chance
+agreement, as in Agresti and Coull's interval: a few unanimous items then do not pass for certainty, and nothing
+is undefined once a comparison is left out. And it works on √(1 − coefficient), whose variance is steadier.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from annotations.statistics.coefficients import Coefficient
+from annotations.statistics.groups import sums
+from annotations.statistics.ratings import Floats, Integers
+
+FEWEST_COMPARISONS = 3
+_IMAGINARY_ITEMS = 0.5
+
+
+def jackknife_interval(
+    coefficient: Coefficient, extremes: Floats, terms: Floats, group: Integers, size: int
+) -> tuple[Floats, Floats]:
+    """Low and high for each of `size` groups. `terms` has a column for each comparison, which is in `group`."""
+    value, comparisons = coefficient(sums(group, size, terms)), np.bincount(group, minlength=size)
+    terms = np.hstack([terms, np.tile(_IMAGINARY_ITEMS * extremes, size)])
+    group, units = np.concatenate([group, np.repeat(np.arange(size), 2)]), comparisons + 2
+    totals = sums(group, size, terms)
+
+    def root(of: Floats) -> Floats:
+        return np.sqrt(np.maximum(1 - coefficient(of), 0))
+
+    without_one = root(totals[:, group] - terms)
+    deviations = without_one - (np.bincount(group, without_one, size) / units)[group]
+    error = np.sqrt(np.bincount(group, deviations**2, size) * (units - 1) / units)
+    centre, margin = root(totals), error * student_t(np.maximum(comparisons - 1, 1))
+    low, high = np.maximum(1 - (centre + margin) ** 2, -1), 1 - np.maximum(centre - margin, 0) ** 2
+    value = np.where(comparisons >= FEWEST_COMPARISONS, value, np.nan)
+    return np.minimum(low, value), np.maximum(high, value)
+
+
+def student_t(freedom: Integers) -> Floats:
+    """The 97.5th percentile of Student's t (Abramowitz and Stegun 26.7.5): within 1% from 2 degrees of freedom.
+
+    SciPy has it exactly, but takes longer to import than `tunekin agreement` takes to run.
+    """
+    z = NormalDist().inv_cdf(0.975)
+    series = (
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (z**3 + z) / 4,
+        z,
+    )
+    return np.polyval(series, 1 / freedom)

@@ -1,0 +1,134 @@
+"""The items behind the figures, with everyone's values."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from annotations.scheme import DIMENSIONS, VALUES
+from annotations.statistics import categories
+from annotations.statistics.categories import PAIRS, REASONS, TRIPLES
+from annotations.statistics.file import CELLS
+from annotations.statistics.groups import group_items
+from annotations.statistics.raters import differences
+from annotations.statistics.ratings import SCOPES, Compared, Floats, Integers, Mask, Ratings
+from corpus.tabular.table import Table
+
+# Each column of an agreement table is the kind of the items behind it.
+KINDS = {
+    "all": "All items",
+    "disputed": "Disputed: the values differ",
+    "items": "Counted in the agreement table",
+    "A": "A: three values equal",
+    "PA1": "PA1: two equal, the third 1 away",
+    "PA2": "PA2: two equal, the third 2 away",
+    "D": "D: three different values",
+    "pair_items": "With two or more values",
+    "equal": "Two values equal",
+    "one_apart": "Two values 1 apart",
+    "two_apart": "Two values 2 apart",
+    "lines": "Of lines that two or more raters paired",
+    "same_pairing": "Of lines that all raters paired alike",
+    "other_pairing": "Of lines that the raters paired differently",
+    "left_out": "Left out",
+    **{reason: f"Left out: {words}" for reason, words in REASONS.items()},
+}
+
+
+class Item(NamedTuple):
+    compared: Compared
+    scope: str  # as in the result tables: `contour` or `contour_line`
+    dimension: str
+    reference_line: int | None
+    variant_line: int | None
+    values: dict[str, str]  # submitted, by rater
+    dispute: float
+
+
+def dispute(counts: Integers) -> Floats:
+    """The mean squared difference between two ratings of each item: 0 if all are equal, and at most 4."""
+    _, one_apart, two_apart = categories.pair_shares(counts)
+    return one_apart + 4 * two_apart
+
+
+def items_of_kind(ratings: Ratings, kind: str) -> Mask:
+    """With more than three raters an item is of each kind that one of its triples or pairs is."""
+    items = ratings.items
+    if kind in TRIPLES:
+        return categories.triple_shares(items.counts)[TRIPLES.index(kind)] > 0
+    if kind in PAIRS:
+        return categories.pair_shares(items.counts)[PAIRS.index(kind)] > 0
+    if kind in ("lines", "same_pairing", "other_pairing"):
+        _, shared, disputed = categories.pairings(ratings)
+        return {"lines": shared, "same_pairing": shared & ~disputed, "other_pairing": disputed}[kind]
+    if kind in ("all", "disputed", "pair_items"):
+        return (
+            dispute(items.counts) > 0 if kind == "disputed" else items.numeric >= (0 if kind == "all" else 2)
+        )
+    needed = int(categories.ratings_needed(ratings, group_items(ratings, [])).max(initial=2))
+    if kind in REASONS:
+        return categories.left_out(ratings, needed)[list(REASONS).index(kind)]
+    return {"items": items.numeric >= needed, "left_out": items.numeric < needed}[kind]
+
+
+def items_where_apart(ratings: Ratings, rater: str, sign: int) -> Mask:
+    """The items that this rater rates higher (`sign` 1) or lower (−1) than the others' mean."""
+    own = np.array([name == rater for name in ratings.raters], bool)[ratings.rater]
+    apart = own & (sign * differences(ratings) > 0)
+    return np.bincount(ratings.items.of_rating[apart], minlength=len(ratings.items.scope)) > 0
+
+
+def worst_first(ratings: Ratings, which: Mask) -> Integers:
+    """The numbers of these items, the most disputed first."""
+    chosen = np.flatnonzero(which)
+    return chosen[np.argsort(-dispute(ratings.items.counts[:, chosen]), kind="stable")]
+
+
+def describe(ratings: Ratings, chosen: Integers) -> Iterator[Item]:
+    items = ratings.items
+    starts, ends = (np.searchsorted(items.of_rating, chosen, side).tolist() for side in ("left", "right"))
+    columns = (column[chosen].tolist() for column in items[1:5])
+    for comparison, scope, variant_line, reference_line, start, end, score in zip(
+        *columns, starts, ends, dispute(items.counts[:, chosen]).tolist(), strict=True
+    ):
+        values = {
+            ratings.raters[ratings.rater[index]]: VALUES[ratings.value[index]]
+            for index in range(start, end)
+            if ratings.submitted[index]
+        }
+        lines = reference_line or None, variant_line or None
+        yield Item(
+            ratings.comparisons[comparison], SCOPES[scope], DIMENSIONS[scope // 2], *lines, values, score
+        )
+
+
+def item_table(ratings: Ratings, chosen: Integers) -> Table:
+    """A row for each of the chosen items and a column for each rater. The rows can be read once."""
+    raters = [ratings.raters[index] for index in np.unique(ratings.rater)]
+    return Table(
+        [
+            "round",
+            "norm",
+            "reference",
+            "variant",
+            "dimension",
+            "reference_line",
+            "variant_line",
+            "dispute",
+            *raters,
+        ],
+        (
+            (
+                *item.compared[:4],
+                item.scope,
+                item.reference_line,
+                item.variant_line,
+                item.dispute,
+                *(CELLS[item.values[rater]] if rater in item.values else None for rater in raters),
+            )
+            for item in describe(ratings, chosen)
+        ),
+        "Items",
+        ["Dispute is the mean squared difference between two of an item's values."],
+        decimals=2,
+    )

@@ -1,0 +1,44 @@
+"""Who rates higher or lower than the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotations.statistics.categories import left_out_note
+from annotations.statistics.groups import figures, group_items, ratio, sums, whole_numbers
+from annotations.statistics.ratings import Floats, Ratings
+from corpus.tabular.table import Table
+
+
+def differences(ratings: Ratings) -> Floats:
+    """Each rating less the mean of the other ratings of its item. NaN where it has none or does not count."""
+    items = ratings.items
+    total, size = (items.counts[1] + 2 * items.counts[2])[items.of_rating], items.numeric[items.of_rating]
+    return np.where(ratings.counted, ratings.value - ratio(total - ratings.value, size - 1), np.nan)
+
+
+def rater_table(ratings: Ratings, by: Sequence[str] = ("dimension",)) -> Table:
+    """Each rater against the others who rated the same items, so that an easier share of the work does not show."""
+    groups, difference = group_items(ratings, by), differences(ratings)
+    shared = ~np.isnan(difference)
+    difference, width = difference[shared], len(groups.labels)
+    keys, row = np.unique(
+        (ratings.rater * width + groups.of_item[ratings.items.of_rating])[shared], return_inverse=True
+    )
+    columns = ratings.value[shared], difference, 100 * (difference < 0), 100 * (difference > 0)
+    items = np.bincount(row)
+    cells = whole_numbers(items), *map(figures, ratio(sums(row, len(keys), columns), items))
+    return Table(
+        ["rater", *by, "items", "mean", "difference", "lower", "higher"],
+        [
+            (ratings.raters[key // width], *groups.labels[key % width], *rest)
+            for key, *rest in zip(keys.tolist(), *cells, strict=True)
+        ],
+        " ".join(["Each rater against the others", *(f"per {key}" for key in by)]),
+        [
+            "Difference is the rater's value less the mean of the others' values for the same item, averaged. "
+            "Lower and higher are the percentages of items on which it is below and above 0.",
+            left_out_note(ratings, 2),
+        ],
+        decimals=2,
+    )

@@ -1,0 +1,22 @@
+"""The result tables by name, for the command line, the API and the downloads."""
+
+from collections.abc import Callable
+from functools import partial
+
+from annotations.statistics.agreement import agreement_by, agreement_table
+from annotations.statistics.distributions import distribution_table, melody_table
+from annotations.statistics.raters import rater_table
+from annotations.statistics.ratings import Ratings
+from annotations.statistics.reliability import coefficient_table
+from corpus.tabular.table import Table
+
+TABLES: dict[str, Callable[[Ratings], Table]] = {
+    "agreement": agreement_table,
+    "distribution": distribution_table,
+    "melodies": melody_table,
+    "coefficients": coefficient_table,
+    "dimensions": partial(agreement_by, by=["dimension"]),
+    "norm-dimensions": partial(agreement_by, by=["norm", "dimension"]),
+    "rounds": partial(agreement_by, by=["dimension", "round"]),
+    "raters": rater_table,
+}

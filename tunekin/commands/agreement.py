@@ -1,0 +1,55 @@
+from typing import BinaryIO
+
+import click
+
+from tunekin.commands._output import print_table
+
+# Listed here as well as in `TABLES`, so that `--help` need not import NumPy.
+NAMES = (
+    "agreement",
+    "distribution",
+    "melodies",
+    "coefficients",
+    "dimensions",
+    "norm-dimensions",
+    "rounds",
+    "raters",
+)
+
+
+@click.command()
+@click.argument("file", metavar="RATINGS", type=click.File("rb"))
+@click.option(
+    "--table", type=click.Choice(NAMES, case_sensitive=False), default="agreement", show_default=True
+)
+@click.option("--round", "rounds", multiple=True, help="Only this round. Each filter can be repeated.")
+@click.option("--norm", "norms", multiple=True, help="Only this norm.")
+@click.option(
+    "--dimension", "dimensions", multiple=True, help="Only this dimension, such as contour or contour_line."
+)
+@click.option("--rater", "raters", multiple=True, help="Only this rater.")
+def command(file: BinaryIO, table: str, **filters: tuple[str, ...]) -> None:
+    """Print the agreement tables of a ratings file (CSV or Excel)."""
+    from annotations.statistics.file import read_ratings
+    from annotations.statistics.ratings import SCOPES
+    from annotations.statistics.tables import TABLES
+    from corpus.tabular.errors import TableError
+
+    try:
+        ratings, _, warnings = read_ratings(file.read())
+    except TableError as error:
+        raise click.ClickException(f"{file.name}: {error}") from error
+    for warning in warnings:
+        click.echo(f"{file.name}: {warning}", err=True)
+    present = {
+        "rounds": ratings.names["round"][0],
+        "norms": ratings.names["norm"][0],
+        "dimensions": [SCOPES[scope] for scope in sorted(set(ratings.items.scope.tolist()))],
+        "raters": ratings.raters,
+    }
+    for key, wanted in filters.items():
+        if unknown := [name for name in wanted if name not in present[key]]:
+            raise click.UsageError(
+                f"“{unknown[0]}” is not among the file's {key}: {', '.join(present[key])}."
+            )
+    print_table(TABLES[table](ratings.where(**filters)))
