@@ -21,6 +21,7 @@ from corpus.notation.rhythm import Meter, Value, beat_strength
 
 MAX_NOTES = 10_000
 MAX_TICKS = 10**9  # keeps every onset within a 64-bit integer
+SECTION_ENDS = ("double", "final", "repeat")
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -174,7 +175,8 @@ class Melody(Struct, frozen=True, dict=True):
     def with_lines(self, first_notes: Iterable[int], *, proposed: bool = False) -> "Melody":
         """The same music with lines that begin at these sounding notes.
 
-        A break that is already there stays where it is among the rests around it.
+        A break that is already there stays where it is among the rests around it. Otherwise rests end the
+        line before, unless they open a section.
         """
         struck = self.notes.event
         present = {bisect_right(struck, start - 1): start for start in self.line_starts}
@@ -185,20 +187,34 @@ class Melody(Struct, frozen=True, dict=True):
             start = struck[note]
             while self.events[start - 1].grace:
                 start -= 1
+            bar = self.notes.bar[note]
+            if bar and (self.bars[bar].opens_repeat or self.bars[bar - 1].barline in SECTION_ENDS):
+                opening = self.events[self.bars[bar].start : start]
+                start -= 0 if any(event.pitch for event in opening) else len(opening)
             starts.add(present.get(note, start))
         return replace(self, line_starts=tuple(sorted(starts)), lines_proposed=proposed)
 
     def line(self, index: int) -> "Melody":
         """One line as a melody of its own. Hidden rests keep its notes in their places in the bar."""
         start, stop = self.line_spans[index]
-        first = bisect_right([bar.start for bar in self.bars], start) - 1
-        origin = self.bars[first].start
-        lead = [Event(None, e.value, grace=e.grace, marks=("hidden",)) for e in self.events[origin:start]]
-        bars = tuple(replace(b, start=b.start - origin) for b in self.bars[first:] if b.start < stop)
-        return replace(self, events=(*lead, *self.events[start:stop]), bars=bars, line_starts=(0,))
+        edges = [*[bar.start for bar in self.bars], len(self.events)]
+        first = bisect_right(edges, start) - 1
+        origin, end = edges[first : first + 2] if self.bars[first].meter else (start, stop)
+        events = (
+            *_hidden(self.events[origin:start]),
+            *self.events[start:stop],
+            *_hidden(self.events[stop:end]),
+        )
+        bars = self.bars[first : bisect_left(edges, stop)]
+        bars = tuple([replace(bar, start=max(bar.start - origin, 0)) for bar in bars])
+        return replace(self, events=events, bars=bars, line_starts=(0,))
 
     def transposed(self, semitones: int) -> "Melody":
         interval = self.bars[0].key.interval(semitones)
         events = tuple(replace(e, pitch=e.pitch.transposed(interval)) if e.pitch else e for e in self.events)
         bars = tuple(replace(bar, key=bar.key.transposed(interval)) for bar in self.bars)
         return replace(self, events=events, bars=bars)
+
+
+def _hidden(events: Iterable[Event]) -> list[Event]:
+    return [Event(None, event.value, marks=("hidden",)) for event in events if not event.grace]

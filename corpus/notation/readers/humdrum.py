@@ -25,7 +25,6 @@ def read_spines(lines: Sequence[str]) -> list[Spine]:
         raise NotationError("This is not a kern file: it does not begin with **kern.")
     spines = [Spine(kind.lower()) for kind in lines[0].split()]
     columns = list(spines)
-    rows = [line.split("\t") for line in lines]
     start = 0
     for stop in [
         i + 1 for i, line in enumerate(lines) if line[0] == "*" and _PATHS.intersection(line.split())
@@ -35,12 +34,13 @@ def read_spines(lines: Sequence[str]) -> list[Spine]:
         if len(columns) > MAX_SPINES:
             raise NotationError(f"The file has more than {MAX_SPINES} spines.")
         width = len(columns)
-        block = [row if len(row) == width else _fitted(row, columns) for row in rows[start:stop]]
-        tokens = list(zip(*block, strict=True))
-        for spine in spines:
-            branches = [t for t, column in zip(tokens, columns, strict=True) if column is spine]
-            spine.upper += branches[0] if branches else ()
-            spine.lower += branches[-1] if branches else ()
+        rows = (line.split("\t") for line in lines[start:stop])
+        block = [row if len(row) == width else _fitted(row, columns) for row in rows]
+        branches = list(zip(columns, zip(*block, strict=True), strict=True))
+        for spine, tokens in dict(reversed(branches)).items():
+            spine.upper += tokens
+        for spine, tokens in dict(branches).items():
+            spine.lower += tokens
         columns = _followed(columns, [token.strip() for token in block[-1]])
         start = stop
     if columns:
@@ -54,7 +54,7 @@ def _fitted(row: list[str], columns: list[Spine]) -> list[str]:
     """A row without its surplus tabs, or with the lyrics it left out."""
     tokens = [token for token in row if token.strip()]
     if len(tokens) == 1 and len(tokens[0].split()) == len(columns) and columns[-1].kind != "**kern":
-        return tokens[0].split()
+        return tokens[0].split()  # pasting turns tabs into spaces
     if len(tokens) > len(columns) or any(spine.kind == "**kern" for spine in columns[len(tokens) :]):
         shown = " ".join(tokens)[:40]
         raise NotationError(f"The row “{shown}” has {len(tokens)} tab-separated fields, not {len(columns)}.")

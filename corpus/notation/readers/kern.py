@@ -1,17 +1,18 @@
 """Humdrum **kern. Braces mark the lines, and a **text or **silbe spine holds the lyrics."""
 
 import re
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.melody import MAX_NOTES, Bar, Event, Melody
 from corpus.notation.readers import kern_tokens
 from corpus.notation.readers.humdrum import Spine, read_spines
 
-_END = re.compile(r"\n\*-[*\t -]*(?=[\r\n])(?:\s*\n!!(?!!!SEGMENT|!OTL)[^\n]*)*")
+_BETWEEN_TUNES = re.compile(r"\n\*-[^\n]*((?:\n(?!\*\*)(?:![^\n]*+|[ \t]*+))*+)(?=\n\*\*)")
+_MAX_ROWS = 20 * MAX_NOTES  # other parts have rows of their own
 _RECORD = re.compile(r"!!!([^!:]{1,60}):(.*)|!! (NLB [^:]+):(.*)")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
 _ENDING = re.compile(r"\*>(?:[A-Za-z]+|bar[0-9]+ending)([1-9])")
@@ -49,16 +50,24 @@ class _Voice(NamedTuple):
 
 
 def tunes(text: str) -> list[str]:
-    """The tunes of a file in which several were joined."""
-    if text.count("\n**") + text.startswith("**") < 2:
+    """The tunes of a file in which several were joined.
+
+    Comments between two tunes go to the second from the one that is like the file's first line.
+    """
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("**kern") < 2:
         return [text]
-    cuts = [match.end() for match in _END.finditer(text)][:-1]
-    return [text[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+    opening = "\n" + re.split("[:\n]", text.lstrip(), maxsplit=1)[0]
+    cuts = [match.start(1) + max(match[1].rfind(opening), 0) for match in _BETWEEN_TUNES.finditer(text)]
+    return [text[start:stop] for start, stop in pairwise([0, *cuts, len(text)])]
 
 
 def read(text: str, voice: int = 0) -> Melody:
     """Read one tune. Voice 0 is the top of the highest part, which is the rightmost spine."""
-    lines = [line.strip(" ") for line in text.replace("\r", "\n").split("\n") if line.strip()]
+    if max(text.count("\n"), text.count("\r")) > _MAX_ROWS:
+        raise NotationError(f"The tune has more than {_MAX_ROWS:,} rows; the limit is {MAX_NOTES:,} notes.")
+    lines = list(filter(None, map(str.strip, text.replace("\r", "\n").split("\n"))))
     voices = _voices(read_spines([line for line in lines if line[0] != "!"]))
     if not 0 <= voice < len(voices):
         raise NotationError(f"The file has no voice {voice + 1}.")

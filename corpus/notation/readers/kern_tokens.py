@@ -70,6 +70,7 @@ def _value(number: str, divisor: str, dots: int) -> Value:
     return Value(halvings, dots, ratio.numerator, ratio.denominator)
 
 
+@lru_cache(maxsize=4096)
 def barline(token: str) -> tuple[str, bool]:
     """How a barline ends the bar before it, and whether it opens a repeat."""
     shape = token.lstrip("=0123456789abcdefghijklmnopqrstuvwxyz").rstrip("; ")

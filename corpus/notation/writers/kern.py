@@ -65,7 +65,8 @@ def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
 def _changes(before: Bar | None, bar: Bar) -> Iterator[str]:
     if before is None or bar.key != before.key:
         key = layout.signature(bar.key)
-        yield f"*k[{'f#c#g#d#a#e#b#'[: 2 * key.sharps] if key.sharps > 0 else 'b-e-a-d-g-c-f-'[: -2 * key.sharps]}]"
+        order = "f#c#g#d#a#e#b#" if key.sharps > 0 else "b-e-a-d-g-c-f-"
+        yield f"*k[{order[: 2 * abs(key.sharps)]}]"
         if key.tonic is not None or before:
             yield _designation(key)
     if bar.meter != (before.meter if before else None):

@@ -1,0 +1,1 @@
+"""Scripts that measure Tunekin. Run each as `python -m benchmarks.NAME`."""

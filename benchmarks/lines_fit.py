@@ -1,0 +1,123 @@
+"""Fit the network that proposes lines on the `fit` split of mtc-fs-inst, and write its weights.
+
+One melody in twenty is set aside to choose the threshold. The rest are each seen in turn as they are, without
+lyrics, and as bare as a MIDI file, so that the network leans on no cue that a file may lack.
+"""
+
+import argparse
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+from scipy.special import expit
+
+from benchmarks.lines import accuracy, boundaries, read, split_files, without_lyrics
+from corpus.notation.lines.cues import Gaps, describe_gaps
+from corpus.notation.lines.proposal import PASSES, WEIGHTS, Weights, breaks, log_odds
+
+STATE, HIDDEN, BATCH, RATE, DECAY = 24, 48, 16, 0.004, 0.2
+
+Example = tuple[Gaps, set[int]]
+
+
+def versions(name: str, kern: bytes) -> list[Example]:
+    unsung = without_lyrics(kern)
+    bare = re.sub(rb"(?m)^=.*", b"=", re.sub(rb"[();]|Tt", b"", unsung))
+    examples = {}
+    for data in {kern, unsung, bare}:
+        melody = read(name, data)
+        cues, related = describe_gaps(melody)
+        examples[data] = Gaps(cues.astype(np.float16), related.astype(np.int16)), boundaries(melody)
+    return [examples[data] for data in (kern, kern, kern, unsung, bare)]
+
+
+def joined(examples: list[Example]) -> tuple[Gaps, NDArray]:
+    """Several melodies as one, with each gap's answer. The ends of a melody count as breaks."""
+    related, answers, offset = [], [], 0
+    for gaps, marked in examples:
+        related.append(np.where(gaps.related < 0, -1, gaps.related.astype(np.intp) + offset))
+        answers.append(np.zeros(len(gaps.cues), np.float32))
+        answers[-1][[0, -1, *marked]] = 1
+        offset += len(gaps.cues)
+    cues = np.vstack([gaps.cues for gaps, _ in examples], dtype=np.float32)
+    return Gaps(cues, np.vstack(related)), np.concatenate(answers)
+
+
+def initial(gaps: Gaps, random: np.random.Generator) -> dict[str, NDArray]:
+    shapes = {"cues": (gaps.cues.shape[1], 2 * HIDDEN), "start": (2 * HIDDEN, STATE), "odds": (STATE, 1)}
+    for n in range(PASSES):
+        shapes |= {f"context {n}": (gaps.related.shape[1] * STATE, HIDDEN), f"update {n}": (HIDDEN, STATE)}
+    weights = {name: random.normal(0, shape[0] ** -0.5, shape) for name, shape in shapes.items()}
+    weights |= {f"{name} bias": np.zeros(shape[1]) for name, shape in shapes.items()}
+    return {name: values.astype(np.float32) for name, values in weights.items()}
+
+
+def gradients(weights: Weights, gaps: Gaps, answers: NDArray) -> dict[str, NDArray]:
+    """Of the mean cross-entropy, by backpropagation through `log_odds`."""
+    trace: list[NDArray] = []
+    error = (expit(log_odds(weights, gaps, trace)) - answers)[:, None] / len(answers)
+    found = {}
+
+    def back(name: str, error: NDArray, rectified: bool = False) -> NDArray:
+        values = trace.pop()
+        found[name], found[f"{name} bias"] = values.T @ error, error.sum(axis=0)
+        return error @ weights[name].T * (values > 0) if rectified else error @ weights[name].T
+
+    count, links = len(answers), gaps.related.size
+    scatter = csc_array(
+        (np.ones(links, np.float32), gaps.related.ravel() % (count + 1), np.arange(links + 1)),
+        (count + 1, links),
+    )
+    error = back("odds", error)
+    for n in reversed(range(PASSES)):
+        context = back(f"context {n}", back(f"update {n}", error, rectified=True))
+        error = error + (scatter @ context.reshape(links, STATE))[:-1]
+    back("cues", back("start", error, rectified=True))
+    return found
+
+
+def best_threshold(weights: Weights, examples: list[Example]) -> tuple[float, float]:
+    """The best F1, and the threshold that gives it."""
+    scored = [(marked, log_odds(weights, gaps)) for gaps, marked in examples]
+    return max(
+        (accuracy((marked, set(breaks(odds, threshold))) for marked, odds in scored)[2], threshold)
+        for threshold in (-1.0, -0.75, -0.5, -0.25, 0.0)
+    )
+
+
+def fit(melodies: list[list[Example]], epochs: int) -> dict[str, NDArray]:
+    """AdamW, with a rate that rises briefly and then falls to nothing."""
+    random = np.random.default_rng(0)
+    aside = [each[0] for each in melodies[::20]]
+    training = [each for index, each in enumerate(melodies) if index % 20]
+    weights = initial(aside[0][0], random)
+    mean, square = ({name: np.zeros_like(values) for name, values in weights.items()} for _ in range(2))
+    batches = len(training) // BATCH
+    for epoch in range(epochs):
+        for number, batch in enumerate(np.array_split(random.permutation(len(training)), batches)):
+            step = epoch * batches + number + 1
+            rate = RATE * min(step / 200, 1 - step / (epochs * batches))
+            examples = [training[index][(index + epoch) % len(training[index])] for index in batch]
+            for name, gradient in gradients(weights, *joined(examples)).items():
+                mean[name] += 0.1 * (gradient - mean[name])
+                square[name] += 0.01 * (gradient**2 + 1e-20 - square[name])
+                weights[name] -= rate * (mean[name] / (np.sqrt(square[name]) + 1e-8) + DECAY * weights[name])
+        f1, threshold = best_threshold(weights, aside)
+        print(f"epoch {epoch + 1}: F1 {f1:.3f} on the melodies set aside, at {threshold}", flush=True)
+    return weights | {"threshold": np.array(threshold)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--out", default=WEIGHTS)
+    arguments = parser.parse_args()
+    weights = fit([versions(name, data) for name, data, _ in split_files("fit")], arguments.epochs)
+    np.savez_compressed(
+        arguments.out, **{name: values.astype(np.float16) for name, values in weights.items()}
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Proposing lines for a melody whose file marks none."""
