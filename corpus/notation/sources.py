@@ -33,7 +33,7 @@ class Source:
         except NotationError:
             raise
         except OSError as error:
-            raise NotationError(f"The file cannot be opened: {error.strerror or error}.") from error
+            raise NotationError(_unopened(error)) from error
         except _DAMAGE as error:
             raise NotationError(f"The zip is damaged here: {error}.") from error
         if len(data) > MAX_FILE_BYTES:
@@ -63,7 +63,10 @@ def zip_sources(name: str, file: Path | IO[bytes], extensions: Collection[str] =
     """The files in a zip. A zip that is damaged or past a limit gives one source, which says so when read."""
     try:
         archive = ZipFile(file)  # closes when the last of its sources is dropped
-    except (OSError, *_DAMAGE):
+    except OSError as error:
+        yield _refused(name, _unopened(error))
+        return
+    except _DAMAGE:
         yield _refused(name, "The file is damaged, or is not a zip.")
         return
     members = archive.infolist()
@@ -95,6 +98,10 @@ def _hidden(name: str) -> bool:
 
 def _extension(name: str) -> str:
     return name[name.rfind(".") :].lower()
+
+
+def _unopened(error: OSError) -> str:
+    return f"The file cannot be opened: {error.strerror or error}."
 
 
 def _refused(name: str, cause: str) -> Source:

@@ -105,7 +105,7 @@ def _written(melody: Melody) -> tuple[list[NDArray], list[NDArray], list[NDArray
 
 
 def _echoes(symbols: NDArray, offsets: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """For each gap: the gap whose notes at these offsets match longest, how long, and how long the start's do."""
+    """For each gap: the other that matches longest at these offsets, how long, and how long an end does."""
     count = len(symbols) + 1
     padded = np.concatenate([np.full(16, -1), symbols, np.full(16, -2)])
     contexts = padded[np.arange(16, 16 + count)[:, None] + offsets]

@@ -1,0 +1,48 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.notation.reading import MAX_FILE_BYTES, read_file
+from corpus.notation.text import decode_text
+from tests.corpus.notation.melodies import kern_text
+
+TUNE = kern_text("{4c 4d}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_accents_survive_every_usual_encoding(encoding):
+    (reading,) = read_file("folder/Lied.1.KRN", f"!!!OTL: “Schön” één\n{TUNE}".encode(encoding))
+    assert (reading.id, reading.melody.title) == ("Lied.1", "“Schön” één")
+
+
+@given(st.text("aZ ,\néüßÉ’œ", min_size=1, max_size=200), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
+def test_text_is_decoded_however_short_or_accented(text, encoding):
+    text = text.replace("ß’", "ß ’").replace("É’", "É ’").replace("ßœ", "ß œ").replace("Éœ", "É œ")
+    text = text.replace("é’", "é ’").replace("éœ", "é œ")  # such cp1252 pairs are also valid UTF-8
+    assert decode_text(text.encode(encoding)) == text
+
+
+def test_tunes_are_numbered_and_fail_one_by_one():
+    data = (TUNE + kern_text("4h") + TUNE).encode()
+    readings = read_file("book.krn", data)
+    assert [(r.id, r.melody is not None) for r in readings] == [
+        ("book-1", True),
+        ("book-2", False),
+        ("book-3", True),
+    ]
+    assert "4h" in readings[1].error
+    assert read_file("book.krn", data, tune=2) == readings[2:]
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "cause"),
+    [
+        ("a.pdf", 9, "known extension"),
+        ("a.krn", 0, "empty"),
+        ("a.krn", MAX_FILE_BYTES + 1, "larger than 20 MB"),
+    ],
+)
+def test_refusals_name_the_cause(name, size, cause):
+    (reading,) = read_file(name, b"x" * size)
+    assert reading.melody is None
+    assert cause in reading.error

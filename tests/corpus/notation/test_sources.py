@@ -1,0 +1,67 @@
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpus.notation import sources
+from corpus.notation.sources import find_sources, zip_sources
+from tests.corpus.notation.melodies import kern_text
+
+TUNE = kern_text("{4c 4d}")
+CLUTTER = ["__MACOSX/a.krn", "._a.krn", ".git/b.krn", "notes.docx"]
+
+
+def zipped(files):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def outcomes(found):
+    return [(reading.id, reading.error) for source in found for reading in source.read()]
+
+
+def test_folders_and_zips_give_only_their_music(tmp_path):
+    for name in ["b.krn", "sub/a.KRN", *CLUTTER]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(TUNE)
+    (tmp_path / "more.zip").write_bytes(zipped(dict.fromkeys(["in\\d.krn", "c.krn", *CLUTTER], TUNE)))
+    assert outcomes(find_sources([tmp_path])) == [("b", ""), ("c", ""), ("d", ""), ("a", "")]
+
+
+def test_missing_files_are_named(tmp_path):
+    found = outcomes(find_sources([tmp_path / "gone.krn", tmp_path / "lost.zip"]))
+    assert found == [
+        (name, "The file cannot be opened: No such file or directory.") for name in ("gone", "lost")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("MAX_ZIP_FILES", "holds more than"), ("MAX_ZIP_BYTES", "unpacks to")]
+)
+def test_zip_past_a_limit_is_refused_whole(monkeypatch, limit, cause):
+    monkeypatch.setattr(sources, limit, 1)
+    ((name, error),) = outcomes(zip_sources("up.zip", BytesIO(zipped({"a.krn": TUNE, "b.krn": TUNE}))))
+    assert name == "up"
+    assert cause in error
+
+
+def test_oversized_file_does_not_spoil_its_zip():
+    upload = BytesIO(zipped({"a.krn": b"\n" * 20_000_001, "b.krn": TUNE}))
+    assert outcomes(zip_sources("up.zip", upload)) == [("a", "The file is larger than 20 MB."), ("b", "")]
+
+
+WHOLE = zipped({"a.krn": TUNE})
+
+
+@settings(max_examples=300)
+@given(st.integers(0, len(WHOLE) - 1), st.integers(0, 255))
+def test_damaged_zip_gives_the_right_notes_or_a_cause(place, byte):
+    upload = BytesIO(WHOLE[:place] + bytes([byte]) + WHOLE[place + 1 :])
+    for source in zip_sources("up.zip", upload):
+        (reading,) = source.read()
+        assert reading.error or reading.melody.notes.midi == (60, 62)

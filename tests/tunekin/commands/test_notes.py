@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+from click.testing import CliRunner
+
+from tests.corpus.notation.melodies import kern_text
+from tunekin.cli import main
+
+HEADER = "melody,line,onset,duration,midi,pitch,lyric\n"
+
+
+def notes(*paths):
+    return CliRunner().invoke(main, ["notes", *map(str, paths)])
+
+
+def test_lists_the_sounding_notes(tmp_path):
+    (tmp_path / "a.krn").write_text(kern_text("{8r 8gq [4f#/één, 8f#]} {12B-}/lo"), encoding="utf-8")
+    result = notes(tmp_path)
+    assert result.stdout == HEADER + 'a,1,1/2,3/2,66,F#4,"één,"\na,2,2,1/3,58,Bb3,lo\n'
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_bad_files_are_named_and_the_rest_is_listed(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "empty").mkdir()
+    for name, tokens in {"a.krn": "4h", "b.krn": "{4c}", "sub/b.krn": "{4d}"}.items():
+        (tmp_path / name).write_text(kern_text(tokens))
+    result = notes(tmp_path, tmp_path / "empty", tmp_path / "b.krn")
+    assert (result.exit_code, result.stdout) == (1, HEADER + "b,1,0,1,60,C4,\n")
+    assert result.stderr.replace(tmp_path.as_posix(), "").splitlines() == [
+        "/empty: There are no music files in it.",
+        "/a.krn: “4h” is not a kern note: it needs one pitch.",
+        "/sub/b.krn: The id b is already taken by /b.krn.",
+    ]
+
+
+def test_marked_kern_needs_no_heavy_library(tmp_path):
+    (tmp_path / "a.krn").write_text(kern_text("{4c}"))
+    command = [sys.executable, "-X", "importtime", "-m", "tunekin", "notes", tmp_path]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "msgspec" in imports
+    assert not {"django", "numpy", "music21", "verovio", "lxml", "rich"} & set(imports)
