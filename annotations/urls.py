@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("api/", include("annotations.api.urls")),
+    path("", include("annotations.views.rating")),
+    path("", include("annotations.views.drafts")),
+    path("", include("annotations.views.rounds")),
+]

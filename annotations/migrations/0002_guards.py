@@ -2,7 +2,8 @@ from django.db import migrations
 
 ROUNDS = """
 CREATE TRIGGER one_way BEFORE UPDATE ON annotations_round FOR EACH ROW
-    WHEN (NEW.status <> OLD.status AND (OLD.status, NEW.status) NOT IN (('draft', 'open'), ('open', 'closed')))
+    WHEN (NEW.status <> OLD.status
+        AND (OLD.status, NEW.status) NOT IN (('draft', 'open'), ('open', 'closed')))
     EXECUTE FUNCTION refuse('A round goes from draft to open to closed, and never back.');
 CREATE TRIGGER frozen_scheme BEFORE UPDATE ON annotations_round FOR EACH ROW
     WHEN (OLD.status <> 'draft' AND (NEW.per_line, NEW.whole) <> (OLD.per_line, OLD.whole))
@@ -89,7 +90,8 @@ BEGIN
 END $$;
 CREATE TRIGGER inserted AFTER INSERT ON annotations_rating REFERENCING NEW TABLE AS changed
     FOR EACH STATEMENT EXECUTE FUNCTION guard_ratings();
-CREATE TRIGGER updated AFTER UPDATE ON annotations_rating REFERENCING OLD TABLE AS earlier NEW TABLE AS changed
+CREATE TRIGGER updated AFTER UPDATE ON annotations_rating
+    REFERENCING OLD TABLE AS earlier NEW TABLE AS changed
     FOR EACH STATEMENT EXECUTE FUNCTION guard_ratings();
 CREATE TRIGGER deleted AFTER DELETE ON annotations_rating REFERENCING OLD TABLE AS changed
     FOR EACH STATEMENT EXECUTE FUNCTION guard_ratings();

@@ -6,3 +6,4 @@ from annotations.models.ratings import Receipt as Receipt
 from annotations.models.rounds import Assignment as Assignment
 from annotations.models.rounds import Comparison as Comparison
 from annotations.models.rounds import Round as Round
+from annotations.models.uploads import RatingsUpload as RatingsUpload

@@ -66,7 +66,7 @@ class Rating(RatedItem):
 
 
 class Consensus(RatedItem):
-    """What the group settled on after the round closed. It stands beside the ratings, never in their place."""
+    """What the group settled on after the round closed. It stands beside the ratings."""
 
     comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="consensus", db_index=False)
     note = models.TextField(blank=True)

@@ -1,0 +1,51 @@
+"""The names of a rater's answers, and the values each accepts.
+
+| Answer | Name | Value |
+|---|---|---|
+| A rating of the whole melody | `contour` | `0`, `1`, `2` or `NA` |
+| A rating of reference line 2 against variant line 3 | `rhythm:2:3` | the same |
+| The reference line for variant line 3 | `pairing:3` | a line, or `none` |
+| Form letters | `reference_form`, `variant_form` | one letter for each line, as in `AA'BC` |
+| Mode | `reference_mode`, `variant_mode` | a key of `MODE_GROUPS` |
+| Transposition of the variant | `transposition` | semitones |
+| Comment | `comment` | text |
+
+Values are text, and the empty text is no answer.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotations.scheme import Scheme
+
+NO_COUNTERPART = "none"
+MAX_TRANSPOSITION = 48
+MAX_COMMENT = 20_000
+
+
+class Item(NamedTuple):
+    dimension: str
+    reference_line: int | None = None
+    variant_line: int | None = None
+
+    def __str__(self) -> str:
+        if self.variant_line is None:
+            return self.dimension
+        return f"{self.dimension}:{self.reference_line or NO_COUNTERPART}:{self.variant_line}"
+
+    @property
+    def label(self) -> str:
+        return (
+            f"{self.dimension} of {f'line {self.variant_line}' if self.variant_line else 'the whole melody'}"
+        )
+
+
+def items_of(scheme: Scheme, pairing: Sequence[int | None]) -> list[Item]:
+    """What must be rated, in the order of the page."""
+    lines = [Item(d, reference, n) for n, reference in enumerate(pairing, 1) for d in scheme.per_line]
+    return lines + [Item(dimension) for dimension in scheme.whole]
+
+
+def form_pattern(lines: int) -> str:
+    """A regular expression for a form in letters, which Python and browsers read alike."""
+    return f"(?:[A-Za-z]'{{0,9}}){{{lines}}}"

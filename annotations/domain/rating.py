@@ -1,0 +1,145 @@
+"""A rater's operations: saving answers, submitting, and finding what comes next."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from annotations.domain.worksheet import Worksheet
+from annotations.models import Assignment, Description, Receipt, Round
+from corpus.errors import Refused
+
+CLOSED = "The round is closed, so nothing in it can change any more."
+WITHDRAWN = "The curator has passed this comparison on to another rater."
+
+
+class Edit(NamedTuple):
+    id: UUID
+    name: str
+    value: str
+    previous: str = ""  # what the rater saw there
+
+
+class Outcome(NamedTuple):
+    id: UUID
+    status: Literal["saved", "conflict", "refused"]
+    detail: str = ""
+
+
+def assignments_of(rater: User) -> QuerySet[Assignment]:
+    return rater.assignments.select_related(
+        "comparison__round", "comparison__reference", "comparison__variant"
+    )
+
+
+def save_answers(assignment_id: int, edits: Sequence[Edit], *, by: User) -> tuple[list[Outcome], Worksheet]:
+    """Apply edits in order, each at most once, and none over an answer that the rater has not seen."""
+    try:
+        with editing(assignment_id, by=by) as sheet:
+            applied = _applied(edits)
+            outcomes, receipts = [], []
+            for edit in edits:
+                outcome = Outcome(edit.id, "saved") if edit.id in applied else _apply(edit, sheet)
+                if outcome.status == "saved" and edit.id not in applied:
+                    applied.add(edit.id)
+                    receipts.append(Receipt(edit.id))
+                outcomes.append(outcome)
+            Receipt.objects.bulk_create(receipts)
+            sheet.save()
+            if any(edit.name.endswith("_mode") for edit in edits):
+                _apply_mode_rule_elsewhere(sheet, by)
+        return outcomes, sheet
+    except Refused as refusal:
+        applied = _applied(edits)
+        outcomes = [
+            Outcome(edit.id, "saved") if edit.id in applied else Outcome(edit.id, "refused", str(refusal))
+            for edit in edits
+        ]
+        return outcomes, Worksheet(assignments_of(by).get(pk=assignment_id))
+
+
+def submit(assignment_id: int, *, by: User) -> Assignment:
+    with editing(assignment_id, by=by) as sheet:
+        if missing := sheet.missing:
+            more = f", and {len(missing) - 3} more" if len(missing) > 3 else ""
+            raise Refused(f"Still to rate: {', '.join(item.label for item in missing[:3])}{more}.")
+        sheet.assignment.submitted_at = sheet.assignment.submitted_at or timezone.now()
+        sheet.save()
+    return sheet.assignment
+
+
+def unfinished(rater: User) -> QuerySet[Assignment]:
+    """What a rater has left to do, starting where they stopped."""
+    left = rater.assignments.filter(
+        comparison__round__status=Round.Status.OPEN, submitted_at=None, withdrawn=False
+    )
+    return left.order_by(F("touched_at").desc(nulls_last=True), "position")
+
+
+def next_after(assignment: Assignment, *, by: User) -> Assignment | None:
+    left = unfinished(by).filter(comparison__round=assignment.comparison.round_id).order_by("position")
+    return left.filter(position__gt=assignment.position).first() or left.first()
+
+
+@contextmanager
+def editing(assignment_id: int, *, by: User) -> Iterator[Worksheet]:
+    """A transaction on a rater's own assignment, refused unless the round is open until it commits."""
+    # Locking the rater too puts their edits in order across comparisons, which share form and mode.
+    locked = assignments_of(by).select_related("rater").select_for_update(of=["self", "rater"], no_key=True)
+    try:
+        with transaction.atomic():
+            assignment = get_object_or_404(locked, pk=assignment_id)
+            if assignment.comparison.round.status != Round.Status.OPEN:
+                raise Refused(CLOSED)
+            if assignment.withdrawn:
+                raise Refused(WITHDRAWN)
+            assignment.touched_at = timezone.now()
+            yield Worksheet(assignment)
+    except IntegrityError as error:
+        if getattr(error.__cause__, "diag").constraint_name == "round_in_status":  # noqa: B009
+            raise Refused(CLOSED) from error
+        raise
+
+
+def _applied(edits: Sequence[Edit]) -> set[UUID]:
+    return set(Receipt.objects.filter(id__in=[edit.id for edit in edits]).values_list("id", flat=True))
+
+
+def _apply(edit: Edit, sheet: Worksheet) -> Outcome:
+    present = sheet.answers.get(edit.name, "")
+    if present == edit.value:
+        return Outcome(edit.id, "saved")
+    if present != edit.previous:
+        now = f"“{present}”" if present else "nothing"
+        return Outcome(
+            edit.id, "conflict", f"It had been changed to {now} in the meantime, and that was kept."
+        )
+    try:
+        sheet.write(edit.name, edit.value)
+    except Refused as refusal:
+        return Outcome(edit.id, "refused", str(refusal))
+    return Outcome(edit.id, "saved")
+
+
+def _apply_mode_rule_elsewhere(sheet: Worksheet, rater: User) -> None:
+    """Naming a reference's mode completes the pair of modes in its other comparisons."""
+    named = Description.objects.filter(**sheet.owner).exclude(mode="").values("version")
+    versions = sheet.versions.values()
+    others = assignments_of(rater).filter(
+        Q(comparison__reference__in=versions) | Q(comparison__variant__in=versions),
+        comparison__round=sheet.owner["round_id"],
+        comparison__reference__in=named,
+        comparison__variant__in=named,
+        submitted_at=None,
+        withdrawn=False,
+    )
+    for assignment in others.exclude(pk=sheet.assignment.pk):
+        other = Worksheet(assignment)
+        other.apply_mode_rule()
+        other.save()

@@ -1,0 +1,16 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpRequest
+
+from corpus.errors import Refused
+
+
+@contextmanager
+def shown_as_message(request: HttpRequest) -> Iterator[None]:
+    """Leave the block if an operation is refused, and tell the user why on the next page."""
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))
