@@ -5,21 +5,13 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, JsonResponse
-from rest_framework.permissions import BasePermission
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
-    """Sends a person to the sign-in page, and tells a script so in JSON: it would follow a redirect blindly."""
+    """Sends a person to the sign-in page. A script gets JSON, since it would follow a redirect blindly."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         from_script = request.headers.get("Sec-Fetch-Dest") == "empty" or not request.accepts("text/html")
         if from_script or request.path.startswith("/api/"):
             return JsonResponse({"detail": "You are not signed in."}, status=401)
         return super().handle_no_permission(request, view_func)
-
-
-class Closed(BasePermission):
-    """The API's default, so that a view which names no roles serves nobody."""
-
-    def has_permission(self, request: Any, view: Any) -> bool:
-        return False

@@ -1,0 +1,37 @@
+"""Pages that show how far jobs are. They never show a job's result."""
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from corpus.models import Job
+from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
+
+
+def _jobs() -> QuerySet[Job]:
+    return Job.objects.select_related("task", "started_by").defer("task__return_value", "task__args_kwargs")
+
+
+@role_required(CURATOR, RESEARCHER)
+def job_list(request: SignedInRequest) -> HttpResponse:
+    jobs = _jobs().filter(title__icontains=request.GET.get("q", "").replace("\0", "")).order_by("-pk")
+    return render(request, "jobs/list.html", {"page": Paginator(jobs, 20).get_page(request.GET.get("page"))})
+
+
+@role_required(CURATOR, RESEARCHER)
+def job_page(request: SignedInRequest, pk: int) -> HttpResponse:
+    return render(request, "jobs/job.html", {"job": get_object_or_404(_jobs(), pk=pk)})
+
+
+@role_required(CURATOR, RESEARCHER)
+def job_state(request: SignedInRequest, pk: int) -> HttpResponse:
+    return render(request, "jobs/state.html", {"job": get_object_or_404(_jobs(), pk=pk)})
+
+
+urlpatterns = [
+    path("jobs/", job_list, name="jobs"),
+    path("jobs/<int:pk>/", job_page, name="job"),
+    path("jobs/<int:pk>/state/", job_state, name="job-state"),
+]

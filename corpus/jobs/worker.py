@@ -1,0 +1,113 @@
+"""Run jobs, on any number of machines.
+
+A worker holds an advisory lock on the key of the job it runs, and PostgreSQL frees that lock when the worker
+dies. So an unfinished job whose lock is free is there to be taken, whether it is new or was abandoned.
+"""
+
+import logging
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NoReturn
+
+import psycopg2
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
+
+from corpus.errors import Refused
+from corpus.jobs.progress import reporting
+from corpus.jobs.queue import LANES, perform
+from corpus.models import Job
+
+MOST_ATTEMPTS = 5
+POLL_SECONDS = 0.3
+DATABASE_LOST = (OperationalError, InterfaceError, psycopg2.OperationalError, psycopg2.InterfaceError)
+
+logger = logging.getLogger(__name__)
+
+
+def work(lane: str) -> NoReturn:
+    while True:
+        try:
+            run_jobs([lane])
+        except DATABASE_LOST as error:
+            logger.warning("Waiting for the database: %s", str(error).partition("\n")[0])
+            connection.close()
+            time.sleep(1)
+        time.sleep(POLL_SECONDS)
+
+
+def run_jobs(lanes: Sequence[str] = LANES) -> list[Job]:
+    """Run jobs until none is left to take, and return them as they ended."""
+    finished = []
+    while job := _run_next(lanes):
+        finished.append(job)
+    return finished
+
+
+def _run_next(lanes: Sequence[str]) -> Job | None:
+    unfinished = Job.objects.unfinished().filter(task__queue_name__in=lanes).order_by("pk")
+    for pk, key in unfinished.values_list("pk", "key"):
+        with closing(psycopg2.connect(**connection.get_connection_params())) as lifeline:
+            if _lock(lifeline, key) and (job := unfinished.select_related("task").filter(pk=pk).first()):
+                try:
+                    _run(job, lifeline)
+                finally:
+                    _unlock(lifeline)
+                job.refresh_from_db()
+                return job
+    return None
+
+
+def _lock(lifeline: Any, key: str) -> bool:
+    lifeline.autocommit = True
+    with lifeline.cursor() as cursor:
+        # Without keepalives, the lock of a machine that lost power would last for hours.
+        cursor.execute(
+            "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SELECT pg_try_advisory_lock(%s)",
+            [int(key[:15], 16)],
+        )
+        return cursor.fetchone()[0]
+
+
+def _unlock(lifeline: Any) -> None:
+    """Closing would free the lock too, but only a moment later."""
+    with lifeline.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_unlock_all()")
+
+
+def _run(job: Job, lifeline: Any) -> None:
+    row = Job.objects.filter(pk=job.pk)
+    if job.attempts >= MOST_ATTEMPTS:
+        _fail(job, Refused(f"It was cut off {MOST_ATTEMPTS} times, perhaps for lack of memory."))
+        return
+    with transaction.atomic():
+        row.update(attempts=F("attempts") + 1)
+        job.task.claim(f"{socket.gethostname()}:{os.getpid()}")
+    try:
+        with reporting(job, lifeline):
+            result = perform.call(*job.task.args_kwargs["args"])
+        job.task.set_successful(result)
+    except DATABASE_LOST:
+        # The job is not at fault, and stays there to be taken again.
+        raise
+    except Exception as error:
+        _fail(job, error)
+    except (KeyboardInterrupt, SystemExit):
+        with lifeline.cursor() as cursor:
+            cursor.execute(f"UPDATE {Job._meta.db_table} SET attempts = attempts - 1 WHERE id = %s", [job.pk])
+        raise
+
+
+@transaction.atomic
+def _fail(job: Job, error: Exception) -> None:
+    if isinstance(error, Refused):
+        reason = str(error)
+    else:
+        logger.error("Job %s (%s) failed", job.pk, job.title, exc_info=error)
+        # The text of an unforeseen error could quote anything, a rating included.
+        reason = f"An unexpected error ({type(error).__name__}). The server's log has the details."
+    Job.objects.filter(pk=job.pk).update(error=reason)
+    job.task.set_failed(error)
