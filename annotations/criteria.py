@@ -75,8 +75,8 @@ WHOLE = {
     ),
     "mode": Criteria(f"{_GROUPS} Name both modes, and the value is filled in.", *_MODES),
     "text": Criteria(
-        "Compare words, meaning and strophic form: accents in a line, rhyme gender, rhyme scheme and refrain. "
-        "A strophic form is characteristic if it is rare.",
+        "Compare words, meaning and strophic form: accents in a line, rhyme gender, rhyme scheme and "
+        "refrain. A strophic form is characteristic if it is rare.",
         "Nothing suggests a relation",
         "Parts agree, but not convincingly",
         "The same words, meaning or characteristic strophic form, or parts that together convince",

@@ -5,4 +5,5 @@ urlpatterns = [
     path("", include("annotations.views.rating")),
     path("", include("annotations.views.drafts")),
     path("", include("annotations.views.rounds")),
+    path("", include("annotations.views.discussion")),
 ]

@@ -52,7 +52,7 @@ def queue_comparisons(round_: Round, *, by: User) -> Job:
 
 
 def propose_comparisons(round_id: int) -> None:
-    """Set each variant against its norm's reference. A reviewed pairing is kept while the music is the same."""
+    """Set each variant against its norm's reference. A review is kept while the music is the same."""
     from similarity.alignment.pairing import pair_lines, transposition
 
     with transaction.atomic():

@@ -1,4 +1,4 @@
-"""`Worksheet`: one rater's answers on one comparison, read and written by name (see `annotations.answers`)."""
+"""`Worksheet`: one rater's answers on one comparison, under the names in `annotations.answers`."""
 
 import re
 from collections.abc import Collection

@@ -12,7 +12,7 @@ from corpus.roles import require
 
 
 class HasRole(BasePermission):
-    """A view names its `roles`, and its `writing_roles` if those differ. One that names none serves nobody."""
+    """A view names its `roles`, and its `writing_roles` if those differ. With none, it serves nobody."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
         roles = getattr(view, "roles", ())
