@@ -1,4 +1,4 @@
-"""Discussing a closed round: the passages on which raters differ, and the consensus that the group records."""
+"""Discussing a closed round: the passages on which raters differ, and the group's consensus."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Passages:
 def record_consensus(
     comparison: Comparison, item: Item, value: str, note: str, *, seen: Sequence[str], by: User
 ) -> None:
-    """An empty value takes the consensus back. `seen` is the value and note that the person had before them."""
+    """An empty value takes the consensus back. `seen` is the value and note that the person was shown."""
     if not open_to_discussion(by).filter(pk=comparison.round_id).exists():
         raise Refused("A consensus is recorded once the round is closed, by those who took part in it.")
     where = item._asdict()
