@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import compress, pairwise
 from typing import NamedTuple
@@ -39,10 +39,9 @@ class RatingsFile(NamedTuple):
     warnings: list[str]
 
 
-def ratings_table(ratings: Ratings, rater_names: Mapping[str, str] | None = None) -> Table:
-    """The rows can be read once. `rater_names` gives other names, such as pseudonyms."""
-    raters = [rater_names[name] for name in ratings.raters] if rater_names else ratings.raters
-    values = list(CELLS.values())
+def ratings_table(ratings: Ratings) -> Table:
+    """The rows can be read once."""
+    raters, values = ratings.raters, list(CELLS.values())
 
     def rows() -> Iterator[tuple[Cell, ...]]:
         columns = (

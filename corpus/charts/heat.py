@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from corpus.charts import svg
 
-_PALE, _DARK = bytes.fromhex("fbf6f1"), bytes.fromhex(svg.ACCENT[1:])
+_PALE, _DARK, _DARK_BELOW_ZERO = map(bytes.fromhex, ("fbf6f1", svg.ACCENT[1:], "35605a"))
 _MOST_WITH_FIGURES = 16
 
 
-def shade(value: float, pale: float, dark: float) -> str:
+def shade(value: float, pale: float, dark: float, signed: bool = False) -> str:
     """The colour of a value on a scale from `pale` to `dark`, either of which may be the higher."""
+    end, value = (_DARK_BELOW_ZERO, -value) if signed and value < 0 else (_DARK, value)
     depth = min(max((value - pale) / (dark - pale), 0), 1) if dark != pale else 0
-    return "#" + bytes(round(a + (b - a) * depth) for a, b in zip(_PALE, _DARK, strict=True)).hex()
+    return "#" + bytes(round(a + (b - a) * depth) for a, b in zip(_PALE, end, strict=True)).hex()
 
 
 def heat_map(
@@ -23,14 +24,21 @@ def heat_map(
     dark: float = 1,
     links: Mapping[tuple[int, int], str] | None = None,
     decimals: int = 2,
+    signed: bool = False,
 ) -> str:
-    """A cell for each value, with its figure if there are few columns. `links` are by (row, column)."""
+    """A cell for each value, with its figure if there are few columns. `links` are by (row, column).
+
+    A `signed` map shows values below 0 in a second colour.
+    """
     figures = len(columns) <= _MOST_WITH_FIGURES
     width, height = (44, svg.ROW) if figures else (15, 15)
     left, slant = svg.room_for(rows), svg.room_for(columns) * 0.71
     top = svg.TOP + 16 + slant
-    steps = [pale + (dark - pale) * n / 4 for n in range(5)]
-    parts = [svg.legend(2, svg.TOP, {f"{step:.{decimals}f}": shade(step, pale, dark) for step in steps})]
+    first = -dark if signed else pale
+    steps = [first + (dark - first) * n / 4 for n in range(5)]
+    parts = [
+        svg.legend(2, svg.TOP, {f"{step:.{decimals}f}": shade(step, pale, dark, signed) for step in steps})
+    ]
     for index, name in enumerate(columns):
         x, y = left + (index + 0.5) * width, top - 8
         parts.append(svg.label(x, y, name, "start", transform=f"rotate(-45 {x:.1f} {y:.1f})"))
@@ -40,7 +48,11 @@ def heat_map(
         for column, value in enumerate(line):
             if not svg.known(value):
                 continue
-            x, colour, figure = left + column * width, shade(value, pale, dark), f"{value:z.{decimals}f}"
+            x, colour, figure = (
+                left + column * width,
+                shade(value, pale, dark, signed),
+                f"{value:z.{decimals}f}",
+            )
             words = f"{name}, {columns[column]}: {figure}"
             cell = svg.element(
                 "rect", svg.tooltip(words), x=x, y=y, width=width - 1, height=height - 1, fill=colour

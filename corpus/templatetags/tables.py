@@ -1,12 +1,12 @@
 """`show_table` and `show_chart`. Their download links are answered by `corpus.downloads.requested_download`."""
 
 from collections.abc import Mapping
+from html import escape
 from itertools import islice
 from typing import Any
 
 from django import template
 from django.http import HttpRequest
-from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from corpus.tabular.table import Table

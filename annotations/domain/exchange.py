@@ -1,0 +1,61 @@
+"""Exports of closed rounds: the ratings file and its companions. Rows are in the same order on every site."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from django.db.models import QuerySet
+
+from annotations.domain.results import load_ratings
+from annotations.models import Assignment, Description, Round
+from annotations.statistics import file
+from annotations.statistics.ratings import in_name_order
+from annotations.statistics.work import COMMENT_COLUMNS, DESCRIPTION_COLUMNS
+from corpus.tabular.table import Table
+
+Names = Mapping[str, str] | None  # other names for the raters, by user name, such as pseudonyms
+
+
+def ratings_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:
+    """The rows can be read once."""
+    ratings = load_ratings(rounds)
+    if rater_names:
+        # Sorted anew, or the order of the rows would give away whose pseudonym is whose.
+        ratings, _ = replace(ratings, raters=[rater_names[name] for name in ratings.raters]).ordered()
+    return file.ratings_table(ratings)
+
+
+def descriptions_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:
+    """The form letters and modes that raters gave to melodies."""
+    rows = (
+        Description.objects.filter(round__in=_closed(rounds))
+        .exclude(form="", mode="")
+        .values_list(
+            "round", "round__name", "version__record", "rater__username", "form", "mode", "version__digest"
+        )
+    )
+    return _in_order(DESCRIPTION_COLUMNS, rows, rater_names, "Form letters and modes")
+
+
+def comments_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:
+    of_comparison = ("round", "round__name", "norm_name", "reference__record", "variant__record")
+    rows = (
+        Assignment.objects.filter(comparison__round__in=_closed(rounds))
+        .exclude(comment="")
+        .values_list(*(f"comparison__{field}" for field in of_comparison), "rater__username", "comment")
+    )
+    return _in_order(COMMENT_COLUMNS, rows, rater_names, "Comments")
+
+
+def _closed(rounds: Iterable[Round] | None) -> QuerySet[Round]:
+    closed = Round.objects.filter(status=Round.Status.CLOSED)
+    return closed if rounds is None else closed.filter(pk__in=[round_.pk for round_ in rounds])
+
+
+def _in_order(columns: tuple[str, ...], rows: Iterable[tuple], rater_names: Names, title: str) -> Table:
+    """Each row starts with its round's key, which sorts it and is then dropped."""
+    keyed = []
+    for round_id, *cells in rows:
+        if rater_names:
+            cells[columns.index("rater")] = rater_names[cells[columns.index("rater")]]
+        keyed.append((round_id, list(map(in_name_order, cells)), cells))
+    return Table(columns, [cells for *_, cells in sorted(keyed)], title)

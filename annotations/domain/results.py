@@ -1,0 +1,144 @@
+"""The ratings of closed rounds, for the statistics. A closed round never changes, so they are kept in memory."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db.models import Aggregate, BinaryField, Case, F, Func, Q, When
+from django.db.models.functions import Coalesce
+
+from annotations.models import Assignment, Comparison, Rating, Round
+from annotations.scheme import DIMENSIONS, VALUES
+from annotations.statistics import items
+from annotations.statistics.ratings import Compared, Integers, Ratings
+
+
+class ClosedRound(NamedTuple):
+    pk: int
+    name: str
+    closed_at: datetime | None
+
+
+class Source(NamedTuple):
+    """All that can differ between two fetches. It is the key of what is kept, so a renaming shows at once."""
+
+    rounds: tuple[ClosedRound, ...]
+    people: tuple[tuple[int, str], ...]
+
+    def only(self, round_ids: Iterable[int]) -> "Source":
+        wanted = set(round_ids)
+        return self._replace(rounds=tuple(round_ for round_ in self.rounds if round_.pk in wanted))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some of the ratings. An empty filter lets all through."""
+
+    source: Source
+    norm: str = ""
+    text: str = ""  # part of a norm's name or a melody's id
+    dimensions: tuple[str, ...] = ()
+    raters: tuple[str, ...] = ()
+
+    @property
+    def ratings(self) -> Ratings:
+        return _select(self)
+
+
+def closed_source() -> Source:
+    rounds = (
+        Round.objects.filter(status=Round.Status.CLOSED).order_by("pk").values_list("pk", "name", "closed_at")
+    )
+    people = User.objects.order_by("pk").values_list("pk", "username")
+    return Source(tuple(map(ClosedRound._make, rounds)), tuple(people))
+
+
+def load_ratings(rounds: Iterable[Round] | None = None) -> Ratings:
+    """The ratings of these rounds, or of all. A round that is not closed gives none."""
+    source = closed_source()
+    return _kept(source if rounds is None else source.only(round_.pk for round_ in rounds))
+
+
+def disputed_items(round_: Round, limit: int | None = None) -> list[items.Item]:
+    """The items of a closed round on which the submitted values differ, worst first."""
+    ratings = load_ratings([round_])
+    return list(
+        items.describe(ratings, items.worst_first(ratings, items.items_of_kind(ratings, "disputed"))[:limit])
+    )
+
+
+def fetch_ratings(source: Source) -> Ratings:
+    names = {round_.pk: round_.name for round_ in source.rounds}
+    in_rounds = Comparison.objects.filter(round__in=names, round__status=Round.Status.CLOSED)
+    fields = "norm_name", "reference__record", "variant__record", "reference__digest", "variant__digest", "pk"
+    comparisons = [
+        Compared(names[round_id], *rest)
+        for round_id, *rest in in_rounds.order_by("round", "pk").values_list("round", *fields)
+    ]
+    submitted = Case(When(submitted_at=None, then=0), default=1)
+    work = Assignment.objects.filter(comparison__in=in_rounds).order_by("pk")
+    work_id, comparison_id, rater_id, is_submitted = (
+        np.array(work.values_list("pk", "comparison", "rater", submitted), np.int64).reshape(-1, 4).T
+    )
+    rater_ids, rater = np.unique(rater_id, return_inverse=True)
+    people = dict(source.people)
+    comparison_ids = np.array([compared.pk for compared in comparisons], np.int64)
+    by_id = np.argsort(comparison_ids)
+    comparison = by_id[np.searchsorted(comparison_ids, comparison_id, sorter=by_id)]
+
+    assignment, dimension, variant_line, reference_line, value = _fetch_answers(names)
+    of_work = np.searchsorted(work_id, assignment)
+    return Ratings(
+        comparisons,
+        [people[pk] for pk in rater_ids.tolist()],
+        comparison=comparison[of_work],
+        scope=2 * dimension + (variant_line > 0),
+        variant_line=variant_line,
+        reference_line=reference_line,
+        rater=rater[of_work],
+        value=value,
+        submitted=is_submitted[of_work],
+    ).ordered()[0]
+
+
+def _fetch_answers(round_ids: Iterable[int]) -> list[Integers]:
+    """All rows arrive as one string of bytes, since a Python object for each would take most of the time."""
+
+    def index_in(field: str, choices: tuple[str, ...]) -> Case:
+        return Case(*(When(Q((field, choice)), then=index) for index, choice in enumerate(choices)))
+
+    small = index_in("dimension", DIMENSIONS), Coalesce("variant_line", 0), Coalesce("reference_line", 0)
+    packed = Aggregate(
+        Func(F("assignment"), function="int8send"),
+        *(
+            Func(part, template="int2send((%(expressions)s)::int2)")
+            for part in (*small, index_in("value", VALUES))
+        ),
+        template="string_agg(%(expressions)s, '')",
+        arg_joiner=" || ",
+        output_field=BinaryField(),
+    )
+    ratings = Rating.objects.disclosed().filter(assignment__comparison__round__in=round_ids)
+    rows = np.frombuffer(ratings.aggregate(rows=packed)["rows"] or b"", ">i8, >i2, >i2, >i2, >i2")
+    return [rows[f"f{index}"].astype(np.int64) for index in range(5)]
+
+
+_kept = lru_cache(maxsize=4)(fetch_ratings)
+
+
+@lru_cache(maxsize=4)
+def _select(selection: Selection) -> Ratings:
+    ratings = _kept(selection.source).where(
+        norms=[selection.norm] if selection.norm else (),
+        dimensions=selection.dimensions,
+        raters=selection.raters,
+    )
+    if not selection.text:
+        return ratings
+    text = selection.text.casefold()
+    matches = [text in "\n".join(compared[1:4]).casefold() for compared in ratings.comparisons]
+    return ratings.take(np.array(matches, bool)[ratings.comparison])
