@@ -3,6 +3,8 @@ from django.urls import include, path
 urlpatterns = [
     path("api/", include("annotations.api.urls")),
     path("", include("annotations.views.rating")),
+    path("", include("annotations.views.results")),
+    path("", include("annotations.views.results_exchange")),
     path("", include("annotations.views.drafts")),
     path("", include("annotations.views.rounds")),
     path("", include("annotations.views.discussion")),
