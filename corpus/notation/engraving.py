@@ -15,7 +15,6 @@ VERSION = 1  # raise it whenever the drawings change, so that cached ones are no
 
 _OPTIONS = {
     "inputFrom": "mei",
-    "breaks": "encoded",
     "header": "none",
     "footer": "none",
     "adjustPageHeight": True,
@@ -49,9 +48,9 @@ def engrave_lines(melody: Melody) -> list[str]:
     verovio.enableLog(verovio.LOG_OFF)
     verovio.setDefaultResourcePath(str(files("verovio") / "data"))  # it is kept for each thread
     toolkit = verovio.toolkit()
-    toolkit.setOptions(_OPTIONS)
-    document = mei.document(replace(melody, title="", metadata=()), line_break="pb")
     count = len(melody.line_starts)
+    toolkit.setOptions(_OPTIONS | {"breaks": "encoded" if count > 1 else "none"})
+    document = mei.document(replace(melody, title="", metadata=()), paged=True)
     if not toolkit.loadData(etree.tostring(document, encoding="unicode")) or toolkit.getPageCount() != count:
         raise NotationError("The melody could not be engraved.")
     notes = {

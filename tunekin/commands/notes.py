@@ -1,13 +1,14 @@
-import csv
-import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from corpus.tabular.table import Table
+from tunekin.commands._output import print_table
 from tunekin.commands._reading import paths_argument, read_melodies
 
 if TYPE_CHECKING:
@@ -20,10 +21,7 @@ COLUMNS = ("melody", "line", "onset", "duration", "midi", "pitch", "lyric")
 @paths_argument
 def command(paths: tuple[Path, ...]) -> None:
     """List the sounding notes of melodies. PATH is a file, a folder or a zip."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for melody_id, melody in read_melodies(paths):
-        writer.writerows(_rows(melody_id, melody))
+    print_table(Table(COLUMNS, chain.from_iterable(starmap(_rows, read_melodies(paths)))))
 
 
 def _rows(melody_id: str, melody: "Melody") -> Iterator[tuple[str | int, ...]]:
@@ -39,7 +37,7 @@ def _rows(melody_id: str, melody: "Melody") -> Iterator[tuple[str | int, ...]]:
             _quarters(duration, ticks),
             midi,
             str(event.pitch),
-            event.lyric,
+            event.lyric.lstrip("-"),  # a spreadsheet would take a leading hyphen for a formula
         )
 
 

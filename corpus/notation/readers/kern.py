@@ -103,7 +103,7 @@ def _voices(spines: list[Spine]) -> list[_Voice]:
 def _records(comments: list[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
     title, metadata = "", []
     for match in filter(None, map(_RECORD.match, comments)):
-        name, value = (match[1] or match[3]).strip(), (match[2] or match[4] or "").strip()
+        name, value = (match[1] or match[3]).strip(), " ".join((match[2] or match[4] or "").split())
         if name.startswith("OTL") and not title:
             title = value
         elif value:

@@ -1,6 +1,8 @@
-"""MEI 5. Each line of the song is a system; a line that begins inside a bar splits the bar in two."""
+"""MEI 5, with each line of the song as a `phrase` or, for engraving, as a page."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 
 from lxml import etree
 
@@ -12,6 +14,7 @@ _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _BARLINES = {"double": "dbl", "final": "end", "repeat": "rptend", "dashed": "dashed", "none": "invis"}
 _ARTICULATIONS = {"staccato": "stacc", "accent": "acc"}
 _ORNAMENTS = ("fermata", "trill", "mordent", "turn")
+_LONGEST_MEASURE = 96
 _add = etree.SubElement
 
 
@@ -19,8 +22,8 @@ def write(melody: Melody) -> bytes:
     return etree.tostring(document(melody), encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def document(melody: Melody, line_break: str = "sb") -> etree._Element:
-    """The Nth event has the id `eN`."""
+def document(melody: Melody, *, paged: bool = False) -> etree._Element:
+    """The Nth event has the id `eN`. A page can only break between measures, so `paged` splits bars."""
     mei = etree.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
     description = _add(_add(mei, "meiHead"), "fileDesc")
     _add(_add(description, "titleStmt"), "title").text = layout.printable(melody.title)
@@ -40,7 +43,7 @@ def document(melody: Melody, line_break: str = "sb") -> etree._Element:
         "clef",
         {"shape": "F", "line": "4"} if layout.needs_bass_clef(melody) else {"shape": "G", "line": "2"},
     )
-    _section(_add(score, "section"), melody, line_break)
+    _section(_add(score, "section"), melody, paged)
     return mei
 
 
@@ -63,18 +66,23 @@ def _score_definition(parent: etree._Element, bar: Bar, before: Bar | None) -> e
     return definition
 
 
-def _section(section: etree._Element, melody: Melody, line_break: str) -> None:
+def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
     curves = defaultdict(list)
-    for name, pairs in ("tie", layout.ties(melody).items()), ("slur", layout.slurs(melody)):
+    phrases = [] if paged else [(start, stop - 1) for start, stop in melody.line_spans]
+    for name, pairs in (
+        ("tie", layout.ties(melody).items()),
+        ("slur", layout.slurs(melody)),
+        ("phrase", phrases),
+    ):
         for start, stop in pairs:
             curves[start].append((name, stop))
     breaks, before, parent = set(melody.line_starts[1:]), melody.bars[0], section
-    for measure in layout.measures(melody, melody.line_starts):
+    for measure in layout.measures(melody, (*breaks, *_long_bar_cuts(melody)) if paged else ()):
         bar = measure.bar
         if bar.ending != before.ending:
             parent = section
         if measure.span.start in breaks:
-            _add(parent, line_break)
+            _add(parent, "pb" if paged else "sb")
         if (bar.meter, bar.key.sharps) != (before.meter, before.key.sharps):
             _score_definition(parent, bar, before)
         if bar.ending and parent is section:
@@ -87,6 +95,14 @@ def _section(section: etree._Element, melody: Melody, line_break: str) -> None:
                 if mark in _ORNAMENTS and "hidden" not in melody.events[index].marks:
                     _add(element, mark, staff="1", startid=f"#e{index}", place="above")
         before = bar
+
+
+def _long_bar_cuts(melody: Melody) -> Iterator[int]:
+    """Verovio's time grows with the square of a measure's length, and free meter can be one long bar."""
+    for start, stop in pairwise(
+        sorted({*[bar.start for bar in melody.bars], *melody.line_starts, len(melody.events)})
+    ):
+        yield from range(start + _LONGEST_MEASURE, stop, _LONGEST_MEASURE)
 
 
 def _measure(parent: etree._Element, melody: Melody, measure: layout.Measure) -> etree._Element:

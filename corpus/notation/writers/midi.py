@@ -1,5 +1,6 @@
 """A standard MIDI file of the sounding notes. Silence fills the bar before an upbeat, so beats stay put."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from io import BytesIO
 from math import lcm
@@ -51,12 +52,19 @@ def _key_name(key: Key) -> str:
 
 
 def _notes(melody: Melody) -> Iterator[tuple[int, Message | MetaMessage]]:
+    """If every line begins with a syllable, a line feed before that marks the lines, as in karaoke files."""
     notes = melody.notes
+    firsts = {notes.event[bisect_left(notes.event, start)] for start in melody.line_starts[1:]}
+    if not all(layout.syllable(melody.events[index].lyric)[0] for index in firsts):
+        firsts = set()
     for index, onset, duration, midi in zip(
         notes.event, notes.onset, notes.duration, notes.midi, strict=True
     ):
         text, _, goes_on = layout.syllable(melody.events[index].lyric)
         if text:
-            yield onset, MetaMessage("lyrics", text=text + ("-" if goes_on else " "))
+            yield (
+                onset,
+                MetaMessage("lyrics", text="\n" * (index in firsts) + text + ("-" if goes_on else " ")),
+            )
         yield onset, Message("note_on", note=midi, velocity=80)
         yield onset + duration, Message("note_off", note=midi)

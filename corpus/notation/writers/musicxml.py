@@ -42,13 +42,13 @@ def write(melody: Melody) -> bytes:
             _add(fields, "miscellaneous-field", value, name=layout.printable(name))
     _add(_add(score, "part-list/score-part", id="P1"), "part-name")
     part = _add(score, "part", id="P1")
-    notations = _notations(melody)
+    notations, line_starts = _notations(melody), set(melody.line_starts)
     neighbours = zip([None, *melody.bars], [*melody.bars[1:], None], strict=False)
     for measure, (before, after) in zip(layout.measures(melody), neighbours, strict=True):
         element = _add(part, "measure", number=str(measure.number))
         if not measure.number:
             element.set("implicit", "yes")
-        if before and measure.span.start in melody.line_starts:
+        if before and measure.span.start in line_starts:
             _add(element, "print").set("new-system", "yes")
         _left_barline(element, measure.bar, before)
         _attributes(element, melody, measure.bar, before)
@@ -73,7 +73,7 @@ def _notations(melody: Melody) -> Notations:
     for number, (start, stop) in enumerate(layout.slurs(melody)):
         notations[start].append(("slur", {"type": "start", "number": str(number % 6 + 1)}))
         notations[stop].append(("slur", {"type": "stop", "number": str(number % 6 + 1)}))
-    for start, stop in melody.line_spans[:-1]:
+    for start, stop in melody.line_spans:
         last = max(i for i in range(start, stop) if melody.events[i].pitch and not melody.events[i].grace)
         notations[last].append(("articulations/breath-mark", {}))
     for index, event in enumerate(melody.events):

@@ -75,3 +75,9 @@ def test_figure_sets_paired_lines_level_with_each_other():
     assert abs(float(left.get("y")) + staff_top(left) - float(right.get("y")) - staff_top(right)) < 0.2
     assert float(left.get("x")) + float(left.get("width")) < float(right.get("x")) == float(alone.get("x"))
     assert list(figure.itertext()) == ["A <&>", "B", "2", "1", "3"]
+
+
+def test_a_melody_of_one_long_line_stays_on_one_staff():
+    (svg,) = engrave_lines(typed("8g 8a " * 110))
+    assert marked(svg) == list(range(220))
+    assert float(etree.fromstring(svg).get("height")) < 70

@@ -6,7 +6,7 @@ from corpus.notation.lines.proposal import breaks, propose_lines
 from tests.corpus.notation.melodies import kern_text, melodies, sounding
 from tests.shared_data import shared_data
 
-AH_VOUS = "*M4/4 4c 4c 4g 4g = 4a 4a 2g = 4f 4f 4e 4e = 4d 4d 2c = 4g 4g 4f 4f = 4e 4e 2d = 4g 4g 4f 4f = 4e 4e 2d =="
+AH_VOUS = "*M4/4 4c 4c 4g 4g = 4a 4a 2g = 4f 4f 4e 4e = 4d 4d 2c" + " = 4g 4g 4f 4f = 4e 4e 2d" * 2
 
 
 def test_unmarked_file_gets_proposed_lines_at_its_phrase_ends():

@@ -14,7 +14,7 @@ def notes(*paths):
 
 
 def test_lists_the_sounding_notes(tmp_path):
-    (tmp_path / "a.krn").write_text(kern_text("{8r 8gq [4f#/één, 8f#]} {12B-}/lo"), encoding="utf-8")
+    (tmp_path / "a.krn").write_text(kern_text("{8r 8gq [4f#/één, 8f#]} {12B-}/-lo"), encoding="utf-8")
     result = notes(tmp_path)
     assert result.stdout == HEADER + 'a,1,1/2,3/2,66,F#4,"één,"\na,2,2,1/3,58,Bb3,lo\n'
     assert (result.exit_code, result.stderr) == (0, "")
