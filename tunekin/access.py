@@ -7,11 +7,15 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, JsonResponse
 
 
+def is_from_script(request: HttpRequest) -> bool:
+    fetched = request.headers.get("Sec-Fetch-Dest") == "empty"
+    return fetched or request.path.startswith("/api/") or not request.accepts("text/html")
+
+
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
     """Sends a person to the sign-in page. A script gets JSON, since it would follow a redirect blindly."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
-        from_script = request.headers.get("Sec-Fetch-Dest") == "empty" or not request.accepts("text/html")
-        if from_script or request.path.startswith("/api/"):
+        if is_from_script(request):
             return JsonResponse({"detail": "You are not signed in."}, status=401)
         return super().handle_no_permission(request, view_func)

@@ -1,7 +1,9 @@
 """Django's settings. What an operator may change comes from the environment: see docs/operators.md."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
@@ -26,7 +28,7 @@ SECRET_KEY = os.environ.get("TUNEKIN_SECRET_KEY") or SimpleLazyObject(
 if _database_url := os.environ.get("DATABASE_URL"):
     if urlsplit(_database_url).scheme not in ("postgres", "postgresql"):
         raise ImproperlyConfigured("DATABASE_URL must begin with postgresql://")
-    _database = dict(dj_database_url.parse(_database_url))
+    _database: dict[str, Any] = dict(dj_database_url.parse(_database_url))
 else:
     _address = EmbeddedDatabase(home()).address
     _database = {
@@ -37,6 +39,7 @@ else:
         "PORT": _address.pop("port"),
         "OPTIONS": _address,
     }
+_database["OPTIONS"] = {"application_name": "tunekin", "connect_timeout": 10, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -52,6 +55,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "django_tasks",
     "django_tasks_db",
@@ -68,6 +72,8 @@ MIDDLEWARE = [
     "tunekin.access.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+    "tunekin.server.kernels.NotCompiledMiddleware",
 ]
 ROOT_URLCONF = "tunekin.urls"
 WSGI_APPLICATION = "tunekin.wsgi.application"
@@ -97,12 +103,41 @@ TIME_ZONE = os.environ.get("TUNEKIN_TIME_ZONE") or "UTC"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+_validators = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_validators}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_validators}.CommonPasswordValidator"},
+    {"NAME": f"{_validators}.NumericPasswordValidator"},
+    {"NAME": f"{_validators}.UserAttributeSimilarityValidator"},
+]
+# Attempts count for a name and an address together, so that guessing locks out nobody but the guesser.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "tunekin.accounts.authentication.client_address"
+AXES_FAILURE_LIMIT = 8
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+
+EMAIL_HOST = os.environ.get("TUNEKIN_MAIL_HOST", "")
+EMAIL_PORT = int(os.environ.get("TUNEKIN_MAIL_PORT") or 587)
+EMAIL_HOST_USER = os.environ.get("TUNEKIN_MAIL_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("TUNEKIN_MAIL_PASSWORD", "")
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_USE_TLS = not EMAIL_USE_SSL and (EMAIL_PORT == 587 or bool(EMAIL_HOST_USER))
+EMAIL_TIMEOUT = 15
 
 # The address that people type. With https, a proxy in front ends the encryption.
 SITE_URL = os.environ.get("TUNEKIN_URL", "").rstrip("/")
 _site = urlsplit(SITE_URL)
 if SITE_URL and (_site.scheme not in ("http", "https") or not _site.hostname or _site.path):
     raise ImproperlyConfigured("TUNEKIN_URL must look like https://tunes.example.org, with no path")
+if EMAIL_HOST and not SITE_URL:
+    raise ImproperlyConfigured("TUNEKIN_MAIL_HOST needs TUNEKIN_URL, for the links in the mails")
+DEFAULT_FROM_EMAIL = os.environ.get("TUNEKIN_MAIL_FROM") or f"Tunekin <tunekin@{_site.hostname}>"
+PROXIES = int(os.environ.get("TUNEKIN_PROXIES") or _site.scheme == "https")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("TUNEKIN_ALLOWED_HOSTS", "").split()]
 if _site.hostname:
     ALLOWED_HOSTS.append(_site.hostname)
@@ -125,8 +160,12 @@ CONTENT_SECURITY_POLICY = {
 }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["tunekin.access.Closed"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "tunekin.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["corpus.api.policy.HasRole"],
+    "EXCEPTION_HANDLER": "corpus.api.policy.handle_exception",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

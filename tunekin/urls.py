@@ -1,7 +1,13 @@
 from django.urls import include, path
 
+from tunekin import views
+
 urlpatterns = [
-    path("", include("tunekin.accounts.urls")),
+    path("", views.home, name="home"),
+    path("health/", views.health, name="health"),
+    path("", include("tunekin.accounts.views.entry")),
+    path("", include("tunekin.accounts.views.account")),
+    path("", include("tunekin.accounts.views.people")),
     path("", include("annotations.urls")),
     path("", include("similarity.urls")),
     path("", include("corpus.urls")),

@@ -18,7 +18,7 @@ from django.db.models import F
 
 from corpus.errors import Refused
 from corpus.jobs.progress import reporting
-from corpus.jobs.queue import LANES, perform
+from corpus.jobs.queue import LANES, SHORT, perform, worker_started
 from corpus.models import Job
 
 MOST_ATTEMPTS = 5
@@ -29,8 +29,14 @@ logger = logging.getLogger(__name__)
 
 
 def work(lane: str) -> NoReturn:
+    announced = lane != SHORT
     while True:
         try:
+            if not announced:
+                for _, outcome in worker_started.send_robust(None):
+                    if isinstance(outcome, DATABASE_LOST):
+                        raise outcome
+                announced = True
             run_jobs([lane])
         except DATABASE_LOST as error:
             logger.warning("Waiting for the database: %s", str(error).partition("\n")[0])

@@ -32,9 +32,7 @@ class Migration(migrations.Migration):
                 ("furthest", models.BigIntegerField(default=0)),
                 (
                     "attempts",
-                    models.SmallIntegerField(
-                        default=0, help_text="Starts since the job last got further than before."
-                    ),
+                    models.SmallIntegerField(default=0),
                 ),
                 (
                     "started_by",

@@ -26,7 +26,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     furthest = models.BigIntegerField(default=0)
     attempts = models.SmallIntegerField(
-        default=0, help_text="Starts since the job last got further than before."
+        default=0,
     )
 
     objects = JobQuerySet.as_manager()

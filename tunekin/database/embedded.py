@@ -59,7 +59,7 @@ class EmbeddedDatabase:
         finally:
             with self._control():
                 presence.release()
-                if not self._in_use() and self._server():
+                if not self._in_use() and self.is_running():
                     self._run("pg_ctl", "stop", "--mode=fast", "-D", self.data)
 
     def start(self) -> None:
@@ -73,7 +73,7 @@ class EmbeddedDatabase:
                 if time.monotonic() > deadline or launches > 10:
                     last_lines = self.log.read_text(errors="replace").splitlines()[-5:]
                     raise DatabaseProblem("\n".join([f"PostgreSQL does not start. {self.log}:", *last_lines]))
-                if not self._server():
+                if not self.is_running():
                     # The children of a killed server take a moment to leave its shared memory.
                     time.sleep(0.2 * launches)
                     self._launch()
@@ -172,18 +172,17 @@ class EmbeddedDatabase:
                 **self._account(),
             )
         threading.Thread(target=server.wait, daemon=True).start()
-        while server.returncode is None and not self._server():
+        while server.returncode is None and not self.is_running():
             time.sleep(0.01)
 
-    def _server(self) -> psutil.Process | None:
+    def is_running(self) -> bool:
         with suppress(OSError, ValueError, psutil.Error):
             process = psutil.Process(int((self.data / "postmaster.pid").read_bytes().partition(b"\n")[0]))
-            if any(Path(word) == self.data for word in process.cmdline()):
-                return process
-        return None
+            return any(Path(word) == self.data for word in process.cmdline())
+        return False
 
     def _answers(self) -> bool:
-        if not self._server():
+        if not self.is_running():
             return False
         try:
             psycopg2.connect(**self.address).close()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError, connection, connections
 
 from tunekin.database.embedded import EmbeddedDatabase
@@ -27,7 +28,10 @@ def open_site(*, migrate: bool = True) -> Iterator[None]:
     with ExitStack() as stack:
         if embedded := embedded_database():
             stack.enter_context(embedded.running())
-        load_django()
+        try:
+            load_django()
+        except ImproperlyConfigured as error:
+            raise DatabaseProblem(str(error)) from error
         stack.callback(connections.close_all)
         try:
             connection.ensure_connection()

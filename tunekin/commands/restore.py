@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Replace what the site holds now, after backing that up.")
+def command(file: Path, replace: bool) -> None:
+    """Bring back a site from a backup. Stop the server first."""
+    from tunekin.database.backups import restore
+    from tunekin.database.site import open_site
+
+    with open_site(migrate=False):
+        restore(file, replace=replace)
+    click.echo(f"Restored {file}", err=True)

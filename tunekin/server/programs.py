@@ -1,0 +1,55 @@
+"""What the child processes run."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+from tunekin.server.children import end_with_parent
+
+# Each thread keeps a database connection. More threads would only wait for Python's interpreter lock.
+THREADS = 4
+
+
+def run_web(host: str, port: int, processes: int) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "tunekin.wsgi",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=THREADS,
+        blocking_threads_idle_timeout=600,
+        respawn_failed_workers=True,
+        respawn_interval=0.5,
+        workers_kill_timeout=5,
+        websockets=False,
+        log_level=LogLevels.error,
+    ).serve(target_loader=_load_application, wrap_loader=False)
+
+
+def _load_application() -> Any:
+    end_with_parent()
+    from tunekin.wsgi import application
+
+    # Imports every view, before a second thread starts importing too.
+    import_module("tunekin.urls")
+    from tunekin.server.kernels import load_kernels_in_background
+
+    load_kernels_in_background()
+    return application
+
+
+def run_worker(lane: str) -> None:
+    # Raters come first.
+    if hasattr(os, "nice"):
+        os.nice(5)
+    from tunekin.database.site import load_django
+
+    load_django()
+    from corpus.jobs import worker
+
+    worker.work(lane)
