@@ -41,9 +41,7 @@ def main() -> None:
         ("the longest of mtc-fs-inst", sorted(large, key=len)[-20:]),
     ):
         own, other = (seconds(read, files) / len(files) * 1000 for read in (ours, theirs))
-        print(
-            f"{label} ({len(files)} files): {own:.2f} ms a file, music21 {other:.1f} ms: {other / own:.0f} times as fast"
-        )
+        print(f"{label}: {own:.2f} ms a file, music21 {other:.1f} ms: {other / own:.0f} times as fast")
     print(f"all {len(large):,} files of mtc-fs-inst: {seconds(ours, large):.1f} s")
 
 

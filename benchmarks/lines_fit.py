@@ -114,9 +114,8 @@ def main() -> None:
     parser.add_argument("--out", default=WEIGHTS)
     arguments = parser.parse_args()
     weights = fit([versions(name, data) for name, data, _ in split_files("fit")], arguments.epochs)
-    np.savez_compressed(
-        arguments.out, **{name: values.astype(np.float16) for name, values in weights.items()}
-    )
+    halved = {name: values.astype(np.float16) for name, values in weights.items()}
+    np.savez_compressed(arguments.out, allow_pickle=False, **halved)
 
 
 if __name__ == "__main__":

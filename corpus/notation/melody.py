@@ -200,13 +200,13 @@ class Melody(Struct, frozen=True, dict=True):
         edges = [*[bar.start for bar in self.bars], len(self.events)]
         first = bisect_right(edges, start) - 1
         origin, end = edges[first : first + 2] if self.bars[first].meter else (start, stop)
-        events = (
-            *_hidden(self.events[origin:start]),
-            *self.events[start:stop],
-            *_hidden(self.events[stop:end]),
+        lead = _hidden(self.events[origin:start])
+        events = (*lead, *self.events[start:stop], *_hidden(self.events[stop:end]))
+        later = self.bars[first + 1 : bisect_left(edges, stop)]
+        bars = (
+            replace(self.bars[first], start=0),
+            *[replace(b, start=b.start - start + len(lead)) for b in later],
         )
-        bars = self.bars[first : bisect_left(edges, stop)]
-        bars = tuple([replace(bar, start=max(bar.start - origin, 0)) for bar in bars])
         return replace(self, events=events, bars=bars, line_starts=(0,))
 
     def transposed(self, semitones: int) -> "Melody":

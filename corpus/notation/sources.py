@@ -4,17 +4,19 @@ import lzma
 import os
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from corpus.notation.errors import NotationError
 from corpus.notation.reading import MAX_FILE_BYTES, READERS, Reading, read_file
 
 MAX_ZIP_BYTES = 2_000_000_000
 MAX_ZIP_FILES = 500_000
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error, lzma.LZMAError)
 
 
@@ -56,7 +58,7 @@ def find_sources(paths: Iterable[str | Path], extensions: Collection[str] = READ
         elif path.suffix.lower() == ".zip":
             yield from zip_sources(path.as_posix(), path, extensions)
         else:
-            yield Source(path.as_posix(), partial(path.open, "rb"))
+            yield Source(path.as_posix().encode(errors="replace").decode(), partial(_open, path))
 
 
 def zip_sources(name: str, file: Path | IO[bytes], extensions: Collection[str] = READERS) -> Iterator[Source]:
@@ -76,10 +78,10 @@ def zip_sources(name: str, file: Path | IO[bytes], extensions: Collection[str] =
         yield _refused(name, f"The zip unpacks to more than {MAX_ZIP_BYTES // 10**9} GB.")
     else:
         for member in sorted(members, key=lambda member: member.filename):
-            inner = member.filename.replace("\\", "/")
+            inner = _member_name(member)
             if any(map(_hidden, inner.split("/"))) or _extension(inner) not in extensions:
                 continue
-            if member.flag_bits & 1:
+            if member.flag_bits & _ENCRYPTED:
                 yield _refused(f"{name}/{inner}", "The file is protected by a password.")
             else:
                 yield Source(f"{name}/{inner}", partial(archive.open, member))
@@ -90,6 +92,17 @@ def _folder_files(folder: Path, extensions: Collection[str]) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not _hidden(name))
         paths = (Path(parent, f) for f in sorted(files) if not _hidden(f) and _extension(f) in extensions)
         yield from (path for path in paths if path.is_file() or not path.exists())
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _member_name(member: ZipInfo) -> str:
+    name = member.filename.replace("\\", "/")
+    with suppress(UnicodeError):  # macOS writes names in UTF-8 without saying so
+        return name if member.flag_bits & _UTF8_NAME else name.encode("cp437").decode()
+    return name
 
 
 def _hidden(name: str) -> bool:

@@ -47,7 +47,7 @@ def _event(token: str, lead: str) -> Event:
     durations = _DURATION.findall(timed)
     if len(durations) > 1 or len(token) > 100 or not (durations or grace):
         raise NotationError(f"“{token[:40]}” is not a kern note: it needs one duration.")
-    value = _value(*durations[0], timed.count(".")) if durations else Value(3)
+    value = _value(durations[0][0], durations[0][1], timed.count(".")) if durations else Value(3)
     if "r" in token:
         return Event(None, value, grace=grace)
     letters = "".join(runs := _LETTERS.findall(token))

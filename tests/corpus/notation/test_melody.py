@@ -38,6 +38,11 @@ def test_a_line_alone_keeps_its_place_in_the_bar():
     assert [melody.line(n).beat_strengths for n in range(4)] == [(1, 0.25), (0.5,), (0.25, 1), (0.5,)]
 
 
+def test_grace_notes_before_a_line_do_not_move_its_barlines():
+    melody = typed("*M2/4 {8cq 8dq 4c} {4d =2 2e}")
+    assert melody.line(1).beat_strengths == (0.5, 1)
+
+
 def test_new_breaks_leave_rests_behind_unless_they_open_a_section():
     melody = typed("4c 4r 8dq 4e =:|! 4r 4f")
     assert melody.with_lines([1, 2]).line_starts == (0, 2, 4)

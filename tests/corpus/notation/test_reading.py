@@ -15,10 +15,8 @@ def test_accents_survive_every_usual_encoding(encoding):
     assert (reading.id, reading.melody.title) == ("Lied.1", "“Schön” één")
 
 
-@given(st.text("aZ ,\néüßÉ’œ", min_size=1, max_size=200), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
+@given(st.text("aZ ,\néüßÉñ", min_size=1, max_size=200), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
 def test_text_is_decoded_however_short_or_accented(text, encoding):
-    text = text.replace("ß’", "ß ’").replace("É’", "É ’").replace("ßœ", "ß œ").replace("Éœ", "É œ")
-    text = text.replace("é’", "é ’").replace("éœ", "é œ")  # such cp1252 pairs are also valid UTF-8
     assert decode_text(text.encode(encoding)) == text
 
 

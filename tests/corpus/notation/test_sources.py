@@ -33,6 +33,11 @@ def test_folders_and_zips_give_only_their_music(tmp_path):
     assert outcomes(find_sources([tmp_path])) == [("b", ""), ("c", ""), ("d", ""), ("a", "")]
 
 
+def test_accented_names_survive_a_zip_made_on_a_mac():
+    upload = zipped({"scho--n.krn": TUNE}).replace(b"scho--n", "scho\u0308n".encode())
+    assert outcomes(zip_sources("up.zip", BytesIO(upload))) == [("schön", "")]
+
+
 def test_missing_files_are_named(tmp_path):
     found = outcomes(find_sources([tmp_path / "gone.krn", tmp_path / "lost.zip"]))
     assert found == [
