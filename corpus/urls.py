@@ -2,4 +2,10 @@ from django.urls import URLPattern, URLResolver, include, path
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("corpus.jobs.views")),
+    path("", include("corpus.views.melodies")),
+    path("", include("corpus.views.melody")),
+    path("", include("corpus.views.lines")),
+    path("", include("corpus.views.norms")),
+    path("", include("corpus.views.sorting")),
+    path("", include("corpus.views.uploads")),
 ]

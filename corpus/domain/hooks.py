@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from django.dispatch import Signal
 
-from corpus.notation.melody import Melody
+from corpus.domain.preparing import Compute
 
-Compute = Callable[[Sequence[Melody]], Sequence[Any]]
 Store = Callable[[Sequence[int], Sequence[Any]], None]
 
 

@@ -1,6 +1,7 @@
 from functools import cached_property
 
 from django.conf import settings
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models.functions import Now
 
@@ -29,11 +30,26 @@ class MelodyRecord(models.Model):
     id = models.TextField(primary_key=True)
     current = models.OneToOneField("MelodyVersion", models.PROTECT, related_name="current_of")
     norm = models.ForeignKey(Norm, models.PROTECT, null=True, blank=True, related_name="melodies")
+    # A curator has sorted it, perhaps into no norm at all: a labels file does not overrule that.
+    norm_chosen = models.BooleanField(default=False, db_default=False)
     title = models.TextField(blank=True)
     archived = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.id
+
+
+class MelodyText(models.Model):
+    """The words by which a melody is found. Kept apart, so that sorting melodies leaves their index alone."""
+
+    record = models.OneToOneField(MelodyRecord, models.CASCADE, primary_key=True, related_name="text")
+    words = models.TextField()
+
+    class Meta:
+        indexes = [GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"])]
+
+    def __str__(self) -> str:
+        return self.words
 
 
 class SourceFile(models.Model):
@@ -53,6 +69,7 @@ class MelodyVersion(models.Model):
     record = models.ForeignKey(MelodyRecord, models.PROTECT, related_name="versions", db_index=False)
     number = models.PositiveIntegerField(default=1)
     source = models.ForeignKey(SourceFile, models.PROTECT, related_name="versions")
+    tune = models.PositiveIntegerField(default=0, db_default=0)  # its place in the file
     music = models.BinaryField()
     digest = models.CharField(max_length=32)
     fingerprint = models.CharField(max_length=32, db_index=True)

@@ -1,0 +1,63 @@
+"""Melodies as files, and the collection as tables."""
+
+from collections.abc import Iterable
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.db.models import Count, F, Q, QuerySet
+
+from corpus.errors import Refused
+from corpus.models import MelodyRecord, MelodyVersion, Norm
+from corpus.notation.errors import NotationError
+from corpus.notation.writing import Writer
+from corpus.tabular.table import Table
+from corpus.tabular.writing import to_csv
+
+
+def write_version(version: MelodyVersion, writer: Writer) -> bytes:
+    try:
+        return writer.write(version.melody)
+    except NotationError as error:
+        raise Refused(f"{version.record_id} cannot be written as {writer.label}: {error}") from error
+
+
+def write_norm(norm: Norm, writer: Writer) -> bytes:
+    """A zip of the norm's melodies with their labels file, which imports as it is."""
+    members = norm.melodies.filter(archived=False).order_by("pk")
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for record in members.select_related("current").iterator():
+            archive.writestr(record.pk + writer.extension, write_version(record.current, writer))
+        archive.writestr("labels.csv", to_csv(melodies_table(members)))
+    return content.getvalue()
+
+
+def melodies_table(records: QuerySet[MelodyRecord]) -> Table:
+    """It is also a labels file."""
+    counts = ("current__note_count", "current__line_count")
+    rows = records.values_list("pk", "norm__name", "norm__reference", "title", *counts)
+    return Table(
+        ("melody", "norm", "reference", "title", "notes", "lines"),
+        [(pk, norm, "yes" if reference == pk else None, *rest) for pk, norm, reference, *rest in rows],
+        "Melodies",
+    )
+
+
+def norms_table(norms: QuerySet[Norm]) -> Table:
+    sized = norms.annotate(size=Count("melodies", filter=Q(melodies__archived=False))).order_by(F("name"))
+    return Table(("norm", "melodies", "reference"), sized.values_list("name", "size", "reference"), "Norms")
+
+
+def versions_table(versions: Iterable[MelodyVersion], rounds: dict[int, list[str]]) -> Table:
+    rows = [
+        (
+            version.number,
+            f"{version.created_at:%Y-%m-%d}",
+            version.created_by.get_username() if version.created_by else None,
+            version.line_count,
+            version.digest,
+            "; ".join(rounds.get(version.pk, [])),
+        )
+        for version in versions
+    ]
+    return Table(("version", "made", "by", "lines", "hash", "rounds"), rows, "Versions")

@@ -1,0 +1,33 @@
+"""Finding melodies by their words, and finding exact duplicates."""
+
+from django.db.models import Count, QuerySet, Window
+
+from corpus.domain.norms import tidy_name
+from corpus.domain.words import search_terms
+from corpus.models import MelodyRecord, Norm
+
+
+def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
+    """Those with every term of the query somewhere in their id, title, lyrics or metadata."""
+    for term in search_terms(query):
+        records = records.filter(text__words__contains=term)
+    return records
+
+
+def duplicates_of(record: MelodyRecord) -> QuerySet[MelodyRecord]:
+    """The other melodies with the same intervals and rhythm, in whatever key."""
+    same = MelodyRecord.objects.filter(current__fingerprint=record.current.fingerprint, archived=False)
+    return same.exclude(pk=record.pk).order_by("pk")
+
+
+def with_duplicates(records: QuerySet[MelodyRecord]) -> QuerySet[MelodyRecord]:
+    """Those that have an exact duplicate among the others, each group together."""
+    alike = Window(Count("*"), partition_by="current__fingerprint")
+    return records.alias(alike=alike).filter(alike__gt=1).order_by("current__fingerprint", "pk")
+
+
+def search_norms(norms: QuerySet[Norm], query: str) -> QuerySet[Norm]:
+    """Those with every word of the query in their name."""
+    for word in tidy_name(query[:200]).split():
+        norms = norms.filter(name__unaccent__icontains=word)
+    return norms

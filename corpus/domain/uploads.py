@@ -1,0 +1,129 @@
+"""Imports from the browser and the API: the files wait in the database for a worker."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import Count
+from django.urls import reverse
+from django.utils import timezone
+
+from corpus.domain.importing import import_melodies
+from corpus.domain.labels_files import TABLES, find_labels, is_table
+from corpus.domain.outcomes import Outcome, Result
+from corpus.domain.preparing import storable
+from corpus.errors import Refused
+from corpus.jobs import enqueue, report_progress
+from corpus.models import Upload, UploadOutcome, UploadPart
+from corpus.notation.reading import READERS
+from corpus.notation.sources import MAX_ZIP_BYTES, Source, zip_sources
+from corpus.roles import CURATOR, require
+
+PART_BYTES = 2_000_000
+ABANDONED_AFTER = timedelta(days=2)
+_EMPTY_ZIP = "There are no music files in it."
+
+
+@transaction.atomic
+def start_upload(
+    files: Sequence[File], replace: bool = False, *, by: User, upload: Upload | None = None
+) -> Upload:
+    """Have these files imported, together with those that `upload` already holds."""
+    upload = hold_files(files, by=by, upload=upload)
+    if not upload.files:
+        raise Refused("Choose or drop some files first.")
+    if upload.files > 1:
+        upload.description += f" and {upload.files - 1:,} more"
+    upload.replace = replace
+    title, report = f"Import of {upload.description}", reverse("upload-report", args=[upload.pk])
+    upload.run = enqueue(import_upload, upload.pk, title=title, by=by, long=True, next_url=report)
+    upload.save()
+    return upload
+
+
+@transaction.atomic
+def hold_files(files: Sequence[File], *, by: User, upload: Upload | None = None) -> Upload:
+    """Keep files for an upload that takes more than one request."""
+    require(by, CURATOR)
+    if upload is None:
+        waiting = Upload.objects.filter(run=None, finished_at=None)
+        waiting.filter(created_at__lt=timezone.now() - ABANDONED_AFTER).delete()
+        upload = Upload.objects.create(created_by=by)
+    upload = Upload.objects.select_for_update().get(pk=upload.pk)
+    if upload.run_id or upload.finished_at or upload.created_by_id != by.pk:
+        raise Refused("This upload takes no more files. Start a new one.")
+    for file in files:
+        name = storable(file.name or "")
+        if file.size > MAX_ZIP_BYTES:
+            raise Refused(f"{name} is larger than {MAX_ZIP_BYTES // 10**9} GB.")
+        for part in file.chunks(PART_BYTES) if file.size else [b""]:
+            UploadPart.objects.create(upload=upload, file=upload.files, name=name, content=part)
+        upload.description = upload.description or name
+        upload.files += 1
+    upload.save()
+    return upload
+
+
+def pasted_file(melody_id: str, text: str) -> File:
+    if not melody_id.strip() or not text.strip():
+        raise Refused("Paste the music, and give it an id.")
+    if "/" in melody_id:
+        raise Refused("An id cannot contain a slash.")
+    return ContentFile(text.encode(), f"{melody_id.strip()}.{'krn' if '**kern' in text else 'abc'}")
+
+
+def count_results(upload: Upload) -> dict[Result, int]:
+    counts = dict(upload.outcomes.values_list("result").annotate(Count("*")))
+    return {result: counts[result] for result in Result if result in counts}
+
+
+def import_upload(upload_id: int) -> None:
+    upload = Upload.objects.get(pk=upload_id)
+    if upload.finished_at:
+        return
+    positions, done = count(), 0
+
+    def record(files: int, outcomes: Sequence[Outcome]) -> None:
+        nonlocal done
+        done += files
+        # After a restart the first run's rows stand: to the second, what the first added is unchanged.
+        rows = (UploadOutcome(None, upload.pk, next(positions), *outcome) for outcome in outcomes)
+        UploadOutcome.objects.bulk_create(rows, batch_size=5000, ignore_conflicts=True)
+        report_progress(done, len(music))
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        contents = [(name, _sources(name, path)) for name, path in _unpack(upload, Path(folder))]
+        sources = [source for _, inside in contents for source in inside]
+        music = [source for source in sources if not is_table(source)]
+        labels, outcomes = find_labels([source for source in sources if is_table(source)])
+        outcomes += [Outcome(Result.REFUSED, "", name, _EMPTY_ZIP) for name, inside in contents if not inside]
+        record(0, outcomes)
+        import_melodies(music, labels, replace=upload.replace, by=upload.created_by, progress=record)
+    with transaction.atomic():
+        upload.parts.all().delete()
+        upload.finished_at = timezone.now()
+        upload.save(update_fields=["finished_at"])
+
+
+def _unpack(upload: Upload, folder: Path) -> Iterable[tuple[str, Path]]:
+    files = {}
+    for number, name, content in (
+        upload.parts.order_by("pk").values_list("file", "name", "content").iterator(chunk_size=10)
+    ):
+        files[number] = name, folder / str(number)
+        with files[number][1].open("ab") as file:
+            file.write(content)
+    return files.values()
+
+
+def _sources(name: str, path: Path) -> list[Source]:
+    if name.lower().endswith(".zip"):
+        return list(zip_sources(name, path, {*READERS, *TABLES}))
+    return [Source(name, partial(path.open, "rb"))]

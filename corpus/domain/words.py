@@ -1,0 +1,33 @@
+"""Text as it is searched: without case, accents or punctuation."""
+
+import re
+from unicodedata import normalize
+
+from corpus.notation.melody import Melody
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SEPARATORS = re.compile(r"\W+")
+_SYLLABLE_BREAK = re.compile(r"- -?| -")
+# Letters that Unicode does not take apart.
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"})
+
+
+def fold(text: str) -> str:
+    if not text.isascii():
+        text = _ACCENTS.sub("", normalize("NFKD", text)).casefold().translate(_PLAIN)
+    return _SEPARATORS.sub(" ", text.lower()).strip()
+
+
+def lyrics_of(melody: Melody) -> str:
+    """The words of the song, with their syllables joined."""
+    return _SYLLABLE_BREAK.sub("", " ".join([event.lyric for event in melody.events if event.lyric]))
+
+
+def words_of(melody_id: str, melody: Melody) -> str:
+    return fold(" ".join([melody_id, melody.title, lyrics_of(melody), *(v for _, v in melody.metadata)]))
+
+
+def search_terms(query: str) -> list[str]:
+    """A query's words, and its phrases in quotation marks."""
+    terms = map(fold, re.findall(r'["“„][^"“”]*["“”]|\S+', query[:200]))
+    return [term for term in terms if term]

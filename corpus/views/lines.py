@@ -1,0 +1,57 @@
+"""The line editor."""
+
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from corpus.domain.engraving import staves
+from corpus.domain.versions import draft_lines, first_notes_of, rounds_keeping, set_lines
+from corpus.errors import Refused
+from corpus.refusals import shown_as_message
+from corpus.roles import CURATOR, SignedInRequest, role_required
+from corpus.views.melody import record_or_404, tell_of_version, version_or_404
+from corpus.views.returning import redirect_back
+
+
+@role_required(CURATOR)
+def line_editor(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    record = record_or_404(melody_id)
+    if request.method == "POST":
+        seen = version_or_404(record, request.POST.get("version"))
+        with shown_as_message(request):
+            tell_of_version(request, seen, set_lines(seen, _breaks(request), by=request.user))
+            return redirect_back(request, "melody", melody_id)
+        return redirect(request.get_full_path())
+    version = record.current
+    context = {
+        "record": record,
+        "version": version,
+        "staves": staves(version),
+        "breaks": " ".join(map(str, first_notes_of(version.melody))),
+        "rounds": rounds_keeping(record).get(version.pk, []),
+    }
+    return render(request, "corpus/lines.html", context)
+
+
+@role_required(CURATOR)
+@require_POST
+def line_preview(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    version = version_or_404(record_or_404(melody_id), request.POST.get("version"))
+    try:
+        return render(request, "score.html", {"staves": staves(draft_lines(version, _breaks(request)))})
+    except Refused as refusal:
+        return HttpResponseBadRequest(str(refusal), content_type="text/plain")
+
+
+def _breaks(request: SignedInRequest) -> list[int]:
+    try:
+        return [int(note) for note in request.POST["breaks"].split()]
+    except (KeyError, ValueError):
+        raise Refused("Line breaks are given as numbers of notes.") from None
+
+
+urlpatterns = [
+    path("melodies/<str:melody_id>/lines/", line_editor, name="melody-lines"),
+    path("melodies/<str:melody_id>/lines/preview/", line_preview, name="melody-lines-preview"),
+]

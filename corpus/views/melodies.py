@@ -1,0 +1,69 @@
+"""The list of melodies."""
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, F, OuterRef, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from corpus.domain.exporting import melodies_table
+from corpus.domain.search import search_melodies, with_duplicates
+from corpus.downloads import requested_download
+from corpus.models import MelodyRecord, Norm
+from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
+
+PAGE_SIZE = 50
+SELECTIONS = {
+    "": ("All", Q()),
+    "unclassified": ("Unclassified", Q(norm=None)),
+    "proposed": ("Lines to confirm", Q(current__lines_proposed=True)),
+    "duplicates": ("Exact duplicates", Q()),
+    "archived": ("Archived", Q()),
+}
+
+
+@role_required(CURATOR, RESEARCHER)
+def melody_list(request: SignedInRequest) -> HttpResponse:
+    show = request.GET.get("show", "")
+    show = show if show in SELECTIONS else ""
+    records = MelodyRecord.objects.filter(SELECTIONS[show][1], archived=show == "archived").order_by("pk")
+    norm = None
+    if request.GET.get("norm", "").isdecimal():
+        norm = get_object_or_404(Norm, pk=request.GET["norm"][:20])
+        records = records.filter(norm=norm)
+    records = search_melodies(records, request.GET.get("q", ""))
+    if show == "duplicates":
+        records = with_duplicates(records)
+    if download := requested_download(request, {"melodies": lambda: melodies_table(records)}):
+        return download
+    # Paging through ids alone spares the joins for all the rows that are skipped.
+    ids = records.values_list("pk", flat=True)
+    page = Paginator(list(ids) if show == "duplicates" else ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": _rows(list(page)),
+        "norm": norm,
+        "show": show,
+        "selections": [(name or None, label) for name, (label, _) in SELECTIONS.items()],
+    }
+    return render(request, "corpus/melodies.html", context)
+
+
+def _rows(ids: list[str]) -> list[dict]:
+    twins = MelodyRecord.objects.filter(current__fingerprint=OuterRef("current__fingerprint"), archived=False)
+    rows = MelodyRecord.objects.filter(pk__in=ids).values(
+        "id",
+        "title",
+        "norm",
+        norm_name=F("norm__name"),
+        reference=F("norm__reference"),
+        notes=F("current__note_count"),
+        lines=F("current__line_count"),
+        proposed=F("current__lines_proposed"),
+        fingerprint=F("current__fingerprint"),
+        duplicated=Exists(twins.exclude(pk=OuterRef("pk"))),
+    )
+    return sorted(map(dict, rows), key=lambda row: ids.index(row["id"]))
+
+
+urlpatterns = [path("melodies/", melody_list, name="melodies")]

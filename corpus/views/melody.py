@@ -1,0 +1,116 @@
+"""One melody: its page, its files, and what a curator can change there."""
+
+from pathlib import PurePosixPath
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from corpus.domain.engraving import staves
+from corpus.domain.exporting import versions_table, write_version
+from corpus.domain.search import duplicates_of
+from corpus.domain.versions import choose_voice, confirm_lines, restore_version, rounds_keeping, set_archived
+from corpus.downloads import file_response, requested_download
+from corpus.errors import Refused
+from corpus.models import MelodyRecord, MelodyVersion
+from corpus.notation.writing import WRITERS
+from corpus.refusals import shown_as_message
+from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
+
+DUPLICATES_SHOWN = 20
+
+
+def record_or_404(melody_id: str) -> MelodyRecord:
+    return get_object_or_404(
+        MelodyRecord.objects.select_related("current", "norm"), pk=melody_id.replace("\0", "/")
+    )
+
+
+def version_or_404(record: MelodyRecord, number: str | None) -> MelodyVersion:
+    """The version that a link or a form names, or else the current one."""
+    if number in (None, str(record.current.number)):
+        return record.current
+    if not number or not number.isdecimal():
+        raise Http404("Versions are numbered.")
+    return get_object_or_404(record.versions, number=number[:20])
+
+
+@role_required(CURATOR, RESEARCHER)
+def melody_page(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    record = record_or_404(melody_id)
+    version = version_or_404(record, request.GET.get("version"))
+    versions = list(record.versions.select_related("created_by").defer("music").order_by("-number"))
+    rounds = rounds_keeping(record)
+    if download := requested_download(
+        request, {"versions": lambda: versions_table(versions, rounds)}, record.pk
+    ):
+        return download
+    duplicates = list(duplicates_of(record).select_related("norm")[: DUPLICATES_SHOWN + 1])
+    context = {
+        "record": record,
+        "version": version,
+        "melody": version.melody,
+        "is_current": version == record.current,
+        "staves": staves(version),
+        "versions": [(each, rounds.get(each.pk, [])) for each in versions],
+        "duplicates": duplicates[:DUPLICATES_SHOWN],
+        "more_duplicates": len(duplicates) > DUPLICATES_SHOWN,
+        "writers": WRITERS,
+    }
+    return render(request, "corpus/melody.html", context)
+
+
+@role_required(CURATOR, RESEARCHER)
+def melody_file(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    version = version_or_404(record_or_404(melody_id), request.GET.get("version"))
+    wanted = request.GET.get("format", "original")
+    if wanted == "original":
+        name = PurePosixPath(version.source.name)
+        return file_response(bytes(version.source.content), name.stem, name.suffix[1:])
+    if wanted not in WRITERS:
+        raise Http404(f"A melody downloads as {', '.join(WRITERS)}.")
+    writer = WRITERS[wanted]
+    with shown_as_message(request):
+        return file_response(
+            write_version(version, writer), melody_id, writer.extension[1:], writer.media_type
+        )
+    return redirect("melody", melody_id)
+
+
+@role_required(CURATOR)
+@require_POST
+def change_melody(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    record, form, by = record_or_404(melody_id), request.POST, request.user
+    seen = version_or_404(record, form.get("version"))
+    with shown_as_message(request):
+        match form.get("action"):
+            case "archive" | "unarchive" as action:
+                set_archived(record, action == "archive", by=by)
+            case "confirm":
+                tell_of_version(request, seen, confirm_lines(seen, by=by))
+            case "voice" if form.get("voice", "").isdecimal():
+                tell_of_version(request, seen, choose_voice(seen, int(form["voice"][:9]), by=by))
+            case "restore":
+                earlier = version_or_404(record, form.get("earlier"))
+                tell_of_version(request, seen, restore_version(seen, earlier, by=by))
+            case _:
+                raise Refused("Choose what to do with this melody.")
+    return redirect("melody", melody_id)
+
+
+def tell_of_version(request: SignedInRequest, old: MelodyVersion, new: MelodyVersion) -> None:
+    if new == old:
+        messages.info(request, "Nothing was changed.")
+        return
+    rounds = rounds_keeping(old.record).get(old.pk)
+    kept = f" Version {old.number} stays in {', '.join(f'“{name}”' for name in rounds)}." if rounds else ""
+    messages.success(request, f"Saved as version {new.number}.{kept}")
+
+
+urlpatterns = [
+    path("melodies/<str:melody_id>/", melody_page, name="melody"),
+    path("melodies/<str:melody_id>/file/", melody_file, name="melody-file"),
+    path("melodies/<str:melody_id>/change/", change_melody, name="melody-change"),
+]

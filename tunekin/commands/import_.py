@@ -1,0 +1,61 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tunekin.commands._reading import paths_argument, report_failure
+
+UNKNOWN_SHOWN = 5
+
+
+@click.command("import")
+@paths_argument
+@click.option(
+    "--labels",
+    "labels_path",
+    metavar="FILE",
+    help="A table of melody, norm and reference.",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option(
+    "--replace", is_flag=True, help="Apply different music and labels that contradict earlier choices."
+)
+def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) -> None:
+    """Store melodies, norms and reference melodies. Safe to repeat and to interrupt."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from corpus.domain.outcomes import FAILURES, Result, summary, tally
+    from corpus.notation.sources import find_sources
+    from corpus.tabular.errors import TableError
+    from corpus.tabular.labels import read_labels
+    from tunekin.database.site import open_site
+
+    try:
+        labels = read_labels(labels_path.read_bytes()) if labels_path else {}
+    except TableError as error:
+        raise click.ClickException(f"{labels_path}: {error}") from error
+    sources = []
+    for path in paths:
+        found = list(find_sources([path]))
+        if not found:
+            report_failure(f"{path}: There are no music files in it.")
+        sources += found
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with open_site(), bar:
+        from corpus.domain.importing import import_melodies
+
+        task = bar.add_task("Importing", total=len(sources))
+        report = import_melodies(
+            sources, labels, replace=replace, progress=lambda files, _: bar.advance(task, files)
+        )
+    for outcome in report:
+        if outcome.result in FAILURES:
+            report_failure(f"{outcome.file or outcome.melody}: {outcome.detail}")
+    if unknown := [outcome.melody for outcome in report if outcome.result is Result.UNKNOWN]:
+        shown = ", ".join(unknown[:UNKNOWN_SHOWN]) + (", …" if len(unknown) > UNKNOWN_SHOWN else "")
+        click.echo(f"{labels_path} names melodies that are not in the collection: {shown}", err=True)
+    counts = tally(report)
+    click.echo(summary(counts), err=True)
+    if counts[Result.CONFLICT] and not replace:
+        click.echo("What is in conflict was left as it is. To apply it, add --replace.", err=True)
