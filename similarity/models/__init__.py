@@ -1,0 +1,3 @@
+from similarity.models.features import FeatureSummary, FeatureValues
+
+__all__ = ["FeatureSummary", "FeatureValues"]

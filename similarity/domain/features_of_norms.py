@@ -1,0 +1,101 @@
+"""What the features say about a norm, set against the rest of the collection."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from corpus.errors import Refused
+from corpus.jobs import enqueue, latest_job, report_progress
+from corpus.models import Job, Norm
+from corpus.roles import CURATOR, RESEARCHER, require
+from corpus.tabular.table import Table
+from similarity.domain.features import collection, collection_histograms, load_features
+from similarity.features.discrimination import NOTE, Contrast, Histogram, contrasts
+from similarity.features.registry import definitions_digest
+from similarity.features.subsets import Step, Subset, best_subset
+
+
+class Telling(NamedTuple):
+    """The arguments of `show_table`: each feature links to its histograms."""
+
+    table: Table
+    links: dict[tuple[int, str], str]
+
+
+def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[Norm]) -> list[Contrast]:
+    """A contrast for each feature, with a row for each of the norms in their order."""
+    numbers = {norm.pk: number for number, norm in enumerate(norms)}
+    members = collection().filter(norm__in=list(numbers))
+    norm_of = dict(members.values_list("pk", "norm_id"))
+    matrix = load_features(members)
+    # A melody that joined between the two queries goes into a spare row.
+    norm = np.array(
+        [numbers.get(norm_of.get(melody, 0), len(norms)) for melody in matrix.melodies], dtype=int
+    )
+    return [
+        Contrast(contrast.histogram, contrast.norm[:-1])
+        for contrast in contrasts(histograms, matrix, norm, len(norms) + 1)
+    ]
+
+
+def telling_features(norm: Norm, count: int | None = 8) -> Telling | None:
+    """The features with the lowest intersection. None while the collection's histograms are being counted."""
+    histograms = collection_histograms()
+    if histograms is None:
+        return None
+    scored = [(float(c.intersection[0]), c) for c in contrast_norms(histograms, [norm])]
+    best = sorted((pair for pair in scored if not np.isnan(pair[0])), key=lambda pair: pair[0])[:count]
+    names = [contrast.histogram.feature.name for _, contrast in best]
+    table = Table(
+        ["feature", "intersection", "members", "others_in_bins"],
+        [
+            [name, round(overlap, 6), int(contrast.norm.sum()), int(contrast.others_in_bins[0])]
+            for name, (overlap, contrast) in zip(names, best, strict=True)
+        ],
+        title="Most telling features",
+        notes=[NOTE],
+    )
+    links = {
+        (row, "feature"): reverse("feature-histograms", args=[norm.pk, n]) for row, n in enumerate(names)
+    }
+    return Telling(table, links)
+
+
+def start_subset_search(norm: Norm, *, by: User) -> Job:
+    require(by, CURATOR, RESEARCHER)
+    return enqueue(
+        find_subset,
+        norm.pk,
+        key=_subset_key(norm),
+        title=f"Finding the best features for {norm.name}",
+        by=by,
+        next_url=reverse("norm-features", args=[norm.pk]),
+    )
+
+
+def subset_search(norm: Norm) -> Job | None:
+    """The latest search, unless the norm's melodies or the features' definitions have changed since."""
+    return latest_job(find_subset, key=_subset_key(norm))
+
+
+def found_subset(job: Job) -> Subset:
+    steps, members, others = job.result
+    return Subset([Step(*step) for step in steps], members, others)
+
+
+def find_subset(norm_id: int) -> list[Any]:
+    members = set(collection().filter(norm=norm_id).values_list("pk", flat=True))
+    matrix = load_features(collection().order_by())
+    try:
+        subset = best_subset(matrix, members, progress=report_progress)
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    return [[list(step) for step in subset.steps], subset.members, subset.others]
+
+
+def _subset_key(norm: Norm) -> str:
+    versions = list(collection().filter(norm=norm).values_list("current_id", flat=True))
+    return f"{norm.pk} {definitions_digest()} {versions}"

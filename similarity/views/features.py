@@ -1,0 +1,78 @@
+"""The features of the collection's melodies, and of one melody."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_safe
+
+from corpus.domain.search import search_melodies
+from corpus.downloads import requested_download
+from corpus.models import MelodyRecord
+from corpus.roles import CURATOR, RESEARCHER, role_required
+from corpus.tabular.table import Table
+from similarity.domain.features import collection, load_features
+from similarity.features import FeatureMatrix, all_features
+
+PER_PAGE = 25
+MOST_IN_A_WORKBOOK = 20_000
+
+
+@role_required(CURATOR, RESEARCHER)
+@require_safe
+def features(request: HttpRequest) -> HttpResponse:
+    records = search_melodies(collection(), request.GET.get("q", ""))
+    if (
+        request.GET.get("download") in ("features.xlsx", "features.tex")
+        and records.count() > MOST_IN_A_WORKBOOK
+    ):
+        messages.error(
+            request, f"For more than {MOST_IN_A_WORKBOOK:,} melodies, download CSV or search for fewer."
+        )
+        return redirect("features")
+    if download := requested_download(request, {"features": lambda: load_features(records).table()}):
+        return download
+    page = Paginator(records.values_list("pk", flat=True), PER_PAGE).get_page(request.GET.get("page"))
+    matrix = load_features(collection().filter(pk__in=list(page)))
+    sources = list(dict.fromkeys(one.source for one in matrix.features))
+    source = request.GET["set"] if request.GET.get("set") in sources else sources[0]
+    columns = [column for column, one in enumerate(matrix.features) if one.source == source]
+    shown = FeatureMatrix(matrix.melodies, matrix.values[:, columns], [matrix.features[c] for c in columns])
+    table = shown.table()
+    context = {
+        "page": page,
+        "sources": sources,
+        "source": source,
+        "table": Table(table.columns, table.rows),
+        "links": {
+            (row, "melody"): reverse("melody-features", args=[m]) for row, m in enumerate(matrix.melodies)
+        },
+        "feature_count": len(matrix.features),
+    }
+    return render(request, "similarity/features/table.html", context)
+
+
+@role_required(CURATOR, RESEARCHER)
+@require_safe
+def melody_features(request: HttpRequest, melody_id: str) -> HttpResponse:
+    record = get_object_or_404(MelodyRecord.objects.select_related("norm"), pk=melody_id)
+    [[_, *values]] = load_features(MelodyRecord.objects.filter(pk=melody_id)).rows()
+    rows = [[one.name, value, one.description] for one, value in zip(all_features(), values, strict=True)]
+    table = Table(["feature", "value", "definition"], rows)
+    if download := requested_download(request, {"features": table}, prefix=record.pk):
+        return download
+    links = {
+        (row, "feature"): reverse("feature-histograms", args=[record.norm_id, one.name])
+        for row, one in enumerate(all_features())
+        if record.norm_id and not one.depends_on_key
+    }
+    return render(
+        request, "similarity/features/melody.html", {"record": record, "table": table, "links": links}
+    )
+
+
+urlpatterns = [
+    path("features/", features, name="features"),
+    path("features/melody/<str:melody_id>/", melody_features, name="melody-features"),
+]

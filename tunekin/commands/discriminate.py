@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import click
+
+from tunekin.commands._labels import read_labels_file
+from tunekin.commands._output import print_table
+from tunekin.commands._reading import paths_argument, read_melodies
+
+
+@click.command()
+@paths_argument
+@click.option(
+    "--labels",
+    "labels_path",
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table of melody and norm. Melodies that it leaves out count among the others.",
+)
+@click.option(
+    "--subset", metavar="NORM", help="Instead, find the few features that together best separate this norm."
+)
+@click.option(
+    "--size", type=click.IntRange(1, 20), default=5, show_default=True, help="Features in that subset."
+)
+def command(paths: tuple[Path, ...], labels_path: Path, subset: str | None, size: int) -> None:
+    """Print how well each feature tells each norm from all other melodies.
+
+    The measure is the intersection of the two normalised histograms: the lower, the better.
+    """
+    from similarity.features import compute_features
+    from similarity.features.discrimination import discriminate
+    from similarity.features.subsets import best_subset
+
+    norms = {melody: label.norm for melody, label in read_labels_file(labels_path).items() if label.norm}
+    if subset is not None and subset not in norms.values():
+        raise click.ClickException(f"{labels_path} has no norm named “{subset}”.")
+    matrix = compute_features(read_melodies(paths))
+    absent = sorted(norms.keys() - set(matrix.melodies))
+    if len(absent) == len(norms):
+        raise click.ClickException(f"{labels_path} gives a norm to none of the melodies that were read.")
+    if absent:
+        click.echo(f"Labelled but not read, and so left out: {len(absent):,}, such as {absent[0]}.", err=True)
+    if subset is None:
+        print_table(discriminate(matrix, norms))
+        return
+    try:
+        print_table(best_subset(matrix, [m for m in norms if norms[m] == subset], size).table())
+    except ValueError as error:
+        raise click.ClickException(str(error)) from error
