@@ -59,8 +59,7 @@ def measures(melody: Melody, breaks: tuple[int, ...] = ()) -> Iterator[Measure]:
 
 
 def needs_bass_clef(melody: Melody) -> bool:
-    pitches = sorted(melody.notes.midi)
-    return pitches[0] + 2 * pitches[len(pitches) // 2] + pitches[-1] < 4 * _LOWEST_TREBLE_CENTRE
+    return sum(melody.notes.midi) < _LOWEST_TREBLE_CENTRE * len(melody)
 
 
 def signature(key: Key) -> Key:
@@ -92,6 +91,13 @@ def slurs(melody: Melody) -> list[tuple[int, int]]:
 def syllable(lyric: str) -> tuple[str, bool, bool]:
     """A lyric's text, whether its word began earlier, and whether it goes on."""
     return printable(lyric.strip("-")), lyric.startswith("-"), lyric.endswith("-")
+
+
+def ending_label(ending: str) -> str:
+    """Shortens 1,2,3,4 to 1–4, which fits over a bar."""
+    numbers = ending.replace(" ", "").split(",")
+    run = len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
+    return f"1–{len(numbers)}" if run else printable(ending)
 
 
 def printable(text: str) -> str:

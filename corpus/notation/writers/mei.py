@@ -86,7 +86,11 @@ def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
         if (bar.meter, bar.key.sharps) != (before.meter, before.key.sharps):
             _score_definition(parent, bar, before)
         if bar.ending and parent is section:
-            parent = _add(section, "ending", n=layout.printable(bar.ending))
+            parent = _add(
+                section,
+                "ending",
+                n=layout.ending_label(bar.ending) if paged else layout.printable(bar.ending),
+            )
         element = _measure(parent, melody, measure)
         for index in measure.span:
             for name, stop in curves.get(index, ()):

@@ -48,6 +48,10 @@ def test_slurs_pair_up_and_strays_are_dropped():
     assert layout.slurs(typed("4c) (4d (4e) 4f) (4g")) == [(1, 2), (2, 3)]
 
 
+def test_a_run_of_endings_is_shortened():
+    assert [layout.ending_label(ending) for ending in ("1, 2, 3", "1,3,5", "2")] == ["1–3", "1,3,5", "2"]
+
+
 def test_clef_suits_the_range():
     assert layout.needs_bass_clef(typed("4C 4G 4c"))
     assert not layout.needs_bass_clef(typed("4G 4c 4g"))
