@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import Melody
+from corpus.notation.melody import MAX_NOTES, Melody
 from corpus.notation.readers.lookalike import refuse_mislabelled
 from corpus.notation.text import decode_text
 
@@ -63,11 +63,15 @@ def read_file(name: str, data: bytes, *, voice: int = 0, tune: int | None = None
     except NotationError as error:
         return [Reading(path.stem, None, str(error))]
     readings = []
+    room = 4 * MAX_NOTES + 2 * len(data)  # rests and repeats let a few bytes ask for many events
     for index, content in enumerate(tunes):
         if tune in (None, index):
             melody_id = f"{path.stem}-{index + 1}" if len(tunes) > 1 else path.stem
             try:
-                readings.append(Reading(melody_id, _lined(module.read(content, voice).checked()), "", index))
+                melody = module.read(content, voice).checked()
+                if (room := room - len(melody.events)) < 0:
+                    return [Reading(path.stem, None, "The file's rests and repeats ask for too much music.")]
+                readings.append(Reading(melody_id, _lined(melody), "", index))
             except NotationError as error:
                 readings.append(Reading(melody_id, None, str(error), index))
     return readings

@@ -3,50 +3,59 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.abc_music import SYMBOLS, TOKEN, Voice
-from corpus.notation.readers.staff import MAX_STAVES, Staff
+from corpus.notation.readers.limits import MAX_STAVES, MAX_TEXT, few_tunes, short_text
+from corpus.notation.readers.staff import Staff
 from corpus.notation.readers.voices import build_melody
 
 _FIELD = re.compile(r"([A-Za-z+]):(?!\|)(.*)|([H-WYh-w]):(.*)")
 _COMMENT = re.compile(r'(?<!\\)%.*|("[^"]*")')
+_DEFAULT = re.compile(r"[A-DF-IL-ORSUZ]:.{0,500}$|%%(?:propagate|linebreak)")
 _DIRECTIVES = ("propagate-accidentals", "linebreak")
+
+_START = re.compile(
+    r"\n(?=[ \t\ufeff]{0,9}X:)|\n[ \t]{0,9}\n(?=(?:T:.*\n){1,4}(?:[A-JL-SU-WYZ]:.*\n){0,20}K:)"
+)
+_KEY = re.compile(r"^[ \t]{0,99}K:", re.MULTILINE)
 
 Rows = list[tuple[int, str]]  # lines of the file, with their numbers
 
 
 class Tune(NamedTuple):
     defaults: Rows  # from the head of the book
-    rows: Rows
+    first_line: int
+    text: str
 
 
 def tunes(text: str) -> list[Tune]:
-    """A tune begins at X: or, where that was left out, at a title after an empty line."""
-    chunks: list[Rows] = [[]]
-    has_key = after_gap = False
-    for number, row in enumerate(re.split(r"\r*\n|\r", text), 1):
-        row = row.strip().lstrip("\ufeff")
-        if row.startswith("X:") or (has_key and after_gap and row.startswith("T:")):
-            chunks.append([])
-            has_key = False
-        chunks[-1].append((number, row))
-        has_key, after_gap = has_key or row.startswith("K:"), not row
-    head = chunks[0]
-    if any(row.startswith("K:") for _, row in head) and (len(chunks) == 1 or any("|" in r for _, r in head)):
-        return [Tune([], rows) for rows in chunks]
-    if len(chunks) == 1:
+    """A tune begins at X: or, where that was left out, at a new title and key after an empty line."""
+    text = "\n" + text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    cuts = [0]
+    for match in few_tunes(_START.finditer(text)):
+        if match[0] == "\n" or _KEY.search(text, max(cuts[-1], match.start() - 20_000), match.start()):
+            cuts.append(match.end())
+    chunks = [text[start:stop] for start, stop in pairwise([*cuts, len(text)])]
+    numbers = accumulate((chunk.count("\n") for chunk in chunks), initial=0)
+    head, *rest = (Tune([], number, chunk) for number, chunk in zip(numbers, chunks, strict=False))
+    if _KEY.search(head.text) and (not rest or "|" in head.text):
+        return [head, *rest]
+    if not rest:
         raise NotationError("There is no ABC tune: no line begins with X: or K:.")
-    defaults = [(n, row) for n, row in head if re.match(r"[A-DF-IL-ORSUZ]:|%%", row)][:100]
-    return [Tune(defaults, rows) for rows in chunks[1:]]
+    rows = enumerate(head.text[:MAX_TEXT].split("\n"))
+    defaults = [(number, row) for number, row in rows if _DEFAULT.match(row)][:30]
+    return [tune._replace(defaults=defaults) for tune in rest]
 
 
 def read(tune: Tune, voice: int = 0) -> Melody:
     reader = _Reader()
-    for number, row in _without_text(tune.defaults + tune.rows):
+    rows = enumerate(map(str.strip, short_text(tune.text).lstrip("\ufeff").split("\n")), tune.first_line)
+    for number, row in _without_text([*tune.defaults, *rows]):
         try:
             reader.read(row)
         except NotationError as error:

@@ -69,7 +69,7 @@ def parse_tempo(text: str) -> float | None:
 
 def parse_key(text: str, current: Key) -> tuple[Key, dict[str, int]] | None:
     """The key, and the accidentals that differ from its signature. None if the field only sets a clef."""
-    rest = _SETTING.sub("", _CLEF.sub("", text)).strip()
+    rest = _SETTING.sub("", _CLEF.sub("", text.partition("(")[0])).strip()
     if not rest:
         return None
     key = current

@@ -8,18 +8,20 @@ from itertools import islice
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers import abc_fields
-from corpus.notation.readers.staff import MAX_SYMBOLS, Accidentals, Staff, Symbol, duration
+from corpus.notation.readers.limits import MAX_SYMBOLS
+from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
 TOKEN = re.compile(
     rf"""(?P<note>(?P<accidental>\^\^?|__?|=)?(?P<letter>[A-Ga-g])(?P<octave>[,']{{0,9}})(?P<length>{_LENGTH}))
-    |(?P<skip>[\s`#*;?@\\]+|y\d*|"[^"]*")
+    |(?P<skip>[\s`#*;?@\\]+|y\d*|"[^"]*"|\[\?\]|=(?:20)?$|(?<=[|\]])X:\s*\d+$)
     |(?P<field>\[[A-Za-z]:[^\][]*\])
     |(?P<bar>(?P<line>:*(?:\[\|\]|\.?\[?\|+\]?):*|:+\]?)(?P<number>\d(?:[,-]\d){{0,9}}\.?)?)
-    |(?P<ending>\[\d(?:[,-]\d){{0,9}}\.?|\[(?="[^"]*"[^]]*(?:\||$)))
+    |(?P<ending>\[\d(?:[,-]\d){{0,9}}\.?|\[(?="[^"]{{0,99}}"[^]]{{0,200}}(?:\||$)))
     |(?P<rest>[zx]{_LENGTH})
     |(?P<bars>[ZX]\d{{0,9}})
     |(?P<tuplet>\(\d{{1,9}}(?::\d{{0,9}}){{0,2}})
+    |(?P<overlay>\(&|&\)?)
     |(?P<tie>\.?-)
     |(?P<slur>\.?\(|\))
     |(?P<broken>>{{1,3}}|<{{1,3}})
@@ -27,13 +29,12 @@ TOKEN = re.compile(
     |(?P<grace>\{{/?|\}})
     |(?P<decoration>![^!\s|\[\]]{{1,30}}!|\+[^+\s|]{{1,30}}\+|[.~H-Wh-w])
     |(?P<linebreak>[$!])
-    |(?P<overlay>&)
     |(?P<unknown>.)""",
     re.VERBOSE,
 )
 # The letters that the standard or common programs define. Any other is more likely a word than music.
 SYMBOLS = {".": "staccato", "~": "turn", "H": "fermata", "L": "accent", "M": "mordent", "P": "mordent"}
-SYMBOLS |= {"T": "trill", "k": "accent", "K": "accent"} | dict.fromkeys("JORSuv", "")
+SYMBOLS |= {"T": "trill", "k": "accent", "K": "accent"} | dict.fromkeys("IJNOQRSUVWsuv", "")
 _MARKS = {name: name for name in ("fermata", "trill", "mordent", "turn", "staccato", "accent")}
 _MARKS |= {">": "accent", "emphasis": "accent", "roll": "turn", "invertedfermata": "fermata"}
 _MARKS |= dict.fromkeys(("lowermordent", "uppermordent", "pralltriller"), "mordent")
@@ -64,6 +65,7 @@ class Voice:
         self._chord_ties: list[Pitch] = []
         self._tuplets: list[list[int]] = []  # actual, normal, and the notes still to come
         self._broken: Fraction | None = None
+        self._passage: int | None = None
         self._marks: list[str] = []
         self._slurs = 0
         self._in_grace = self._new_line = self._breath = False
@@ -127,7 +129,7 @@ class Voice:
                 symbol.normal *= tuplet[1]
                 tuplet[2] -= 1
             self._tuplets = [tuplet for tuplet in self._tuplets if tuplet[2] > 0]
-        if pitches:
+        if pitches and len(self.staff.measures[-1].layers) == 1:
             self._unsung.append((symbol, len(self.staff.measures)))
         self._last = symbol
         return symbol
@@ -147,8 +149,8 @@ class Voice:
     def broken(self, token: re.Match[str]) -> None:
         if self._in_grace:
             return
-        if not self._last or self._broken:
-            raise NotationError(f"The broken rhythm {token[0]} follows no note.")
+        if not self._last or self._broken or self._chord is not None:
+            raise NotationError(f"The broken rhythm {token[0]} does not stand between two notes.")
         short = Fraction(1, 2 ** len(token[0]))
         first, self._broken = (2 - short, short) if token[0][0] == ">" else (short, 2 - short)
         self._last.length *= first
@@ -205,8 +207,21 @@ class Voice:
         self.staff.ending = token[0][1:].rstrip(".")
 
     def overlay(self, token: re.Match[str]) -> None:
-        self.staff.next_layer()
+        """& goes back to the start of the bar or, between (& and &), to that of the passage."""
+        staff = self.staff
+        if token[0] == "(&":
+            self._passage = len(staff.measures) - staff.in_bar
+        elif self._passage is None and token[0] == "&":
+            staff.next_layer()
+        elif self._passage is None:
+            self.unknown(token)
+        elif token[0] == "&":
+            staff.go_to(self._passage)
+        else:
+            self._passage = None
+            staff.go_to(len(staff.measures))
         self.accidentals.clear()
+        self._last = None
 
     def linebreak(self, token: re.Match[str] | None = None) -> None:
         self._new_line = True
@@ -228,13 +243,13 @@ class Voice:
         self._row = len(self._unsung)
 
     def end_row(self, *, ends_line: bool) -> None:
-        """The end of a line of music. Song collections leave out the barline there, so a full bar is closed."""
+        """The end of a line of music. Songbooks leave out the barline there, so a full bar is closed."""
         self._check_closed()
         self._new_line |= ends_line
         staff = self.staff
-        if staff.layer and len(staff.layer) < 200 and staff.meter:
-            if duration(staff.layer) == staff.meter.quarters:
-                staff.close_bar()
+        bar = staff.layer or []
+        if staff.meter and len(bar) < 200 and duration(bar) == staff.meter.quarters:
+            staff.close_bar()
         if ends_line and staff.ending not in ("", "1"):
             staff.ending = ""
 

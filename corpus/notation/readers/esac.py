@@ -6,13 +6,16 @@ modes that needs the fewest accidentals.
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain, pairwise
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.pitch import Interval, Key, Pitch
 from corpus.notation.readers.lengths import dotted, meter_of
-from corpus.notation.readers.staff import MAX_SYMBOLS, TOO_LONG, Staff, Symbol, duration
+from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG, few_tunes, short_text
+from corpus.notation.readers.staff import Staff, Symbol, duration
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.rhythm import Meter
 
@@ -27,25 +30,28 @@ Record = dict[str, str]
 
 
 def tunes(text: str) -> list[Record]:
-    """A field that comes again, other than a comment, begins the next record."""
-    records: list[Record] = [{}]
-    pieces = _FIELD.split("\n".join(text.splitlines()))
-    for name, rest in zip(pieces[1::2], pieces[2::2], strict=True):
-        if name in ("CUT", "KEY", "MEL") and (
-            name in records[-1] or (name == "CUT" and "MEL" in records[-1])
-        ):
-            records.append({})
-        value = rest[: rest.find("]") + 1] if name in ("KEY", "MEL") else rest[: rest.rfind("]") + 1]
-        records[-1][name] = (
-            f"{records[-1].get(name, '')[:10_000]} {value[:-1]}" if name != "MEL" else value[:-1]
-        )
+    records = few_tunes(_records(text.replace("\r\n", "\n").replace("\r", "\n")))
     if not any("MEL" in record for record in records):
         raise NotationError("There is no EsAC melody: no line begins with MEL[.")
     return records
 
 
+def _records(text: str) -> Iterator[Record]:
+    """A title, key or melody that comes again begins the next record."""
+    record: Record = {}
+    for field, after in pairwise(chain(_FIELD.finditer(text), [None])):
+        assert field
+        name, rest = field[1], text[field.end() : after.start() if after else None]
+        if name in ("CUT", "KEY", "MEL") and (name in record or (name == "CUT" and "MEL" in record)):
+            yield record
+            record = {}
+        value = rest[: max(rest.find("]") if name in ("KEY", "MEL") else rest.rfind("]"), 0)]
+        record[name] = f"{record[name][:2000]} {value}" if name in record else value
+    yield record
+
+
 def read(record: Record, voice: int = 0) -> Melody:
-    key = _KEY.fullmatch(record.get("KEY", "").strip())
+    key = _KEY.fullmatch(record.get("KEY", "")[:500].strip())
     if not key or not int(key[2]):
         raise NotationError("KEY[…] must give a number, the shortest value, the tonic and the meter.")
     if not record.get("MEL"):
@@ -54,7 +60,7 @@ def read(record: Record, voice: int = 0) -> Melody:
     tonic = Pitch.spelled(key[3].upper().replace("H", "B"), alter, 4)
     signs = [] if "FREI" in (key[5] or "").upper() else re.findall(r"(\d{1,3})/(\d{1,3})", key[5] or "")
     meters = [meter_of(int(count), int(unit)) for count, unit in signs[:16]]
-    bars = _bars(record["MEL"].partition("//")[0], tonic, Fraction(4, int(key[2])), meters)
+    bars = _bars(short_text(record["MEL"]).partition("//")[0], tonic, Fraction(4, int(key[2])), meters)
     staff = Staff(meter=next(iter(meters), None), key=_signature(tonic, bars))
     for index, bar in enumerate(bars):
         length = duration(bar)

@@ -1,7 +1,8 @@
-"""MEI in common notation, versions 3 to 5. Each <score> is a tune; <phrase> or breath marks give its lines."""
+"""MEI in common notation, versions 3 to 5. Each <score> is a tune; phrases or breaths give its lines."""
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
+from corpus.notation.readers.limits import few_tunes
 from corpus.notation.readers.mei_music import Music
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.readers.xml_tree import Element, number, parse, text_of
@@ -31,7 +32,7 @@ def scores(root: Element) -> list[Element]:
     found = root.xpath("//mdiv/score | //mdiv[not(score)]/parts/part")
     if not found:
         raise NotationError("The MEI has no <score>.")
-    return found
+    return few_tunes(found)
 
 
 def read(score: Element, voice: int = 0) -> Melody:

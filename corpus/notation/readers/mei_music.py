@@ -1,10 +1,12 @@
 """The staves of an MEI score: its definitions, measures, and the signs that point at notes."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from corpus.notation.errors import NotationError
+from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.mei_layer import ID, MARKS, Layers, children, tuplet_ratio
-from corpus.notation.readers.staff import MAX_STAVES, Staff, Symbol, duration, hidden_rest
+from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
 from corpus.notation.readers.xml_tree import Element, number, text_of
 
 _BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
@@ -22,6 +24,7 @@ class Music:
         self._staves: dict[str, Layers] = {}
         self._definitions: list[Element] = []
         self._timed: dict[Element, Symbol] = {}
+        self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
             raise NotationError(
@@ -83,22 +86,25 @@ class Music:
             staff.ending = ending
         for layers, element in written:
             layers.read(element)
-        for sign in content.iterchildren(*_SIGNS, "tie"):
+        for sign in islice(content.iterchildren(*_SIGNS, "tie"), 1000):
             if sign.get("startid") is None and (symbol := self._at(sign)):
                 self._timed[sign] = symbol
-        sounding = [staff.layer for staff in self.staves if staff.layer]
+        sounding = [staff.measures[-1].layers[0] for staff in self.staves if staff.in_bar]
         for staff in self.staves:
-            if staff.layer is None and sounding and (length := duration(sounding[0])):
+            if not staff.in_bar and sounding and (length := duration(sounding[0])):
                 staff.add(hidden_rest(length))
-            elif staff.layer is None and not sounding:
+            elif not staff.in_bar and not sounding:
                 staff.rest_bars(1)
             staff.close_bar(_BARLINES.get(right, "single"))
             staff.opens_repeat |= right in ("rptstart", "rptboth")
+            if self._previous.get("right") == "invis" and self._previous.get("n", "") == measure.get("n"):
+                _join_halves(staff)
+        self._previous = measure
 
     def _at(self, sign: Element) -> Symbol | None:
         """The note that sounds at a sign's time stamp."""
         layers = self._staves.get(sign.get("staff", "1").partition(" ")[0])
-        if not layers or layers.staff.layer is None or sign.get("tstamp") is None:
+        if not layers or not layers.staff.in_bar or sign.get("tstamp") is None:
             return None
         meter = layers.staff.meter
         left = (number(sign.get("tstamp"), "a time stamp") - 1) * 4 / (meter.unit if meter else 4)
@@ -138,6 +144,19 @@ class Music:
                 breaths.append(first)
         for symbol in [] if phrased else breaths:
             symbol.breath = True
+
+
+def _join_halves(staff: Staff) -> None:
+    """A bar that a system break divides is written as two measures with one number."""
+    if len(staff.measures) > 1:
+        first, second = staff.measures[-2:]
+        if len(first.layers) == len(second.layers) == 1 and (first.meter, first.key) == (
+            second.meter,
+            second.key,
+        ):
+            first.layers[0] += staff.measures.pop().layers[0]
+            first.barline = second.barline
+            staff.go_to(len(staff.measures))
 
 
 def _layers(staff: Staff) -> Iterator[list[Symbol]]:

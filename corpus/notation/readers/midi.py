@@ -9,13 +9,15 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_NOTES, Melody
+from corpus.notation.readers.limits import TOO_LONG
 from corpus.notation.readers.midi_bars import write_down
 from corpus.notation.readers.midi_file import Performance, Text, load
 from corpus.notation.readers.quantise import Note
-from corpus.notation.readers.staff import TOO_LONG, Symbol, syllable
+from corpus.notation.readers.staff import Symbol, syllable
 from corpus.notation.readers.voices import build_melody, name_voices
 
 _TUNE = re.compile("melod|voice|vocal|tune|lead|sopran|gesang|chant|zang", re.IGNORECASE)
+_INSTRUMENT = re.compile(r"piano|violin|flute|voice|vocals?|melody|untitled|track ?\d*", re.IGNORECASE)
 
 
 class _Voice(NamedTuple):
@@ -36,6 +38,7 @@ def read(data: bytes, voice: int = 0) -> Melody:
     staff, struck, remarks = write_down(notes, performance.meters, performance.keys)
     _sing([text for text in lyrics if text.track == track or track not in sung], notes, struck)
     titles = [text.text for text in performance.texts if text.kind == "track_name" and text.track == 0]
+    titles = [title for title in titles if not _INSTRUMENT.fullmatch(title.strip())]
     metadata = [
         ("Copyright" if text.kind == "copyright" else "Notes", text.text.lstrip("!"))
         for text in performance.texts

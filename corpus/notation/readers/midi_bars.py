@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
+from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.lengths import written
+from corpus.notation.readers.limits import MAX_SILENCE
 from corpus.notation.readers.quantise import UNITS, Note, is_sequenced, quantise
 from corpus.notation.readers.staff import Staff, Symbol
 from corpus.notation.readers.upbeat import find_upbeat
@@ -23,10 +25,10 @@ def write_down(
     spans = quantise(notes)
     remarks = [] if is_sequenced(notes) else ["The MIDI file was played, and its rhythm has been rounded."]
     changes = _changes(meters)
-    if len(changes) == 1 and spans[0][0] == 0 and (meter := changes.get(0)):
-        if upbeat := find_upbeat([start for start, _ in spans], meter):
-            changes = {upbeat - _length(meter): meter}
-            remarks.append("The MIDI file does not mark an upbeat. It has been inferred from the rhythm.")
+    meter = changes.get(0) if len(changes) == 1 and spans[0][0] == 0 else None
+    if meter and (upbeat := find_upbeat([start for start, _ in spans], meter)):
+        changes = {upbeat - _length(meter): meter}
+        remarks.append("The MIDI file does not mark an upbeat. It has been inferred from the rhythm.")
     signatures = sorted((round(time * UNITS), key) for time, key in keys.items()) or [(0, _likely_key(notes))]
     staff, struck = Staff(), []
     barlines = _barlines(changes, spans[0][0])
@@ -35,6 +37,8 @@ def write_down(
         staff.key = signatures[max(bisect_right(signatures, start, key=lambda s: s[0]) - 1, 0)][1]
         after = notes[min(index + 1, len(notes) - 1)].midi
         silence = spans[index + 1][0] if index + 1 < len(spans) else end
+        if silence - start > MAX_SILENCE * min(limit - origin, 4 * UNITS):
+            raise NotationError(f"A note or rest lasts for more than {MAX_SILENCE} bars.")
         for pitches, now, stop in (((_spell(note.midi, after, staff.key),), start, end), ((), end, silence)):
             while now < stop:
                 if now == limit:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
+from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.musicxml_part import Part
-from corpus.notation.readers.staff import MAX_STAVES
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.readers.xml_tree import Element, number, parse, text_of
 

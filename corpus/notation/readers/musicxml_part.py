@@ -6,7 +6,8 @@ from fractions import Fraction
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.lengths import dotted, meter_of
-from corpus.notation.readers.staff import MAX_SYMBOLS, TOO_LONG, Staff, Symbol, hidden_rest, key_of, syllable
+from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG
+from corpus.notation.readers.staff import Staff, Symbol, hidden_rest, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, number
 from corpus.notation.rhythm import Meter
 
@@ -45,11 +46,11 @@ class Part:
                     continue
                 place = (_index(fields.get("staff")), _index(fields.get("voice")))
                 if now > ends[place]:
-                    layers[place].append(hidden_rest(now - ends[place]))
+                    layers[place] += _gap(now - ends[place])
                 elif now < ends[place] and length:
                     # Some programs write every layer as voice 1.
                     place = (place[0], place[1] + 100 * len(layers))
-                    layers[place] += [hidden_rest(now)] if now else []
+                    layers[place] += _gap(now)
                 layers[place].append(last := symbol)
                 now = ends[place] = now + length
                 signs = signs or (self._meter, self._key)
@@ -60,7 +61,7 @@ class Part:
                 self._attributes(element)
             end = max(end, now)
         for place, symbols in layers.items():
-            symbols += [hidden_rest(end - ends[place])] if end > ends[place] else []
+            symbols += _gap(end - ends[place])
         if upbeat and not self.staves[1].measures:
             # music21 and Finale fill an upbeat's bar with rests that are not printed.
             for symbols in layers.values():
@@ -85,7 +86,7 @@ class Part:
             staff.opens_repeat |= opens_repeat
             own = [layers[both] for both in sorted(layers) if both[0] == place]
             if not own and (length or meter):
-                own = [[hidden_rest(length)] if length or not meter else [Symbol((), meter.quarters)]]
+                own = [_gap(length) if length or not meter else [Symbol((), meter.quarters)]]
             for symbols in own:
                 staff.next_layer()
                 for symbol in symbols:
@@ -138,17 +139,24 @@ class Part:
             raise NotationError("A duration is negative, or no <divisions> says what it is measured in.")
         return divisions / self._divisions
 
+    def _rounding(self, length: Fraction) -> Fraction:
+        return max(1 / (self._divisions or Fraction(1)), length / 25)
+
     def _note(self, note: Element, fields: dict[str, Element]) -> tuple[Symbol, Fraction]:
         """The note, and how far it moves the file's own clock, which may be rounded."""
         grace = "grace" in fields
         length = Fraction(0) if grace else self._quarters(note.findtext("duration"))
-        symbol = Symbol((), length or Fraction(1, 2), grace=not length)
+        symbol = Symbol((), _unrounded(length) or Fraction(1, 2), grace=not length)
         if "type" in fields and (plain := _TYPES.get(fields["type"].text)):
             value = Symbol((), dotted(plain, len(note.findall("dot")) if "dot" in fields else 0))
             if (tuplet := fields.get("time-modification")) is not None:
                 value.actual = max(integer(tuplet.findtext("actual-notes"), "a tuplet"), 1)
                 value.normal = integer(tuplet.findtext("normal-notes"), "a tuplet")
-            if not length or value.quarters == length or abs(value.quarters - length) < length / 25:
+            if (
+                not length
+                or value.quarters == length
+                or abs(value.quarters - length) < self._rounding(length)
+            ):
                 symbol, value.grace = value, not length
         if "pitch" in fields and ("cue" not in fields or grace):
             symbol.pitches = (self._pitch(fields["pitch"]),)
@@ -183,6 +191,15 @@ class Part:
                 places = [place.text for place in lyric.iterchildren("syllabic")] or [""]
                 return syllable(words, places[0] in ("middle", "end"), places[-1] in ("begin", "middle"))
         return ""
+
+
+def _unrounded(length: Fraction) -> Fraction:
+    """A third of a beat that was written as 85 divisions of 256 is a third again."""
+    return length if length.denominator <= 64 else length.limit_denominator(32)
+
+
+def _gap(length: Fraction) -> list[Symbol]:
+    return [hidden_rest(_unrounded(length))] if length and _unrounded(length) else []
 
 
 def _index(element: Element | None) -> int:

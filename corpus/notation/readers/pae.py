@@ -1,4 +1,4 @@
-"""Plaine & Easie incipits (version 1): as @clef, @keysig, @timesig and @data lines, as JSON, or on one line."""
+"""Plaine & Easie incipits (version 1): as fields such as @data, as JSON, or on one line."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
+from corpus.notation.readers.limits import few_tunes, short_text
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration, key_of
 from corpus.notation.readers.voices import build_melody
 
@@ -34,28 +35,34 @@ def tunes(text: str) -> list[dict[str, str]]:
             return [msgspec.json.decode(text, type=dict[str, str])]
         except (msgspec.DecodeError, UnicodeError) as error:
             raise NotationError(f"The JSON is damaged: {error}.") from None
-    records: list[dict[str, str]] = [{}]
-    name = ""
-    for row in filter(None, map(str.strip, text.splitlines())):
-        if field := re.match(r"@([A-Za-z]+)\s*:(.*)", row):
-            name = field[1].lower()
-            if name in records[-1]:
-                records.append({})
-            records[-1][name] = field[2].strip()
-        elif re.match(r"%[A-Za-z][-+]\d", row) and not name:
-            records.append({"data": row})
-        elif name == "data":
-            raise NotationError("The @data field goes on in another line. Write it on one.")
+    records = few_tunes(filter(None, _records(text)))
     if not any("data" in record for record in records):
         raise NotationError("There is no Plaine & Easie incipit: no line begins with @data: or with a clef.")
-    return [record for record in records if record]
+    return records
+
+
+def _records(text: str) -> Iterator[dict[str, str]]:
+    record: dict[str, str] = {}
+    name = ""
+    for match in re.finditer(r"\S[^\r\n]*", text):
+        if field := re.match(r"@([A-Za-z]+)\s*:(.*)", match[0]):
+            name = field[1].lower()
+            if name in record:
+                yield record
+                record = {}
+            record[name] = field[2].strip()
+        elif re.match(r"%[A-Za-z][-+]\d", match[0]) and not name:
+            yield {"data": match[0]}
+        elif name == "data":
+            raise NotationError("The @data field goes on in another line. Write it on one.")
+    yield record
 
 
 def read(fields: dict[str, str], voice: int = 0) -> Melody:
     incipit = _Incipit()
-    incipit.key(fields.get("keysig", ""))
+    incipit.key(fields.get("keysig", "")[:100])
     incipit.meter(fields.get("timesig", "").lower())
-    for token in _TOKEN.finditer(fields.get("data", "")):
+    for token in _TOKEN.finditer(short_text(fields.get("data", ""))):
         if token.lastgroup == "unknown":
             raise NotationError(f"“{token[0]}”, at place {token.end()} of the data, is not Plaine & Easie.")
         if token.lastgroup != "skip":

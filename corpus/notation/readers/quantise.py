@@ -5,7 +5,7 @@ fits its onsets and keeps them apart. A sequenced file is held to its ticks; a p
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import floor
 from statistics import median
 from typing import NamedTuple
@@ -35,7 +35,7 @@ def quantise(notes: Sequence[Note]) -> list[tuple[int, int]]:
     sequenced = is_sequenced(notes)
     starts = _starts([note.start for note in notes], 0.006 if sequenced else 0.05)
     # Players and programs sound a steady share of each written length.
-    shares = [(note.end - note.start) / (after.start - note.start) for note, after in zip(notes, notes[1:])]
+    shares = [(note.end - note.start) / (after.start - note.start) for note, after in pairwise(notes)]
     share = min(max(median(shares), 0.45), 1) if shares else 1
     slack = (0.012, 0.25) if sequenced and share > 0.985 else (0.12, 0.25) if sequenced else (0.28,)
     limits = [*starts[1:], None]

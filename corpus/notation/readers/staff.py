@@ -11,14 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_NOTES
 from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, MAX_SYMBOLS, TOO_LONG, TOO_SILENT
 from corpus.notation.rhythm import Meter
-
-MAX_SYMBOLS = 4 * MAX_NOTES  # leaves room for rests, grace notes and tied notes
-MAX_LAYERS = 16
-MAX_STAVES = 64
-TOO_LONG = f"The melody has more than {MAX_NOTES:,} notes."
 
 
 class Symbol(Struct, eq=False):
@@ -87,41 +82,54 @@ class Staff:
         self.opens_repeat = False
         self.measures: list[Measure] = []
         self.layer: list[Symbol] | None = None  # None between bars
-        self._size = 0
+        self._next = 0  # the bar that the next symbol opens
+        self._returned = False  # to the start of a bar that is still open
+        self._size = self._silence = 0
+
+    @property
+    def in_bar(self) -> bool:
+        return self.layer is not None or self._returned
 
     def add(self, symbol: Symbol) -> Symbol:
         self._size += 1
         if self._size > MAX_SYMBOLS:
             raise NotationError(TOO_LONG)
         if self.layer is None:
+            if self._next == len(self.measures):
+                self.measures.append(Measure(self.meter, self.key, [], self.opens_repeat, self.ending))
+                self.opens_repeat = False
+            layers = self.measures[self._next].layers
+            if len(layers) == MAX_LAYERS:
+                raise NotationError(f"A bar has more than {MAX_LAYERS} voices on one staff.")
             self.layer = []
-            self.measures.append(Measure(self.meter, self.key, [self.layer], self.opens_repeat, self.ending))
-            self.opens_repeat = False
+            layers.append(self.layer)
+            self._next, self._returned = self._next + 1, False
         self.layer.append(symbol)
         return symbol
 
     def next_layer(self) -> None:
         """Go back to the start of the bar, for notes that sound with those already in it."""
         if self.layer:
-            if len(self.measures[-1].layers) == MAX_LAYERS:
-                raise NotationError(f"A bar has more than {MAX_LAYERS} voices on one staff.")
-            self.layer = []
-            self.measures[-1].layers.append(self.layer)
+            self.go_to(self._next - 1)
+            self._returned = True
+
+    def go_to(self, bar: int) -> None:
+        """Write on from the start of this bar, in a new layer where the bars have notes already."""
+        self.layer, self._next, self._returned = None, bar, False
 
     def close_bar(self, barline: str = "single") -> None:
         """Two barlines with nothing between them are one, and a repeat sign outranks the other."""
         if self.measures:
             last = self.measures[-1]
-            if self.layer is not None or (barline not in ("single", "none") and last.barline != "repeat"):
+            if self.in_bar or (barline not in ("single", "none") and last.barline != "repeat"):
                 last.barline = barline
-            if self.layer == []:
-                last.layers.pop()
-        self.layer = None
+        self.go_to(self._next + self._returned)
 
     def rest_bars(self, count: int, marks: tuple[str, ...] = ()) -> None:
         """Whole bars of rest. The last is left open, for its barline."""
-        if count > MAX_NOTES // 10:
-            raise NotationError(f"A rest is longer than the limit of {MAX_NOTES // 10:,} bars.")
+        self._silence += max(count - 1, 0)
+        if self._silence > MAX_SILENCE:
+            raise NotationError(TOO_SILENT)
         for bar in range(count):
             if bar:
                 self.close_bar()
@@ -137,10 +145,10 @@ class Staff:
 
     def repeat_bar(self) -> None:
         """Write out the bar before this one again."""
-        before = self.measures[: len(self.measures) - (self.layer is not None)][-1:]
-        if not before:
+        before = len(self.measures) - self.in_bar - 1
+        if before < 0:
             raise NotationError("A bar is to be repeated, but there is none before it.")
-        for symbol in before[0].layers[0]:
+        for symbol in self.measures[before].layers[0]:
             self.add(replace(symbol, lyric="", starts_line=False))
 
 

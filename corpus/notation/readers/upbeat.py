@@ -7,8 +7,9 @@ from math import log2
 from corpus.notation.readers.quantise import UNITS
 from corpus.notation.rhythm import Meter, beat_strength
 
-# How much better than the file's own barring another must be. Chosen on the Meertens `fit` split.
-MARGIN = 0.1
+# How much better than the file's own barring another must be. On the Meertens `fit` split, this is
+# the least of those tried that gives a false upbeat to under 1% of the melodies that have none.
+MARGIN = 0.2
 
 
 def find_upbeat(onsets: list[int], meter: Meter, margin: float = MARGIN) -> int:

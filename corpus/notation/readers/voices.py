@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Bar, Event, Melody
 from corpus.notation.readers.lengths import written
-from corpus.notation.readers.staff import MAX_SYMBOLS, TOO_LONG, Staff, Symbol, duration, hidden_rest
+from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG
+from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
 
 _midi = attrgetter("midi")
 
@@ -37,17 +38,17 @@ def build_melody(
     voices = _voices(list(staves))
     names = name_voices([option.name for option in voices], voice)
     events, bars, starts = _flatten(voices[voice])
-    melody = Melody(
+    return Melody(
         tuple(events),
         tuple(bars),
         (0, *starts),
+        lines_proposed=not starts,
         title=_tidy(title),
         metadata=tuple(dict.fromkeys((_tidy(n), _tidy(text)) for n, text in metadata if _tidy(text))),
         tempo=round(float(tempo), 2) if tempo and 10 <= tempo <= 1000 else None,
         voices=names,
         voice=voice,
     ).checked()
-    return melody if len(melody.line_starts) > 1 else replace(melody, lines_proposed=True)
 
 
 def name_voices(names: Sequence[str], voice: int) -> tuple[str, ...]:
@@ -110,7 +111,7 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
             held = None if after is None else events[after].pitch
             if not (held and event.pitch and held.midi == event.pitch.midi):
                 events[index] = replace(event, tied=False)
-    return events, bars, starts
+    return events, bars, starts + [len(events)] * breath
 
 
 def _events(symbol: Symbol, bottom: bool) -> list[Event]:

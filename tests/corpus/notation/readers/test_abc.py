@@ -1,0 +1,145 @@
+import re
+
+import pytest
+
+from corpus.notation.pitch import Key
+from corpus.notation.reading import read_file
+from corpus.notation.rhythm import Meter, Value
+from tests.corpus.notation.readers.samples import abc, durations, lyrics, onsets, pitches, read, refusal
+
+
+def tune(music, *head, **options):
+    return read(".abc", abc(music, *head), **options)
+
+
+@pytest.mark.parametrize(
+    ("head", "music", "expected"),
+    [
+        ("K:C", "C, C c c' ^^C __B =B", "C3 C4 C5 C6 C##4 Bbb4 B4"),
+        ("K:Ador", "F c", "F#4 C5"),
+        ("K:Bb Minor", "G D", "Gb4 Db4"),
+        ("K:Dm^c", "B c", "Bb4 C#5"),
+        ("K:D exp _b", "F B", "F4 Bb4"),
+        ("K:HP", "f c g", "F#5 C#5 G5"),
+        ("K:G clef=treble-8", "F", "F#3"),
+        ("K:G", "F [K:F] F B|\nK:clef=bass\nB", "F#4 F4 Bb4 Bb4"),
+        ("K:C", "^F f", "F#4 F#5"),
+        ("%%propagate-accidentals octave\nK:C", "^F f F", "F#4 F5 F#4"),
+        ("K:C", "^F-|F F", "F#4 F4"),
+        ("K:C", "{^c}d c", "D5 C#5"),
+        ("K:C", '"Am"HA !fff!B +trill+c "^bad cab"d % ace', "A4 B4 C5 D5"),
+        ("K:C", "+CEG+ A", "G4 A4"),
+    ],
+)
+def test_pitches(head, music, expected):
+    assert pitches(tune(music, head)) == expected
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("A2 A/ A// A3/2 A/4", "2 1/2 1/4 3/2 1/4"),
+        ("A>.B A<{g}B A>>B", "3/2 1/2 1/2 3/2 7/4 1/4"),
+        ("(3ABc d (2AB", "2/3 2/3 2/3 1 3/2 3/2"),
+        ("(3:2:2A2B c", "4/3 2/3 1"),
+        ("[M:6/8](5ABcde", "3/5 3/5 3/5 3/5 3/5"),
+        ("A [L:1/8] A", "1 1/2"),
+        ("[C2E2]3/2 A5", "3 5"),
+        ("A-B A -A", "1 1 2"),
+    ],
+)
+def test_durations(music, expected):
+    assert durations(tune(music)) == expected
+
+
+def test_the_unit_follows_from_the_meter():
+    assert durations(tune("A", "M:2/4\nK:C")) == "1/4"
+    assert durations(tune("A", "M:3/4\nK:C")) == "1/2"
+
+
+def test_a_length_that_no_value_has_is_tied():
+    assert [(e.value, e.tied) for e in tune("A5").events] == [(Value(0), True), (Value(2), False)]
+
+
+def test_rests_take_their_time():
+    assert onsets(tune("A z x2|Z2|B")) == "0 12"
+
+
+def test_header_and_barlines():
+    head = "T:Caf\\'e\nC:Trad. &amp; anon.\nM:C|\nL:1/2\nQ:3/8=60\nK:Gmix"
+    melody = tune("|:AB|1 cd:|2 ef||ga|]", head)
+    assert (melody.title, melody.tempo) == ("Tune", 90)
+    assert melody.metadata == (("Number", "1"), ("Other title", "Café"), ("Composer", "Trad. & anon."))
+    assert (melody.bars[0].meter, melody.bars[0].key) == (Meter(2, 2), Key(0, 1, "mixolydian"))
+    assert [(bar.opens_repeat, bar.ending, bar.barline) for bar in melody.bars] == [
+        (True, "", "single"),
+        (False, "1", "repeat"),
+        (False, "2", "double"),
+        (False, "", "final"),
+    ]
+
+
+def test_a_line_of_music_is_a_line_of_the_song():
+    melody = tune("G|AB\\\ncd|e3\nG|ABcd\nefga")
+    assert melody.notes.line == (0,) * 6 + (1,) * 5 + (2,) * 4
+    assert not melody.lines_proposed
+    assert [bar.start for bar in melody.bars] == [0, 1, 5, 7, 11]
+    assert tune("AB$cd|\nefga|", "I:linebreak $\nK:C").notes.line == (0, 0, 1, 1, 1, 1, 1, 1)
+    assert tune("ABcd|efga|").lines_proposed
+
+
+def test_lyrics():
+    melody = tune("CDEF|G{c}A z B|c4|\nw:Twin-kle_ of~the | star * | end\nw:second verse\nCD|\nw: a\\-b c")
+    assert lyrics(melody) == ["Twin-", "-kle", "", "of the", "star", "", "", "end", "a-b", "c"]
+
+
+def test_lyrics_after_all_the_music_start_at_its_first_note():
+    assert lyrics(tune("CD|\nEF|\nw:a b c d")) == ["a", "b", "c", "d"]
+    assert lyrics(tune("CD|\nEF|\nw:a b")) == ["", "", "a", "b"]
+
+
+def test_voices_keep_their_own_keys_and_accidentals():
+    head, music = (
+        'V:S name="Soprano"\nV:B\nL:1/4\nK:G',
+        "[V:S] ^c [df]|\n[V:B] C F|\n[V:S] c|\n[V:B] [K:C] F|",
+    )
+    assert tune(music, head).voices == ("Soprano, top notes", "Soprano, bottom notes", "Voice B")
+    assert [pitches(tune(music, head, voice=n)) for n in range(3)] == ["C#5 F#5 C5", "C#5 D5 C5", "C4 F#4 F4"]
+
+
+def test_overlays_are_voices():
+    music = "A4 & F4|(& B4|c4 & G4|E4 &)|d4|"
+    assert [pitches(tune(music, voice=n)) for n in range(2)] == ["A4 B4 C5 D5", "F4 G4 E4 D5"]
+
+
+def test_a_bad_tune_does_not_spoil_the_book_and_no_key_leaks():
+    book = "L:1/2\n\nX:1\nK:D\nF\n\nNotes on a tune.\n\nX:2\nK:D\nF[A\n\nX:3\nK:C\nF\n\nT:No number\nK:F\nB\n"
+    first, bad, third, fourth = read_file("book.abc", book.encode())
+    assert (bad.id, bad.error) == ("book-2", "Line 11: A chord is not closed with ].")
+    assert [pitches(r.melody) for r in (first, third, fourth)] == ["F#4", "F4", "Bb4"]
+    assert durations(third.melody) == "2"
+
+
+def test_empty_lines_inside_a_tune_lose_no_music():
+    text = abc("ABcd|\nw:a b c d\nefga|]")
+    assert read(".abc", re.sub("\n", "\r\n\r\n", text)) == read(".abc", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("X:1\nT:Tune\nABcd|efga|", "before the K: line"),
+        ("X:1\nT:Tune", "no K: line"),
+        ("Some words.", "no ABC tune"),
+        (abc(""), "no notes"),
+        (abc("ABc|\nplay this twice"), "Line 7: “p”"),
+        (abc("A 2B"), "“2” in “A 2B”"),
+        (abc("A{gB|c"), "not closed"),
+        (abc("[A>B]"), "broken rhythm"),
+        (abc("A", "K:Q"), "K:Q is not a key"),
+        (abc("A", "M:3/0\nK:C"), "not a meter"),
+        (abc("A/0"), "not a note length"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    assert cause in refusal(".abc", text)

@@ -1,0 +1,81 @@
+from corpus.notation.reading import read_file
+from tests.corpus.notation.readers.samples import (
+    durations,
+    lyrics,
+    mei,
+    mei_notes,
+    onsets,
+    pitches,
+    read,
+    refusal,
+)
+
+
+def named(names):
+    return "".join(mei_notes(name, extra=f'xml:id="{name}"') for name in names)
+
+
+def test_header_and_either_extension():
+    melody = read(".mei", mei(mei_notes("cd")))
+    assert (melody.title, melody.metadata) == ("Tune", (("Composer", "Anonymous"),))
+    assert read(".xml", mei(mei_notes("cd"))) == melody
+
+
+def test_a_tie_carries_its_accidental_over_the_barline():
+    first = mei_notes("f", 1, 'accid="s" xml:id="a"')
+    melody = read(
+        ".mei",
+        mei(
+            first, mei_notes("f", 2, 'xml:id="b"') + mei_notes("f", 2), signs='<tie startid="#a" endid="#b"/>'
+        ),
+    )
+    assert (pitches(melody), durations(melody)) == ("F#4 F4", "6 2")
+
+
+def test_phrases_are_lines_unless_they_run_through_a_repeat():
+    phrases = "".join(f'<phrase startid="#{a}" endid="#{b}"/>' for a, b in ("cd", "ef", "fd"))
+    melody = read(".mei", mei(named("cdef"), signs=phrases))
+    assert (melody.notes.line, melody.lines_proposed) == ((0, 0, 1, 1), False)
+
+
+def test_a_breath_ends_a_line():
+    assert read(".mei", mei(named("cdef"), signs='<breath tstamp="3.5"/>')).notes.line == (0, 0, 0, 1)
+
+
+def test_a_tuplet_span():
+    span = '<tupletSpan num="3" numbase="2" startid="#c" endid="#e"/>'
+    assert onsets(read(".mei", mei(named("cdef"), signs=span))) == "0 2/3 4/3 2"
+
+
+def test_rests_and_repeated_bars():
+    melody = read(
+        ".mei", mei(mei_notes("c", 1), "<mRpt/>", "<mRest/>", '<multiRest num="2"/>', mei_notes("d"))
+    )
+    assert (pitches(melody), onsets(melody)) == ("C4 C4 D4", "0 4 20")
+
+
+def test_the_editor_s_reading_is_taken():
+    choice = f"<choice><sic>{mei_notes('c')}</sic><corr>{mei_notes('d')}</corr></choice>"
+    assert pitches(read(".mei", mei(f"{choice}<del>{mei_notes('e')}</del>"))) == "D4"
+
+
+def test_chords_layers_and_lyrics():
+    chord = f'<chord dur="4">{mei_notes("eg")}<verse n="1"><syl wordpos="i">la</syl></verse></chord>'
+    score = mei(f"{chord}</layer><layer>{mei_notes('c')}")
+    assert [pitches(read(".mei", score, voice)) for voice in range(3)] == ["G4", "E4", "C4"]
+    assert lyrics(read(".mei", score)) == ["la-"]
+
+
+def test_each_division_is_a_tune():
+    score = mei(mei_notes("c"))
+    division = score[score.index("<mdiv>") : score.index("</body>")]
+    readings = read_file(
+        "set.mei", score.replace(division, division + division.replace('"c"', '"d"')).encode()
+    )
+    assert [(r.id, pitches(r.melody)) for r in readings] == [("set-1", "C4"), ("set-2", "D4")]
+
+
+def test_what_cannot_be_read_is_refused_and_not_skipped():
+    assert "<beatRpt> is not read" in refusal(".mei", mei(mei_notes("c") + "<beatRpt/>"))
+    assert "no duration" in refusal(".mei", mei('<note pname="c" oct="4"/>'))
+    assert "no pitch name" in refusal(".mei", mei('<note dur="4"/>'))
