@@ -1,7 +1,7 @@
 """Tables, charts and other files as downloads.
 
-A page offers its own tables and charts: `?download=NAME.csv` on the page's address gives the table NAME, with the
-page's filters and behind the page's permissions.
+A page offers its own tables and charts: `?download=NAME.csv` on the page's address gives the table NAME,
+with the page's filters and behind the page's permissions.
 """
 
 import re
@@ -47,7 +47,7 @@ def table_response(table: Table, name: str, extension: str) -> HttpResponse:
 def requested_download(
     request: HttpRequest, offers: Mapping[str, Offer | Callable[[], Offer]], prefix: str = ""
 ) -> HttpResponse | None:
-    """The file that the request asks for, or None if it asks for the page. A function is called only if asked for."""
+    """The file that is asked for, or None for the page itself. A function is called only if asked for."""
     if "download" not in request.GET:
         return None
     name, _, extension = request.GET["download"].rpartition(".")

@@ -1,4 +1,4 @@
-"""Importing a ratings file. Each of its rounds becomes a closed round; if anything is wrong, nothing is stored."""
+"""Importing a ratings file as closed rounds. If anything is wrong, nothing is stored."""
 
 import zlib
 from collections import defaultdict
@@ -95,7 +95,7 @@ def import_ratings(data: bytes, descriptions: bytes = b"", comments: bytes = b""
     _create_descriptions(described, rounds, versions, raters)
     _set_status(rounds.values(), Round.Status.CLOSED, "closed_at")
 
-    remarks = [f"Imported {len(file.ratings):,} ratings into {', '.join(f'“{name}”' for name in rounds)}."]
+    remarks = [f"Ratings imported into “{'”, “'.join(rounds)}”: {len(file.ratings):,}."]
     if known:
         remarks.append(
             f"These raters already had an account, and the ratings are theirs: {', '.join(known)}."

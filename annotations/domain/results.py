@@ -1,4 +1,4 @@
-"""The ratings of closed rounds, for the statistics. A closed round never changes, so they are kept in memory."""
+"""The ratings of closed rounds, for the statistics. They never change, so they are kept in memory."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

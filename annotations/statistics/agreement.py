@@ -82,17 +82,17 @@ def _notes(ratings: Ratings, groups: Groups, pooled: bool) -> list[str]:
     needed = categories.ratings_needed(ratings, groups)
     notes = [
         "Percentages of items. A: three ratings equal. PA1, PA2: two equal, the third 1 or 2 away. D: all "
-        "different. Same pairing: of the variant lines, those that all raters set against the same reference line.",
+        "different. Same pairing: the variant lines that all raters set against the same reference line.",
         categories.left_out_note(ratings, needed[groups.of_item]),
     ]
     if (needed == 2).any():
         notes.append(
-            "With only two raters A, PA1, PA2 and D do not exist. Such rows give the shares of pairs of ratings "
-            "that are equal, one apart and two apart."
+            "With only two raters A, PA1, PA2 and D do not exist. Such rows give the shares of pairs "
+            "of ratings that are equal, one apart and two apart."
         )
     if pooled and len(ratings) and not follows_report(ratings):
         notes.append(
-            "These are not the dimensions of Volk et al. (2008), so the pooled figures do not compare with its "
-            "Table 1. Read the agreement per dimension first."
+            "These are not the dimensions of Volk et al. (2008), so the pooled figures do not compare "
+            "with its Table 1. Read the agreement per dimension first."
         )
     return notes

@@ -1,7 +1,7 @@
 """How the ratings of each item agree, and why an item is left out. Source: Volk et al. 2008, section 3.1.
 
-Of three ratings, A is all equal, PA1 two equal and the third 1 away, PA2 two equal and the third 2 away, and D
-all different. With more ratings each of their triples takes an equal share, so that an item still weighs 1.
+Of three ratings, A is all equal, PA1 two equal and the third 1 away, PA2 two equal and the third 2 away, and
+D all different. With more ratings each of their triples takes an equal share, so that an item still weighs 1.
 """
 
 from typing import NamedTuple
@@ -22,7 +22,7 @@ REASONS = {
 
 
 def triple_shares(counts: Integers) -> Floats:
-    """For each of `TRIPLES`, its share of each item's triples. All 0 for an item with fewer than three ratings."""
+    """For each of `TRIPLES`, its share of each item's triples. All 0 with fewer than three ratings."""
     zeros, ones, twos = counts
     pairs = counts * (counts - 1) // 2
     triples = np.array(

@@ -1,7 +1,7 @@
 """Coefficients of agreement beyond chance, for the values 0, 1 and 2. NaN is undefined.
 
-Each is a function of sums over items, so it can be had for any group, or with a comparison left out, by adding
-and subtracting. Arrays have a row for each term and a column for each item or group.
+Each is a function of sums over items, so it can be had for any group, or with a comparison left out, by
+adding and subtracting. Arrays have a row for each term and a column for each item or group.
 """
 
 from collections.abc import Callable
@@ -35,13 +35,13 @@ def krippendorff_alpha(sums: Floats) -> Floats:
 
 
 def fleiss_kappa(sums: Floats) -> Floats:
-    """Unweighted. Each item weighs the same however many ratings it has (Gwet 2014, chapter 2)."""
+    """Unweighted. Each item weighs the same however many ratings it has, as in Gwet's irrCAC."""
     shares, equal = ratio(sums[7:10], sums[0]), ratio(sums[10], sums[0])
     return 1 - ratio(1 - equal, (shares * (1 - shares)).sum(axis=0))
 
 
 def gwet_ac2(sums: Floats) -> Floats:
-    """With quadratic weights, on a scale of three values whether or not all were used (Gwet 2014, chapter 3)."""
+    """With quadratic weights, on a scale of three values whether or not all were used."""
     shares, observed = ratio(sums[7:10], sums[0]), ratio(sums[10] + 0.75 * sums[11], sums[0])
     chance = _QUADRATIC_WEIGHTS / (3 * 2) * (shares * (1 - shares)).sum(axis=0)
     return (observed - chance) / (1 - chance)
@@ -53,13 +53,13 @@ def pair_terms(first: Integers, second: Integers) -> Floats:
 
 
 def weighted_kappa(sums: Floats) -> Floats:
-    """Cohen's kappa with quadratic weights: 1 − the mean squared difference over that of independent raters."""
+    """Cohen's, with quadratic weights: 1 − the mean squared difference over that of independent raters."""
     items, first, second, squares, differences = sums
     return 1 - ratio(items * differences, items * squares - 2 * first * second)
 
 
 class Family(NamedTuple):
-    """Coefficients that share their terms, and the terms of two average items: of full and of chance agreement."""
+    """Coefficients that share their terms, and those of an average item of full and of chance agreement."""
 
     coefficients: tuple[Coefficient, ...]
     extremes: Floats

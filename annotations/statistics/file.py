@@ -2,9 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import compress, pairwise
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from annotations.scheme import DIMENSIONS, NOT_APPLICABLE, VALUES
 from annotations.statistics.ratings import NA, SCOPES, Compared, Integers, Ratings, scope_of
 from corpus.tabular.errors import PROBLEMS_SHOWN, TableError
+from corpus.tabular.names import look_alikes
 from corpus.tabular.reading import Place, parse_yes_no, read_rows
 from corpus.tabular.table import Cell, Table
 
@@ -115,7 +116,10 @@ def read_ratings(data: bytes) -> RatingsFile:
         *(comparison, scope, variant_line, reference_line, rater, value, submitted),
     ).ordered()
     warnings = [f"Rows with no value are taken as unrated: {_some(unrated, str)}."] if unrated else []
-    warnings += _names_alike("Raters", ratings.raters) + _names_alike("Norms", ratings.names["norm"][0])
+    for names in (ratings.raters, *(names for names, _ in ratings.names.values())):
+        warnings += [
+            f"“{a}” and “{b}” look alike, but are kept apart." for a, b in look_alikes(names)[:PROBLEMS_SHOWN]
+        ]
     return _without_repeats(RatingsFile(ratings, [places[index] for index in order.tolist()], warnings))
 
 
@@ -170,15 +174,6 @@ def _parse_line(column: str, text: str) -> int:
 def _some(things: list | Integers, write: Callable[..., str]) -> str:
     more = f" and {len(things) - PROBLEMS_SHOWN:,} more" if len(things) > PROBLEMS_SHOWN else ""
     return ", ".join(map(write, things[:PROBLEMS_SHOWN])) + more
-
-
-def _names_alike(what: str, names: Sequence[str]) -> list[str]:
-    """Names are in order, so those that differ only in letter case are neighbours."""
-    return [
-        f"{what} “{one}” and “{other}” differ only in letter case, and are kept apart."
-        for one, other in pairwise(names)
-        if one.casefold() == other.casefold()
-    ]
 
 
 def _without_repeats(file: RatingsFile) -> RatingsFile:

@@ -19,7 +19,7 @@ class Groups(NamedTuple):
 
 
 def group_items(ratings: Ratings, by: Sequence[str]) -> Groups:
-    """The groups that have items, in order. `by` holds `round`, `norm`, `dimension`, `melody` or `reference`."""
+    """The groups that have items, in order. `by` holds `dimension` and keys of `Ratings.names`."""
     items = ratings.items
     # Items are in order of comparison and scope, so only the first of each run needs looking at.
     starts = np.diff(items.comparison * len(SCOPES) + items.scope, prepend=-1) != 0

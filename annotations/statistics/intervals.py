@@ -1,9 +1,9 @@
 """95% intervals for a coefficient, by a jackknife that leaves out one comparison at a time.
 
 The method is ours, chosen by the coverage that `benchmarks/coverage.py` simulates. It differs from the plain
-jackknife in two ways. Each group gains two imaginary comparisons of half an item, one of full and one of chance
-agreement, as in Agresti and Coull's interval: a few unanimous items then do not pass for certainty, and nothing
-is undefined once a comparison is left out. And it works on √(1 − coefficient), whose variance is steadier.
+jackknife in two ways. Each group gains two imaginary comparisons of half an item, one of full and one of
+chance agreement: a few unanimous items then do not pass for certainty, and nothing is undefined once a
+comparison is left out. And it works on √(1 − coefficient), whose variance is steadier.
 """
 
 from statistics import NormalDist
@@ -21,7 +21,7 @@ _IMAGINARY_ITEMS = 0.5
 def jackknife_interval(
     coefficient: Coefficient, extremes: Floats, terms: Floats, group: Integers, size: int
 ) -> tuple[Floats, Floats]:
-    """Low and high for each of `size` groups. `terms` has a column for each comparison, which is in `group`."""
+    """Low and high for each of `size` groups. `terms` has a column for each comparison in `group`."""
     value, comparisons = coefficient(sums(group, size, terms)), np.bincount(group, minlength=size)
     terms = np.hstack([terms, np.tile(_IMAGINARY_ITEMS * extremes, size)])
     group, units = np.concatenate([group, np.repeat(np.arange(size), 2)]), comparisons + 2
@@ -40,7 +40,7 @@ def jackknife_interval(
 
 
 def student_t(freedom: Integers) -> Floats:
-    """The 97.5th percentile of Student's t (Abramowitz and Stegun 26.7.5): within 1% from 2 degrees of freedom.
+    """The 97.5th percentile of Student's t, by its series in 1 / freedom: within 1% from 2 degrees of freedom.
 
     SciPy has it exactly, but takes longer to import than `tunekin agreement` takes to run.
     """

@@ -18,7 +18,7 @@ def differences(ratings: Ratings) -> Floats:
 
 
 def rater_table(ratings: Ratings, by: Sequence[str] = ("dimension",)) -> Table:
-    """Each rater against the others who rated the same items, so that an easier share of the work does not show."""
+    """Each rater against the others on the same items, so that an easier share of the work does not show."""
     groups, difference = group_items(ratings, by), differences(ratings)
     shared = ~np.isnan(difference)
     difference, width = difference[shared], len(groups.labels)
@@ -36,7 +36,7 @@ def rater_table(ratings: Ratings, by: Sequence[str] = ("dimension",)) -> Table:
         ],
         " ".join(["Each rater against the others", *(f"per {key}" for key in by)]),
         [
-            "Difference is the rater's value less the mean of the others' values for the same item, averaged. "
+            "Difference is the rater's value less the mean of the others' for the same item, averaged. "
             "Lower and higher are the percentages of items on which it is below and above 0.",
             left_out_note(ratings, 2),
         ],

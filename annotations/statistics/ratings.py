@@ -154,7 +154,7 @@ class Ratings:
 
     @cached_property
     def names(self) -> dict[str, tuple[list[str], Integers]]:
-        """For `round`, `norm`, `reference` and `melody`: the names in order, and each comparison's among them."""
+        """For `round`, `norm`, `reference` and `melody`: the names in order, and each comparison's."""
         found = {}
         for field, key in enumerate(("round", "norm", "reference", "melody")):
             column = [str(compared[field]) for compared in self.comparisons]

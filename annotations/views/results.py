@@ -120,8 +120,8 @@ def item_list(request: HttpRequest) -> HttpResponse:
     listed = list(items.describe(ratings, chosen[list(page)]))
     context = {
         "page": page,
-        "items": listed,
-        "kinds": kinds,
+        "items": [(item, item.values.items()) for item in listed],
+        "kinds": kinds.items(),
         "kind": kind,
         "several_rounds": len(selection.source.rounds) > 1,
     }

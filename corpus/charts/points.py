@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
 def dots_and_intervals(
     title: str, estimates: Sequence[Estimate], x_label: str = "", include: Sequence[float] = (0,)
 ) -> str:
-    """A row for each estimate: a dot, on a line if it has an interval. The axis reaches the values in `include`."""
+    """A row for each estimate: a dot, on a line if it has an interval. The axis reaches `include`."""
     left = svg.room_for(estimate.label for estimate in estimates)
     bottom = svg.TOP + len(estimates) * svg.ROW
     scale = svg.Scale.covering(

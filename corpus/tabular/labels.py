@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from corpus.tabular.errors import PROBLEMS_SHOWN, TableError
+from corpus.tabular.names import look_alikes
 from corpus.tabular.reading import Place, parse_yes_no, read_rows
 
 
@@ -13,9 +14,9 @@ class Label(NamedTuple):
 
 
 def read_labels(data: bytes) -> dict[str, Label]:
-    """The label of each melody, by id, in the file's order. Raises `TableError`, which names the rows at fault.
+    """The label of each melody, by id, in the file's order. `TableError` names the rows at fault.
 
-    `reference` is yes for a norm's reference melody. It may instead hold that melody's id, on any row of the norm.
+    `reference` is yes for a norm's reference melody. It may instead hold that melody's id.
     """
     rows = list(read_rows(data, ["melody", "norm"], ["reference", "split"], headerless=True))
     members = {(melody, norm) for _, (melody, norm, *_) in rows}
@@ -28,6 +29,8 @@ def read_labels(data: bytes) -> dict[str, Label]:
         if not melody:
             problems.append(f"Row {place} names no melody.")
             continue
+        if "\n" in melody + norm:
+            problems.append(f"Row {place}: a name runs over several lines. Check the quotation marks.")
         label, first = labels.setdefault(melody, (Label(norm, split=split), place))
         if label.norm != norm:
             problems.append(
@@ -49,6 +52,12 @@ def read_labels(data: bytes) -> dict[str, Label]:
                 problems.append(
                     f"Rows {first} and {place} give {norm} two reference melodies: {other} and {chosen}."
                 )
+    places = {norm: place for place, (_, norm, *_) in reversed(rows)}
+    problems += [
+        f"Rows {places[one]} and {places[other]} have the norms “{one}” and “{other}”. "
+        "Spell them the same, or clearly apart."
+        for one, other in look_alikes(label.norm for label, _ in labels.values())
+    ]
     if problems:
         raise TableError.listing(problems)
     chosen_ids = {melody for melody, _ in references.values()}

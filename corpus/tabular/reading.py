@@ -10,15 +10,19 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from corpus.notation.text import decode_text
 from corpus.tabular.errors import TableError
 from corpus.tabular.formulas import restore
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 MAX_ROWS = 5_000_000
 _HEADER_WITHIN = 50
+_END = "\0"  # put after the text; only a quotation that is never closed runs into it
 _SEPARATORS = ",;\t|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _YES = {"yes", "y", "true", "1", "x", "ja", "waar", "wahr", "oui", "vrai"}
@@ -78,6 +82,7 @@ def _splits(data: bytes) -> list[Iterator[Row]]:
     text = normalize("NFC", decode_text(data)).strip("\ufeff\x1a").encode()
     if b"\0" in text:
         raise TableError("This is not a table. Save it as CSV (UTF-8) or as an Excel workbook (.xlsx).")
+    text += f"\n{_END}".encode()
     return [_split(text, separator) for separator in _SEPARATORS]
 
 
@@ -86,13 +91,15 @@ def _split(text: bytes, separator: str) -> Iterator[Row]:
     has_apostrophes, number = b"'" in text, 0
     try:
         for number, raw in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
+            if raw and raw[-1].endswith(_END):
+                if raw != [_END]:
+                    yield number, [_END]
+                return
             cells = list(map(str.strip, map(restore, raw) if has_apostrophes else raw))
             if any(cells):
                 yield number, cells
-    except csv.Error as error:
-        raise TableError(
-            f"Row {number + 1} cannot be read ({error}). Is a quotation mark not closed?"
-        ) from error
+    except csv.Error:  # a cell grew past all reason, which matters only if this is the right separator
+        yield number + 1, [_END]
 
 
 def _sheets(data: bytes) -> list[Iterator[Row]]:
@@ -100,15 +107,18 @@ def _sheets(data: bytes) -> list[Iterator[Row]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
-        }
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
     except CalamineError as error:
         raise TableError(f"This is not an Excel workbook that can be read ({error}).") from error
-    return [_sheet(rows, name if len(sheets) > 1 else "") for name, rows in sheets.items()]
+    return [_sheet(sheet, sheet.name if len(sheets) > 1 else "") for sheet in sheets]
 
 
-def _sheet(rows: Sequence[Sequence[object]], name: str) -> Iterator[Row]:
+def _sheet(sheet: "CalamineSheet", name: str) -> Iterator[Row]:
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged down several rows, such as a norm beside its melodies, holds for each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
     for number, raw in enumerate(rows, 1):
         cells = [
             f"{cell:.15g}" if isinstance(cell, float) else normalize("NFC", str(cell)).strip() for cell in raw
@@ -150,6 +160,8 @@ def _select(header: list[str], rows: Iterator[Row], wanted: Sequence[str]) -> It
     padding = [""] * (width + 1)
     first = header[0]
     for place, cells in rows:
+        if cells[0] == _END:
+            raise TableError(f"Row {place} has a quotation mark that is not closed.")
         if len(cells) > width and any(cells[width:]):
             raise TableError(
                 f"Row {place} has more cells than the {width} columns. "

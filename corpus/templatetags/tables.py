@@ -1,4 +1,4 @@
-"""`show_table` and `show_chart`. Their download links are answered by `corpus.downloads.requested_download`."""
+"""`show_table` and `show_chart`. `corpus.downloads.requested_download` answers their download links."""
 
 from collections.abc import Mapping
 from html import escape

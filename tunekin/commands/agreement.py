@@ -1,4 +1,4 @@
-from typing import BinaryIO
+from pathlib import Path
 
 import click
 
@@ -18,7 +18,7 @@ NAMES = (
 
 
 @click.command()
-@click.argument("file", metavar="RATINGS", type=click.File("rb"))
+@click.argument("file", metavar="RATINGS", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "--table", type=click.Choice(NAMES, case_sensitive=False), default="agreement", show_default=True
 )
@@ -28,7 +28,7 @@ NAMES = (
     "--dimension", "dimensions", multiple=True, help="Only this dimension, such as contour or contour_line."
 )
 @click.option("--rater", "raters", multiple=True, help="Only this rater.")
-def command(file: BinaryIO, table: str, **filters: tuple[str, ...]) -> None:
+def command(file: Path, table: str, **filters: tuple[str, ...]) -> None:
     """Print the agreement tables of a ratings file (CSV or Excel)."""
     from annotations.statistics.file import read_ratings
     from annotations.statistics.ratings import SCOPES
@@ -36,7 +36,7 @@ def command(file: BinaryIO, table: str, **filters: tuple[str, ...]) -> None:
     from corpus.tabular.errors import TableError
 
     try:
-        ratings, _, warnings = read_ratings(file.read())
+        ratings, _, warnings = read_ratings(file.read_bytes())
     except TableError as error:
         raise click.ClickException(f"{file.name}: {error}") from error
     for warning in warnings:

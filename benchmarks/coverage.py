@@ -1,0 +1,93 @@
+"""How often each kind of 95% interval holds the true coefficient, on simulated ratings.
+
+Three simulated raters cut a noisy view of each item's similarity into 0, 1 and 2. The lines of a comparison
+share half of their similarity and 30% of a rater's error. The truth is that of 100,000 comparisons.
+Each figure is the mean (and the lowest) coverage over three distributions and three levels of noise.
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import product
+from statistics import NormalDist
+
+import numpy as np
+
+from annotations.statistics.coefficients import ALL_RATERS, TWO_RATERS, Coefficient, item_terms, pair_terms
+from annotations.statistics.intervals import jackknife_interval, student_t
+from annotations.statistics.ratings import Floats
+
+SHARES = ((0.25, 0.35, 0.40), (0.08, 0.22, 0.70), (0.03, 0.09, 0.88))
+RELIABILITIES = (0.4, 0.75, 0.93)
+SIZES = ((5, 4), (10, 1), (10, 5), (40, 1), (40, 5))  # comparisons, and items in each
+
+
+def simulate(
+    random: np.random.Generator,
+    studies: int,
+    size: tuple[int, int],
+    shares: tuple[float, ...],
+    reliability: float,
+) -> tuple[Floats, Floats]:
+    """The terms of all raters and of the first two, by (term, study, comparison)."""
+
+    def clustered(common: float, raters: int) -> Floats:
+        shared, own = (random.normal(size=(studies, size[0], lines, raters)) for lines in (1, size[1]))
+        return np.sqrt(common) * shared + np.sqrt(1 - common) * own
+
+    seen = np.sqrt(reliability) * clustered(0.5, 1) + np.sqrt(1 - reliability) * clustered(0.3, 3)
+    values = np.digitize(seen, [NormalDist().inv_cdf(share) for share in np.cumsum(shares)[:2]]).reshape(
+        -1, 3
+    )
+    everyone = item_terms(np.array([(values == value).sum(axis=1) for value in range(3)]))
+    two = pair_terms(values[:, 0], values[:, 1])
+    return everyone.reshape(-1, studies, *size).sum(axis=3), two.reshape(-1, studies, *size).sum(axis=3)
+
+
+def ours(coefficient: Coefficient, extremes: Floats, terms: Floats) -> tuple[Floats, Floats]:
+    _, studies, comparisons = terms.shape
+    study = np.repeat(np.arange(studies), comparisons)
+    return jackknife_interval(coefficient, extremes, terms.reshape(len(terms), -1), study, studies)
+
+
+def plain_jackknife(coefficient: Coefficient, _: Floats, terms: Floats) -> tuple[Floats, Floats]:
+    totals, comparisons = terms.sum(axis=2), terms.shape[2]
+    error = np.sqrt((comparisons - 1) * coefficient(totals[:, :, None] - terms).var(axis=1))
+    margin = error * student_t(np.array(comparisons - 1))
+    return coefficient(totals) - margin, coefficient(totals) + margin
+
+
+def percentile_bootstrap(coefficient: Coefficient, _: Floats, terms: Floats) -> tuple[Floats, Floats]:
+    comparisons = terms.shape[2]
+    draws = np.random.default_rng(0).multinomial(comparisons, np.full(comparisons, 1 / comparisons), 400)
+    resampled = np.sort(coefficient(terms @ draws.T), axis=1)  # the undefined come last
+    last = np.maximum((~np.isnan(resampled)).sum(axis=1) - 1, 0)
+    low, high = (
+        resampled[np.arange(len(last)), np.rint(last * share).astype(int)] for share in (0.025, 0.975)
+    )
+    return low, high
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=1000, help="for each setting")
+    studies, random = parser.parse_args().studies, np.random.default_rng(2008)
+    coverage = defaultdict(list)
+    for shares, reliability in product(SHARES, RELIABILITIES):
+        population = simulate(random, 1, (100_000, 1), shares, reliability)
+        for size in SIZES:
+            samples = simulate(random, studies, size, shares, reliability)
+            for family, whole, terms in zip((ALL_RATERS, TWO_RATERS), population, samples, strict=True):
+                for coefficient in family.coefficients:
+                    truth, defined = coefficient(whole.sum(axis=2)), ~np.isnan(coefficient(terms.sum(axis=2)))
+                    for method in (percentile_bootstrap, plain_jackknife, ours):
+                        low, high = method(coefficient, family.extremes, terms)
+                        covered = ((low <= truth) & (truth <= high))[defined].mean()
+                        coverage[coefficient.__name__, method.__name__, size].append(100 * covered)
+    print(f"{'comparisons × items':42}", *(f"{f'{n} × {lines}':>8}" for n, lines in SIZES))
+    for name, method_name in dict.fromkeys(key[:2] for key in coverage):
+        cells = (coverage[name, method_name, size] for size in SIZES)
+        print(f"{name:20} {method_name:21}", *(f"{np.mean(cell):3.0f} ({min(cell):2.0f})" for cell in cells))
+
+
+if __name__ == "__main__":
+    main()

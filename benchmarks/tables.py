@@ -1,0 +1,84 @@
+"""The four result tables without intervals, fetch included, beside fetching the ratings as model objects."""
+
+import argparse
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from annotations.scheme import VOLK_2008
+from annotations.statistics.agreement import agreement_table
+from annotations.statistics.distributions import distribution_table, melody_table
+from annotations.statistics.file import REQUIRED
+from annotations.statistics.reliability import coefficient_table
+from corpus.tabular.table import Cell, Table
+from corpus.tabular.writing import to_csv
+from tunekin.database.site import open_site
+
+VARIANTS, RATERS = 12, ("Simulated rater A", "Simulated rater B", "Simulated rater C")
+ITEMS = [*product(VOLK_2008.per_line, range(1, 5)), *product(VOLK_2008.whole, [None])]
+
+
+def simulated_ratings(norms: int) -> Iterator[list[Cell]]:
+    chance = random.Random(0)
+    for norm, variant, (dimension, line) in product(range(norms), range(1, VARIANTS + 1), ITEMS):
+        usual = chance.choice((0, 1, 2, 2, 2))
+        for rater in RATERS:
+            value = usual if chance.random() < 0.8 else chance.choice((0, 1, 1, 2, 2, "NA"))
+            names = "Simulated", f"Norm {norm}", f"Norm {norm}-0", f"Norm {norm}-{variant}"
+            yield [*names, dimension, line, line, rater, value]
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The shortest time by the clock, since the database's share is not this process's CPU time."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure(wanted: int) -> None:
+    from django.db import connection, transaction
+
+    from annotations.domain.exchange_import import import_ratings
+    from annotations.domain.results import closed_source, fetch_ratings
+    from annotations.models import Rating
+    from corpus.roles import CURATOR
+    from tests.factories import make_norm, make_person
+
+    norms = -(-wanted // (VARIANTS * len(ITEMS) * len(RATERS)))
+    with transaction.atomic():
+        for norm in range(norms):
+            make_norm(f"Norm {norm}", ["ABCD"] * (VARIANTS + 1))
+    data, curator = to_csv(Table(REQUIRED, simulated_ratings(norms))), make_person("Curator", CURATOR)
+    imported = seconds(lambda: import_ratings(data, by=curator), 1)
+    connection.cursor().execute("ANALYZE")
+
+    def tables(intervals: bool = False) -> list[Table]:
+        ratings = fetch_ratings(closed_source())
+        made = [table(ratings) for table in (agreement_table, distribution_table, melody_table)]
+        return [*made, coefficient_table(ratings, intervals=intervals)]
+
+    own, objects = seconds(tables), seconds(lambda: list(Rating.objects.all()))
+    print(f"{Rating.objects.count():,} ratings, imported in {imported:.1f} s")
+    print(f"tables {own * 1000:.0f} ms, model objects {objects * 1000:.0f} ms: ratio {own / objects:.2f}")
+    print(f"of which the fetch {seconds(lambda: fetch_ratings(closed_source())) * 1000:.0f} ms")
+    print(f"with intervals {seconds(lambda: tables(True)) * 1000:.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ratings", type=int, default=50_000)
+    wanted = parser.parse_args().ratings
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(TUNEKIN_HOME=home, DATABASE_URL="")
+        with open_site():
+            measure(wanted)
+
+
+if __name__ == "__main__":
+    main()

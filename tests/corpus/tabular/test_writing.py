@@ -1,0 +1,58 @@
+import io
+
+import numpy as np
+import openpyxl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.tabular import writing
+from corpus.tabular.reading import read_rows
+from corpus.tabular.table import Table
+from corpus.tabular.writing import to_csv, to_latex, to_xlsx
+
+TABLE = Table(
+    ["norm", "value"],
+    [
+        ["Één maal", 1.33],
+        ["=1+1", -0.5],
+        ["007", np.int64(0)],
+        ["'t Was", None],
+        ["@x", float("nan")],
+        ["-3", -3],
+    ],
+    title="Shares & counts",
+    notes=["100% of_it"],
+)
+
+
+def test_csv_has_no_formulas_and_keeps_negative_numbers():
+    assert to_csv(TABLE).decode() == "norm,value\nÉén maal,1.33\n'=1+1,-0.5\n007,0\n't Was,\n'@x,\n-3,-3\n"
+
+
+def test_xlsx_has_real_numbers_and_intact_text():
+    book = openpyxl.load_workbook(io.BytesIO(to_xlsx(TABLE)))
+    rows = list(book["Table"].iter_rows(min_row=2))
+    assert [(text.value, text.data_type) for text, _ in rows] == [(row[0], "s") for row in TABLE.rows]
+    assert [number.value for _, number in rows] == [1.33, -0.5, 0, None, None, -3]
+    assert book["Notes"]["A2"].value == "100% of_it"
+
+
+def test_a_long_table_continues_on_further_sheets_and_reads_back(monkeypatch):
+    monkeypatch.setattr(writing, "EXCEL_ROWS", 4)
+    data = to_xlsx(Table(["n"], ([n] for n in range(7)), notes=["A note"]))
+    assert [sheet.max_row for sheet in openpyxl.load_workbook(io.BytesIO(data))] == [4, 4, 2, 2]
+    assert [int(n) for _, (n,) in read_rows(data, ["n"])] == list(range(7))
+
+
+def test_latex_escapes_text_and_rounds_numbers():
+    table = Table(["a_b", "n"], [[r"[x] \input{y} ~50% -- $", -0.00001], ["z", None]], "A & B", decimals=1)
+    text = to_latex(table).decode()
+    assert r"{[}x{]} \textbackslash{}input\{y\} \textasciitilde{}50\% -{}- \$ & 0.0 \\" in text
+    assert all(part in text for part in (r"\caption{A \& B}", "{lr}", r"a\_b & n", "z & –"))
+
+
+@given(st.lists(st.text("=+-@' \t\r\n,;\"1aé", min_size=1).map(str.strip).filter(bool), min_size=1))
+def test_any_text_reads_back_from_both_formats(names):
+    table = Table(["name", "n"], [[name, 1] for name in names])
+    for write in (to_csv, to_xlsx):
+        assert [name for _, (name, _) in read_rows(write(table), table.columns)] == names
