@@ -13,7 +13,7 @@ class SecretKey(models.Model):
 
 
 class SignInLink(models.Model):
-    """A link that lets its holder in as `person`. It stays on record, since it could be used to break blindness."""
+    """Lets its holder in as `person`. It stays on record, since it could be used to break blindness."""
 
     class Purpose(models.TextChoices):
         FIRST_CURATOR = "first-curator", "Become the first curator"

@@ -24,7 +24,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """Each proxy appends the address it saw to X-Forwarded-For. What comes before those is the client's word."""
+    """Each proxy appends the address it saw to X-Forwarded-For. Earlier ones can be forged."""
     forwarded = request.headers.get("X-Forwarded-For", "").replace(",", " ").split()
     hops = [*forwarded, request.META.get("REMOTE_ADDR", "")]
     return _valid(hops[-settings.PROXIES - 1 :][0])

@@ -87,8 +87,8 @@ def _holds_data() -> bool:
 def _other_processes() -> bool:
     with connection.cursor() as cursor:
         cursor.execute(
-            """SELECT FROM pg_stat_activity
-               WHERE datname = current_database() AND application_name = 'tunekin' AND pid <> pg_backend_pid()"""
+            """SELECT FROM pg_stat_activity WHERE datname = current_database()
+               AND application_name = 'tunekin' AND pid <> pg_backend_pid()"""
         )
         return cursor.rowcount > 0
 

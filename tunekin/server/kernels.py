@@ -1,7 +1,7 @@
 """Keep Numba's compiler out of the web processes.
 
-They load compiled code from Numba's cache. If it is not there yet, another process compiles it, and until then
-a request that needs it is asked to come back.
+They load compiled code from Numba's cache. If it is not there yet, another process compiles it, and
+until then a request that needs it is asked to come back.
 """
 
 import subprocess

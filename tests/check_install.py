@@ -1,0 +1,58 @@
+"""Installs Tunekin as a user would. It needs the network, so only `.ci/run` names this file to pytest."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.sites import Site
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
+
+
+def wheel(folder):
+    uv("build", "--wheel", "--out-dir", folder, CHECKOUT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    return f"git+{CHECKOUT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_installed_demo_is_styled_and_saves_a_rating(
+    source, tmp_path, home, browser, console, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    uv("venv", "--python", sys.executable, "clean")
+    uv(
+        "pip",
+        "install",
+        "--python",
+        "clean",
+        "--constraints",
+        CHECKOUT / "requirements.txt",
+        source(tmp_path),
+    )
+    site = Site(home, command=[next(tmp_path.glob("clean/*/tunekin*"))])
+
+    with site.started("demo", "--port=0", "--no-browser") as demo, browser.new_context() as context:
+        console.watch(context)
+        page = context.new_page()
+        page.goto(re.search(r"Rater.*?(http://\S+)", demo.output, re.DOTALL)[1])
+        expect(page.locator("body")).to_have_css("background-color", "rgb(251, 249, 244)")
+        page.get_by_role("link", name=re.compile("(Start|Continue) rating")).first.click()
+        expect(page.locator(".staff svg").first).to_be_visible()
+        with page.expect_response("**/answers/") as saving:
+            page.click('[data-command="rate-2"]')
+        assert [outcome["status"] for outcome in saving.value.json()["outcomes"]] == ["saved"]
+        assert "2" in context.request.get(saving.value.url).json()["answers"].values()
+    assert console.unexpected() == []

@@ -1,0 +1,24 @@
+import pytest
+
+from corpus.roles import CURATOR, RATER
+from tests.factories import make_person
+
+
+@pytest.fixture
+def curator(db):
+    return make_person("Curator 1", CURATOR)
+
+
+@pytest.fixture
+def rater(db):
+    person = make_person("Rater 1", RATER)
+    person.email = "rater1@example.org"
+    person.set_password("the rater's own words")
+    person.save()
+    return person
+
+
+@pytest.fixture
+def mail(settings, mailoutbox):
+    settings.EMAIL_HOST, settings.SITE_URL = "localhost", "https://tunes.example.org"
+    return mailoutbox

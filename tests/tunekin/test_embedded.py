@@ -1,0 +1,36 @@
+import tempfile
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+from tunekin.database.embedded import EmbeddedDatabase
+from tunekin.database.errors import DatabaseProblem
+from tunekin.home import is_root
+
+
+def test_an_awkward_home_gives_a_private_and_durable_database(home):
+    home.chmod(0o755)
+    database = EmbeddedDatabase(home / f"mélodies, {'long ' * 16}name")
+    with database.running():
+        with database.running():
+            pass
+        connection = psycopg2.connect(**database.address)
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT current_setting('fsync'), current_setting('listen_addresses'), lower('É')")
+            assert cursor.fetchone() == ("on", "", "é")
+        connection.close()
+        assert database.sockets.stat().st_mode & 0o077 == 0
+    assert not database.is_running()
+    database.sockets.rmdir()
+
+
+@pytest.mark.skipif(not is_root(), reason="Only root runs the database as another user")
+def test_root_is_told_when_the_database_cannot_reach_its_home():
+    with tempfile.TemporaryDirectory() as private:
+        with (
+            pytest.raises(DatabaseProblem, match="TUNEKIN_HOME"),
+            EmbeddedDatabase(Path(private, "home")).running(),
+        ):
+            pass
+        assert Path(private).stat().st_mode & 0o077 == 0
