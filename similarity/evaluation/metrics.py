@@ -3,7 +3,7 @@
 The ground truth for a query is partially ordered: its relevant melodies come in groups, closest first, and
 the order within a group is free. Norm labels are the case of a single group. Average dynamic recall follows
 Typke, Veltkamp and Wiering (2006), "A measure for evaluating retrieval techniques based on partially
-ordered ground truth lists".
+ordered ground truth lists". MIREX's average precision, `ap`, takes no account of groups: its mean is `map`.
 
 Where scores tie, a metric is its expected value over all orders of the tied melodies, so neither the order
 of files nor that of labels can move it. An undefined score (NaN) ranks last.
@@ -19,7 +19,7 @@ METRICS = {
     "p@1": "Top hit",
     "adr": "Average dynamic recall",
     "nrgb": "Normalised recall at group boundaries",
-    "ap": "Average precision in the first N",
+    "ap": "Average precision",
     "p@n": "Precision at N",
 }
 
@@ -44,15 +44,14 @@ def query_metrics(scores: Scores, relevant: Indexes, groups: Indexes) -> dict[st
         here, admitted = in_order == group, groups <= group
         recall[here] = _found(ahead[admitted], tied[admitted], count)[here] / cutoffs[here]
     boundaries = np.append(in_order[1:] != in_order[:-1], True)
-    found = _found(ahead, tied, count)
-    ranks, precisions = _precisions(ahead, tied)
+    average_precision = _summed_precision(ahead, tied) / count
     return {
-        "map": float(precisions.sum() / count),
+        "map": average_precision,
         "p@1": float(_found(ahead[groups == in_order[0]], tied[groups == in_order[0]], 1)[0]),
         "adr": float(recall.mean()),
         "nrgb": float(recall[boundaries].mean()),
-        "ap": float(precisions[ranks <= count].sum() / count),
-        "p@n": float(found[-1] / count),
+        "ap": average_precision,
+        "p@n": float(recall[-1]),
     }
 
 
@@ -63,8 +62,8 @@ def _found(ahead: Indexes, tied: Indexes, depth: int) -> NDArray[np.float64]:
     return steps[:depth].cumsum().cumsum()
 
 
-def _precisions(ahead: Indexes, tied: Indexes) -> tuple[Indexes, NDArray[np.float64]]:
-    """Each rank that may hold a relevant melody, and the chance that it does times the precision then.
+def _summed_precision(ahead: Indexes, tied: Indexes) -> float:
+    """The expected sum of the precision at each relevant melody's rank.
 
     After McSherry and Najork (2008), "Computing information retrieval performance measures efficiently in
     the presence of tied scores".
@@ -75,4 +74,4 @@ def _precisions(ahead: Indexes, tied: Indexes) -> tuple[Indexes, NDArray[np.floa
     place = np.arange(len(tie)) - (sizes.cumsum() - sizes)[tie]
     ranks = starts[tie] + place + 1
     hits_so_far = (hits.cumsum() - hits + 1)[tie] + place * ((hits - 1) / np.maximum(sizes - 1, 1))[tie]
-    return ranks, (hits / sizes)[tie] * hits_so_far / ranks
+    return float(np.sum((hits / sizes)[tie] * hits_so_far / ranks))

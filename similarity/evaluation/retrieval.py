@@ -1,7 +1,7 @@
 """Leave-one-out retrieval: each query is ranked against all the other melodies of its collection."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -36,25 +36,24 @@ def truth_from_ranking(ranking: Mapping[int, Mapping[int, int]]) -> Truth:
     }
 
 
-def evaluate(
-    scorer: Scorer, truth: Truth, *, threads: int = 1, advance: Callable[[int], object] = lambda queries: None
-) -> dict[str, float | None]:
-    """The mean of each of `METRICS` over the queries. `advance` is told of each block that is done."""
-
-    def rows() -> Iterable[tuple[int, Scores]]:
-        for queries, block in score_rows(scorer, np.array(sorted(truth), np.int64), threads=threads):
-            yield from zip(queries.tolist(), block, strict=True)
-            advance(len(queries))
-
-    return _mean_metrics(rows(), truth)
+def evaluate(scorer: Scorer, truth: Truth, *, threads: int = 1) -> dict[str, float | None]:
+    """The mean of each of `METRICS` over the queries, which is undefined if there are none."""
+    return mean_metrics(query_rows(scorer, truth, threads), truth)
 
 
 def evaluate_matrix(scores: Scores, truth: Truth) -> dict[str, float | None]:
     """As `evaluate`, for scores that are already there: a row for each melody as the query."""
-    return _mean_metrics(((query, scores[query]) for query in truth), truth)
+    return mean_metrics(((query, scores[query]) for query in truth), truth)
 
 
-def _mean_metrics(rows: Iterable[tuple[int, Scores]], truth: Truth) -> dict[str, float | None]:
+def query_rows(scorer: Scorer, truth: Truth, threads: int = 1) -> Iterator[tuple[int, Scores]]:
+    """Each query with its scores against the whole collection."""
+    for queries, block in score_rows(scorer, np.array(sorted(truth), np.int64), threads=threads):
+        yield from zip(queries.tolist(), block, strict=True)
+
+
+def mean_metrics(rows: Iterable[tuple[int, Scores]], truth: Truth) -> dict[str, float | None]:
+    """As `evaluate`, from `query_rows`: a caller that shows progress counts them on their way here."""
     results = []
     for query, scores in rows:
         relevant, groups = truth[query]

@@ -1,7 +1,11 @@
 """Measures of melodic similarity. Importing this package lists them, and does not load Numba."""
 
-from similarity.measures import aligned  # noqa: F401 (registers its measures)
+# isort: off
+from similarity.measures import simile, aligned  # noqa: F401 (they register their measures, in this order)
+
+# isort: on
+from similarity.measures.hybrid import load_measure
 from similarity.measures.registry import MEASURES, Measure, MeasureError, find_measure, measure
 from similarity.measures.scorer import Scorer
 
-__all__ = ["MEASURES", "Measure", "MeasureError", "Scorer", "find_measure", "measure"]
+__all__ = ["MEASURES", "Measure", "MeasureError", "Scorer", "find_measure", "load_measure", "measure"]

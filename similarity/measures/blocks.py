@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from similarity.measures.scorer import Indexes, Scorer, Scores
 
 PAIRS_IN_A_BLOCK = 2**17
 MOST_QUERIES_IN_A_BLOCK = 16  # so that a small collection, too, is shared between threads
+ROWS_IN_A_BAND = 256
 
 
 def score_rows(
@@ -34,20 +37,38 @@ def score_rows(
             yield waiting.popleft().result()
 
 
-def score_matrix(
-    scorer: Scorer,
-    *,
-    symmetric: bool = False,
-    threads: int = 1,
-    advance: Callable[[int], object] = lambda rows: None,
-) -> Scores:
-    """All pairs in memory, a row for each query. If the measure is `symmetric`, each is scored once."""
+def matrix_rows(
+    scorer: Scorer, *, symmetric: bool = False, threads: int = 1, scratch: Path | None = None
+) -> Iterator[Scores]:
+    """Each melody's scores against all, as 32-bit numbers.
+
+    If the measure is `symmetric`, a pair is scored once. What later rows need of it waits in a temporary
+    file in the folder `scratch`, so memory holds only one band of rows.
+    """
+    size = scorer.size
+    with TemporaryFile(dir=scratch) as file:
+        earlier: list[tuple[int, int]] = []  # each band's first row, and where its columns are in the file
+        for top in range(0, size, ROWS_IN_A_BAND):
+            band = np.empty((min(ROWS_IN_A_BAND, size - top), size), np.float32)
+            rows = np.arange(top, top + len(band), dtype=np.int64)
+            for queries, block in score_rows(scorer, rows, threads=threads, upper=symmetric):
+                band[queries - top, size - block.shape[1] :] = block
+            if symmetric:
+                square, below = band[:, top : top + len(band)], np.tril_indices(len(band), -1)
+                square[below] = square.T[below]
+                column = ROWS_IN_A_BAND * band.itemsize
+                for first, place in earlier:
+                    file.seek(place + (top - first) * column)
+                    stored = np.frombuffer(file.read(len(band) * column), np.float32)
+                    band[:, first : first + ROWS_IN_A_BAND] = stored.reshape(len(band), -1)
+                earlier.append((top, file.seek(0, 2)))
+                file.write(band[:, top:].T.tobytes())
+            yield from band
+
+
+def score_matrix(scorer: Scorer, *, symmetric: bool = False, threads: int = 1) -> Scores:
+    """All of `matrix_rows`, in memory."""
     matrix = np.empty((scorer.size, scorer.size), np.float32)
-    everyone = np.arange(scorer.size, dtype=np.int64)
-    for queries, block in score_rows(scorer, everyone, threads=threads, upper=symmetric):
-        first, stop = queries[0], queries[-1] + 1
-        if symmetric:
-            matrix[first:, first:stop] = block.T
-        matrix[first:stop, scorer.size - block.shape[1] :] = block
-        advance(len(queries))
+    for query, row in enumerate(matrix_rows(scorer, symmetric=symmetric, threads=threads)):
+        matrix[query] = row
     return matrix

@@ -1,0 +1,27 @@
+"""The ranking file: `query,melody,group`, a partially ordered ground truth in which group 1 is closest."""
+
+from collections import defaultdict
+
+from corpus.tabular.errors import PROBLEMS_SHOWN, TableError
+from corpus.tabular.reading import read_rows
+
+
+def read_ranking(data: bytes) -> dict[str, dict[str, int]]:
+    """For each query, the group of each of its melodies. Raises `TableError`, naming the rows at fault."""
+    ranking: dict[str, dict[str, int]] = defaultdict(dict)
+    problems: list[str] = []
+    for place, (query, melody, written) in read_rows(data, ["query", "melody", "group"]):
+        if len(problems) > PROBLEMS_SHOWN:
+            break
+        digits = written.removesuffix(".0")
+        if not (query and melody):
+            problems.append(f"Row {place} needs both a query and a melody.")
+        elif not (digits.isdecimal() and len(digits) < 10 and int(digits) > 0):
+            problems.append(
+                f"Row {place}: group is “{written}”. Write a whole number, with 1 for the closest."
+            )
+        elif ranking[query].setdefault(melody, int(digits)) != int(digits):
+            problems.append(f"Row {place} puts {melody} in a second group for the query {query}.")
+    if problems:
+        raise TableError.listing(problems)
+    return dict(ranking)

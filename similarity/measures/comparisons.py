@@ -1,0 +1,187 @@
+"""Comparisons: each makes a `Scorer` from one abstraction of every melody in a collection.
+
+They are those of section 3.2 of the SIMILE abstract. Edit distances and n-grams take symbols; geometric
+distance and correlation take curves. All are symmetric, and give 1 for identical sequences. Each imports
+its kernel when it is first used, so that measures can be listed without loading Numba.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from similarity.measures.abstractions import Curve
+from similarity.measures.scorer import Indexes, Scorer, Scores
+from similarity.measures.tonality import OCTAVE
+
+Symbols = Iterable[Sequence[int]]
+
+LENGTH_COST = 1.39  # for each beat: Mongeau and Sankoff's 0.348 for each sixteenth
+FLAT = 1e-9  # a curve with less variation than this is rounding error on a flat line
+
+
+@dataclass(frozen=True)
+class PairScorer(Scorer):
+    """A scorer from a function of two arrays of indexes."""
+
+    size: int
+    score: Callable[[Indexes, Indexes], Scores]
+
+    def pairs(self, queries: Indexes, targets: Indexes) -> Scores:
+        queries, targets = np.array([queries, targets], np.int64)
+        # Kernels do not check their indexes.
+        if (
+            len(queries)
+            and not 0 <= min(queries.min(), targets.min()) <= max(queries.max(), targets.max()) < self.size
+        ):
+            raise IndexError(f"The collection has {self.size} melodies.")
+        return self.score(queries, targets)
+
+
+def edit_similarity(sequences: Symbols, *, transpose: bool = False) -> Scorer:
+    """1 − edit distance / the longer length. With `transpose`, in the transposition that fits best."""
+    from similarity.measures.kernels import edit
+
+    rows = list(sequences)
+    symbols, starts = _pack(rows, np.int64)
+    lengths = np.diff(starts)
+    longest = int(lengths.max(initial=0))
+    if transpose:
+        symbols -= np.repeat(np.array([min(row, default=0) for row in rows], np.int64), lengths)
+        spans = np.array([max(row) - min(row) if len(row) else 0 for row in rows], np.int64)
+        kernel, arguments = edit.transposed_distances, (symbols, starts, spans, int(spans.max(initial=0)))
+    else:
+        alphabet, symbols = np.unique(symbols, return_inverse=True)
+        kernel, arguments = edit.distances, (symbols, starts, len(alphabet))
+
+    def score(queries: Indexes, targets: Indexes) -> Scores:
+        longer = np.maximum(lengths[queries], lengths[targets]).clip(min=1)
+        return 1 - kernel(*arguments, longest, queries, targets) / longer
+
+    return PairScorer(len(rows), score)
+
+
+def key_similarity(sequences: Symbols) -> Scorer:
+    """Edit similarity of keys (0 to 11 major, 12 to 23 minor), in the best of the twelve transpositions."""
+    rows = list(sequences)
+    turned = [
+        [key - key % OCTAVE + (key + up) % OCTAVE for key in row] for up in range(OCTAVE) for row in rows
+    ]
+    scorer = edit_similarity(turned)
+
+    def score(queries: Indexes, targets: Indexes) -> Scores:
+        return np.max([scorer.pairs(queries, targets + up * len(rows)) for up in range(OCTAVE)], axis=0)
+
+    return PairScorer(len(rows), score)
+
+
+def mongeau_sankoff(pitches: Symbols, lengths: Iterable[Sequence[float]]) -> Scorer:
+    """1 − Mongeau and Sankoff's distance / the cost of dropping every note of both melodies."""
+    from similarity.measures.kernels import mongeau
+
+    classes, starts = _pack(list(pitches), np.int64)
+    classes %= OCTAVE
+    costs = LENGTH_COST * _pack(list(lengths), np.float64)[0]
+    size = len(starts) - 1
+    times = np.zeros((size, OCTAVE))
+    np.add.at(times, (np.repeat(np.arange(size), np.diff(starts)), classes), costs)
+    totals = times.sum(axis=1)
+    shares = times / totals[:, None]
+
+    def score(queries: Indexes, targets: Indexes) -> Scores:
+        distances = mongeau.distances(classes, costs, starts, shares, queries, targets)
+        return 1 - distances / (totals[queries] + totals[targets])
+
+    return PairScorer(size, score)
+
+
+def coordinate_matching(sequences: Symbols, *, n: int) -> Scorer:
+    """The number of distinct n-grams in common / the larger number of distinct n-grams."""
+    bags = _Bags(sequences, n)
+    return PairScorer(bags.size, lambda a, b: bags.shared(a, b)[0] / np.maximum(bags.kinds[a], bags.kinds[b]))
+
+
+def sum_common(sequences: Symbols, *, n: int) -> Scorer:
+    """The share of both melodies' n-grams that also occur in the other melody."""
+    bags = _Bags(sequences, n)
+    return PairScorer(bags.size, lambda a, b: bags.shared(a, b)[1] / (bags.totals[a] + bags.totals[b]))
+
+
+def ukkonen(sequences: Symbols, *, n: int) -> Scorer:
+    """1 − the summed differences in each n-gram's count / the number of n-grams in both melodies."""
+    bags = _Bags(sequences, n)
+    return PairScorer(bags.size, lambda a, b: 2 * bags.shared(a, b)[2] / (bags.totals[a] + bags.totals[b]))
+
+
+def geometric_similarity(curves: Iterable[Curve]) -> Scorer:
+    """1 / (1 + the root mean square of the difference). A shorter curve goes on at 0."""
+    packed = _Curves(curves)
+
+    def score(queries: Indexes, targets: Indexes) -> Scores:
+        squares = packed.squares[queries] + packed.squares[targets] - 2 * packed.products(queries, targets)
+        return 1 / (1 + np.sqrt(squares.clip(min=0) / packed.points(queries, targets)))
+
+    return PairScorer(packed.size, score)
+
+
+def correlation(curves: Iterable[Curve]) -> Scorer:
+    """Pearson's r, which is undefined for a flat curve. A shorter curve goes on at 0."""
+    packed = _Curves(curves)
+
+    def score(queries: Indexes, targets: Indexes) -> Scores:
+        points = packed.points(queries, targets)
+        spreads = [packed.squares[side] - packed.sums[side] ** 2 / points for side in (queries, targets)]
+        first, second = (np.where(spread > FLAT, spread, np.nan) for spread in spreads)
+        covariation = packed.products(queries, targets) - packed.sums[queries] * packed.sums[targets] / points
+        return (covariation / np.sqrt(first * second)).clip(-1, 1)
+
+    return PairScorer(packed.size, score)
+
+
+class _Bags:
+    """Each sequence's n-grams, counted. A sequence shorter than n is one n-gram."""
+
+    def __init__(self, sequences: Symbols, n: int) -> None:
+        numbers: dict[tuple[int, ...], int] = {}
+        grams, counts = [], []
+        for row in sequences:
+            bag = Counter(zip(*(row[skip:] for skip in range(n)), strict=False)) or Counter([tuple(row)])
+            grams.append([numbers.setdefault(gram, len(numbers)) for gram in bag])
+            counts.append(list(bag.values()))
+        self.size, self.vocabulary = len(grams), len(numbers)
+        self.grams, self.starts = _pack(grams, np.int64)
+        self.counts = _pack(counts, np.int64)[0]
+        self.kinds, self.totals = np.diff(self.starts), np.array(list(map(sum, counts)))
+
+    def shared(self, queries: Indexes, targets: Indexes) -> Indexes:
+        from similarity.measures.kernels.counts import shared_grams
+
+        return shared_grams(self.grams, self.counts, self.starts, self.vocabulary, queries, targets)
+
+
+class _Curves:
+    def __init__(self, curves: Iterable[Curve]) -> None:
+        rows = list(curves)
+        self.size = len(rows)
+        self.values = np.concatenate([np.empty(0), *rows])
+        self.lengths = np.array(list(map(len, rows)), np.int64)
+        self.starts = np.append(0, self.lengths.cumsum())
+        self.sums = np.array([np.sum(row) for row in rows])
+        everyone = np.arange(self.size, dtype=np.int64)
+        self.squares = self.products(everyone, everyone)
+
+    def points(self, queries: Indexes, targets: Indexes) -> Indexes:
+        return np.maximum(self.lengths[queries], self.lengths[targets])
+
+    def products(self, queries: Indexes, targets: Indexes) -> Scores:
+        from similarity.measures.kernels.counts import inner_products
+
+        return inner_products(self.values, self.starts, queries, targets)
+
+
+def _pack(rows: Sequence[Sequence[float]], dtype: type) -> tuple[NDArray, Indexes]:
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int64)
+    return np.fromiter(chain.from_iterable(rows), dtype, starts[-1]), starts

@@ -1,0 +1,32 @@
+"""What the commands that score melodies share."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from similarity.measures import Measure
+
+
+class MeasureType(click.ParamType):
+    name = "measure"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> "Measure":
+        from similarity.measures import MeasureError, load_measure
+
+        try:
+            return load_measure(value)
+        except MeasureError as error:
+            self.fail(str(error), param, ctx)
+
+
+measure_option = click.option(
+    "--measure", type=MeasureType(), required=True, help="A name such as optiP, or a hybrid's .json file."
+)
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(1, 256),
+    default=lambda: min(os.cpu_count() or 1, 16),
+    help="How many threads score at once. By default one for each core, up to 16.",
+)

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tunekin.commands._measures import MeasureType
+from tunekin.commands._output import print_table
+from tunekin.commands._reading import read_melodies, report_failure
+
+if TYPE_CHECKING:
+    from similarity.measures import Measure
+
+
+@click.command()
+@click.argument("paths", metavar="A B", nargs=2, type=click.Path(path_type=Path))
+@click.option("--lines", is_flag=True, help="Score each line of A against each line of B.")
+@click.option(
+    "--measure",
+    "measures",
+    type=MeasureType(),
+    multiple=True,
+    help="Only this measure: a name such as optiP, or a hybrid's .json file. May be repeated.",
+)
+def command(paths: tuple[Path, Path], lines: bool, measures: tuple["Measure", ...]) -> None:
+    """Score two melodies by every measure. A higher score is closer."""
+    from similarity.measures.pairs import compare_lines, compare_melodies
+
+    melodies = []
+    for path in paths:
+        found = [melody for _, melody in read_melodies([path])]
+        if len(found) > 1:
+            report_failure(
+                f"{path}: It holds {len(found)} melodies, not one. Use `tunekin matrix` for several."
+            )
+        else:
+            melodies += found
+    if len(melodies) == 2:
+        print_table((compare_lines if lines else compare_melodies)(melodies[0], melodies[1], measures))
