@@ -17,3 +17,10 @@ def home() -> Path:
     if is_root():
         return Path("/var/lib/tunekin")
     return platformdirs.user_data_path("tunekin", appauthor=False)
+
+
+def make_home(folder: Path) -> None:
+    """A folder that is still empty becomes Tunekin's own: private, but for the database's way in."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        folder.chmod(0o711 if is_root() else 0o700)

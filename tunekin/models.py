@@ -1,5 +1,7 @@
+from secrets import token_urlsafe
+
 from django.conf import settings
-from django.db import models
+from django.db import ProgrammingError, models
 from django.utils import timezone
 
 
@@ -10,6 +12,14 @@ class SecretKey(models.Model):
 
     def __str__(self) -> str:
         return "The secret key"
+
+    @classmethod
+    def read(cls) -> str:
+        try:
+            return cls.objects.get().value
+        except ProgrammingError:
+            # Before the first migration, only `check --deploy` asks.
+            return token_urlsafe(64)
 
 
 class SignInLink(models.Model):

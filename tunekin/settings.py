@@ -22,7 +22,7 @@ BASE_DIR = _package if (_package / "templates").is_dir() else _package.parent
 DEBUG = False
 # Kept in the database, the one thing that all of a site's machines share.
 SECRET_KEY = os.environ.get("TUNEKIN_SECRET_KEY") or SimpleLazyObject(
-    lambda: import_string("tunekin.models.SecretKey").objects.get().value
+    lambda: import_string("tunekin.models.SecretKey").read()
 )
 
 if _database_url := os.environ.get("DATABASE_URL"):

@@ -77,8 +77,10 @@ def test_the_compose_commands_run_a_site_on_a_separate_database(empty_site):
         site.run(*services["worker"]["healthcheck"]["test"][2:])
         assert requests.get(f"{web.url}/health/").json() == {"status": "ok"}
 
-    site.environment["TUNEKIN_URL"] = "https://tunes.example.org"
-    assert "no issues (0 silenced)" in site.run("manage", "check", "--deploy").stdout
+
+def test_behind_an_https_proxy_the_deployment_check_is_clean(empty_site):
+    empty_site.environment["TUNEKIN_URL"] = "https://tunes.example.org"
+    assert "no issues (0 silenced)" in empty_site.run("manage", "check", "--deploy").stdout
 
 
 def test_a_port_in_use_is_refused():

@@ -1,5 +1,7 @@
 import click
 
+from tunekin.commands import test
+
 
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
@@ -9,5 +11,7 @@ def command(arguments: tuple[str, ...]) -> None:
 
     from tunekin.database.site import open_site
 
+    if arguments[:1] == ("test",):
+        test.command.main(arguments[1:])
     with open_site(migrate=False):
         execute_from_command_line(["manage.py", *arguments])

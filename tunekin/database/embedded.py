@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from tunekin.database.errors import DatabaseProblem
 from tunekin.database.programs import NEWEST, install_programs
-from tunekin.home import is_root
+from tunekin.home import is_root, make_home
 
 WINDOWS = os.name == "nt"
 ROLE = "tunekin"
@@ -33,6 +33,7 @@ class EmbeddedDatabase:
         self.folder = home / "database"
         self.data = self.folder / "data"
         self.log = home / "postgresql.log"
+        self._log_start = 0
         digest = hashlib.sha256(os.fsencode(home)).hexdigest()
         self.port = 20000 + int(digest, 16) % 10000 if WINDOWS else 5432
         # To a client, a comma separates two hosts.
@@ -67,23 +68,28 @@ class EmbeddedDatabase:
         with self._control():
             if not self.data.exists():
                 self._create()
-            deadline = time.monotonic() + START_SECONDS
-            launches = 0
+            deadline, launched, failures = time.monotonic() + START_SECONDS, False, 0
             while not self._answers():
-                if time.monotonic() > deadline or launches > 10:
-                    last_lines = self.log.read_text(errors="replace").splitlines()[-5:]
-                    raise DatabaseProblem("\n".join([f"PostgreSQL does not start. {self.log}:", *last_lines]))
-                if not self.is_running():
-                    # The children of a killed server take a moment to leave its shared memory.
-                    time.sleep(0.2 * launches)
+                stopped = not self.is_running()
+                # The children of a killed server keep its shared memory until their queries end.
+                if stopped and launched and "still in use" not in self._last_words():
+                    failures += 1
+                if failures > 2 or time.monotonic() > deadline:
+                    raise DatabaseProblem(f"PostgreSQL does not start. {self.log}:\n{self._last_words()}")
+                if stopped:
                     self._launch()
-                    launches += 1
+                    launched = True
                 time.sleep(0.05)
 
     def program(self, name: str) -> Path:
         version = self.data / "PG_VERSION"
         major = int(version.read_text()) if version.exists() else NEWEST
         return install_programs(self.home / "postgresql", major) / name
+
+    def _last_words(self) -> str:
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read().decode(errors="replace")[-2000:]
 
     def _control(self) -> FileLock:
         return FileLock(self.home / "locks" / "control")
@@ -110,9 +116,7 @@ class EmbeddedDatabase:
 
     def _make_home(self) -> None:
         try:
-            self.home.mkdir(parents=True, exist_ok=True)
-            if not any(self.home.iterdir()):
-                self.home.chmod(0o711 if is_root() else 0o700)
+            make_home(self.home)
             (self.home / "locks").mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise DatabaseProblem(
@@ -162,6 +166,7 @@ class EmbeddedDatabase:
         tuning = ["-c", "jit=off", "-c", "work_mem=32MB", "-c", "random_page_cost=1.1"]
         self.log.touch(mode=0o600)
         with self.log.open("ab") as log:
+            self._log_start = log.tell()
             server = subprocess.Popen(
                 [self.program("postgres"), "-D", self.data, "-p", str(self.port), *listen, *tuning],
                 stdin=subprocess.DEVNULL,
