@@ -50,7 +50,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/spent_link.html", {"reason": links.SPENT}, status=410)
     # Mail and chat programs fetch links to preview them, so it takes a button to spend one.
     posted = request.method == "POST"
-    form = None
+    form: PasswordForm | None = None
     with shown_as_message(request):
         if link.purpose == Purpose.FIRST_CURATOR:
             form = FirstCuratorForm(User(), request.POST if posted else None)
