@@ -11,7 +11,6 @@ import numpy as np
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from annotations.answers import MAX_TRANSPOSITION
@@ -120,9 +119,9 @@ def _find_versions(work: AllWork, described: list[Described]) -> Versions:
     wanted |= {(row.melody, row.version) for row in described}
     stored = MelodyVersion.objects.filter(record__in={melody for melody, _ in wanted})
     versions: Versions = {}
-    for version in stored.annotate(current_id=F("record__current")).order_by("number"):
+    for version in stored.select_related("record").order_by("number"):
         versions[version.record_id, version.digest] = version
-        if version.pk == version.current_id:
+        if version.pk == version.record.current_id:
             versions[version.record_id, ""] = version
     problems = [
         f"{melody} was rated in a version that is not here ({digest}): its notes or lines differ."

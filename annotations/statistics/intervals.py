@@ -40,7 +40,7 @@ def jackknife_interval(
 
 
 def student_t(freedom: Integers) -> Floats:
-    """The 97.5th percentile of Student's t, by its series in 1 / freedom: within 1% from 2 degrees of freedom.
+    """The 97.5th percentile of Student's t, by a series: within 1% from 2 degrees of freedom.
 
     SciPy has it exactly, but takes longer to import than `tunekin agreement` takes to run.
     """
@@ -52,4 +52,4 @@ def student_t(freedom: Integers) -> Floats:
         (z**3 + z) / 4,
         z,
     )
-    return np.polyval(series, 1 / freedom)
+    return np.polyval(series, 1 / freedom).astype(float)

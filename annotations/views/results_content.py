@@ -20,6 +20,12 @@ ROWS_SHOWN = 150
 ROWS_CHARTED = 30
 _TRIPLE_COLOURS = dict(zip(TRIPLES, ("#35605a", "#bcd3cb", "#dba7b7", "#7a2340"), strict=True))
 _PAIR_COLOURS = dict(zip(("equal", "1 apart", "2 apart"), ("#35605a", "#bcd3cb", "#7a2340"), strict=True))
+_COEFFICIENTS = {
+    "krippendorff_alpha": "Krippendorff's alpha",
+    "fleiss_kappa": "Fleiss' kappa",
+    "gwet_ac2": "Gwet's AC2",
+    "weighted_kappa": "Weighted kappa",
+}
 
 Row = Mapping[str, Any]
 # The address of a page, by URL name, with the present filters and these on top.
@@ -109,8 +115,11 @@ def raters_page(ratings: Ratings, address: Address) -> list[Block]:
 
 def _agreement_block(name: str, table: Table, address: Address, has_average: bool = False) -> Block:
     keys, rows = table.columns[: table.columns.index("items")], _records(table)
-    if has_average and len(rows) == len(list(table.rows)):
-        rows[-1] = {**rows[-1], "is_average": True}
+    if has_average:
+        *norms, last = _records(table, None)
+        average = {**last, "is_average": True}
+        # Below a long list it would be out of sight, or cut off.
+        rows = [*norms, average] if len(norms) < ROWS_CHARTED else [average, *norms[:ROWS_SHOWN]]
     of_triples = any(row["A"] is not None for row in rows)
     of_pairs = any(row["A"] is None and row["equal"] is not None for row in rows)
     shares = [*(TRIPLES if of_triples or not of_pairs else ()), *(PAIRS if of_pairs else ())]
@@ -153,14 +162,14 @@ def _coefficient_block(name: str, ratings: Ratings, levels: Sequence[Sequence[st
 
 
 def _estimates_block(name: str, table: Table, charted: str) -> Block:
-    rows = _records(table)
+    rows = [{**row, "coefficient": _COEFFICIENTS[row["coefficient"]]} for row in _records(table)]
     keys = [column for column in (*POOLED, "rater_1", "rater_2") if any(row.get(column) for row in rows)]
     estimates = [
         Estimate(_label(row, keys), row["value"], row["low"], row["high"])
         for row in _records(table, None)
         if row["coefficient"] == charted
     ]
-    title = "Weighted kappa" if charted == "weighted_kappa" else "Krippendorff's alpha"
+    title = _COEFFICIENTS[charted]
     chart = dots_and_intervals(
         _cut(title, estimates), estimates[:ROWS_CHARTED], "with 95% interval", include=(0, 1)
     )
@@ -173,7 +182,7 @@ def _estimates_block(name: str, table: Table, charted: str) -> Block:
         "items",
         *(["note"] * any(row["note"] for row in rows)),
     ]
-    return _block(name, table, columns, chart, lambda row, column: None)
+    return _block(name, table, columns, chart, lambda row, column: None, rows)
 
 
 def _block(

@@ -4,7 +4,7 @@ from functools import partial
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
@@ -58,7 +58,7 @@ def overview(request: SignedInRequest, form: ImportForm | None = None) -> HttpRe
 
 @role_required(CURATOR)
 @require_POST
-def upload(request: SignedInRequest) -> HttpResponse:
+def upload(request: SignedInRequest) -> HttpResponseBase:
     form = ImportForm(request.POST, request.FILES)
     if not form.is_valid():
         return overview(request, form)

@@ -12,7 +12,7 @@ def stacked_shares(
     colours: Mapping[str, str] = svg.VALUE_COLOURS,
 ) -> str:
     """A bar for each (label, percentages), with a part for each of `colours`: by default 0, 1 and 2."""
-    left, span, top = svg.room_for(name for name, _ in rows), 380, svg.TOP + 18
+    left, span, top = svg.room_for(name for name, _ in rows), 320, svg.TOP + 18
     parts = [svg.legend(left, svg.TOP, dict(colours))]
     for index, (name, shares) in enumerate(rows):
         x, y = left, top + index * svg.ROW

@@ -54,7 +54,7 @@ def read_rows(
     ]
     found = [table for grid in grids if (table := _below_header(grid, required))]
     if not found and headerless:
-        found = [(list(required), chain(*grid)) for grid in grids if _is_headerless(grid, required)][:1]
+        found = [(list(required), iter(chain(*grid))) for grid in grids if _is_headerless(grid, required)][:1]
     if not found:
         raise TableError(_why_no_header(grids, required))
     count = 0

@@ -33,7 +33,7 @@ def test_every_chart_is_well_formed_named_and_free_of_style_and_script(value):
 def test_shares_are_drawn_to_scale_in_the_values_colours_with_their_digits():
     chart = stacked_shares("Values", [("rhythm", [20, 0, 80])])
     bars = [(bar.get("fill"), float(bar.get("width"))) for bar in parts(chart, "rect") if len(bar)]
-    assert bars == [("#d55e00", 76), ("#0072b2", 304)]
+    assert bars == [("#d55e00", 64), ("#0072b2", 256)]
     assert {"0: 20%", "2: 80%"} < {text.text for text in parts(chart, "text")}
 
 
