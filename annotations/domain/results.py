@@ -13,7 +13,6 @@ from django.db.models.functions import Coalesce
 
 from annotations.models import Assignment, Comparison, Rating, Round
 from annotations.scheme import DIMENSIONS, VALUES
-from annotations.statistics import items
 from annotations.statistics.ratings import Compared, Integers, Ratings
 
 
@@ -61,14 +60,6 @@ def load_ratings(rounds: Iterable[Round] | None = None) -> Ratings:
     """The ratings of these rounds, or of all. A round that is not closed gives none."""
     source = closed_source()
     return _kept(source if rounds is None else source.only(round_.pk for round_ in rounds))
-
-
-def disputed_items(round_: Round, limit: int | None = None) -> list[items.Item]:
-    """The items of a closed round on which the submitted values differ, worst first."""
-    ratings = load_ratings([round_])
-    return list(
-        items.describe(ratings, items.worst_first(ratings, items.items_of_kind(ratings, "disputed"))[:limit])
-    )
 
 
 def fetch_ratings(source: Source) -> Ratings:

@@ -52,9 +52,10 @@ def read_rows(
         _Grid(list(islice(rows, _HEADER_WITHIN)), rows)
         for rows in (_sheets if is_workbook else _splits)(data)
     ]
+    found: Sequence[tuple[list[str], Iterator[Row]]]
     found = [table for grid in grids if (table := _below_header(grid, required))]
     if not found and headerless:
-        found = [(list(required), iter(chain(*grid))) for grid in grids if _is_headerless(grid, required)][:1]
+        found = [(list(required), chain(*grid)) for grid in grids if _is_headerless(grid, required)][:1]
     if not found:
         raise TableError(_why_no_header(grids, required))
     count = 0
@@ -121,7 +122,10 @@ def _sheet(sheet: "CalamineSheet", name: str) -> Iterator[Row]:
             row[left : left + 1] = rows[top][left : left + 1]
     for number, raw in enumerate(rows, 1):
         cells = [
-            f"{cell:.15g}" if isinstance(cell, float) else normalize("NFC", str(cell)).strip() for cell in raw
+            f"{cell:.15g}"
+            if isinstance(cell, float)
+            else normalize("NFC", str(cell)).replace("\0", "").strip()
+            for cell in raw
         ]
         if any(cells):
             yield (f"{number} of sheet {name}" if name else number), cells

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from annotations.domain import exchange
 from annotations.domain.exchange_import import import_ratings
-from annotations.domain.results import disputed_items, load_ratings
+from annotations.domain.results import load_ratings
 from annotations.models import Assignment, Description, Rating, Round
 from annotations.scheme import ALL_SIX, VOLK_2008
 from annotations.statistics.file import read_ratings
@@ -107,9 +107,9 @@ def test_an_open_round_gives_nothing_even_if_asked_for(norm):
     Assignment.objects.update(comment="Secret")
     Description.objects.create(round=round_, rater=raters[0], version=norm.reference.current, form="AB")
     assert [list(export([round_]).rows) for export in EXPORTS] == [[], [], []]
-    assert disputed_items(round_) == []
+    assert len(load_ratings([round_])) == 0
     Round.objects.update(status=Round.Status.CLOSED)
-    assert [item.values for item in disputed_items(round_, limit=1)] == [{"A": "2", "B": "0"}]
+    assert all(list(export([round_]).rows) for export in EXPORTS)
 
 
 @pytest.mark.parametrize(

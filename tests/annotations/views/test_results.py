@@ -141,3 +141,12 @@ def test_an_upload_is_imported_by_a_job_or_refused_with_its_cause(client, run_jo
     make_norm()
     assert "Ratings imported into “R”: 1." in upload()
     assert b"required" in client.post(reverse("results-import")).content
+
+
+def test_the_average_comes_first_in_a_long_list(client, closed, monkeypatch):
+    monkeypatch.setattr("annotations.views.results_content.ROWS_CHARTED", 1)
+    assert page(client, "/results/").xpath("//div[@id='table-agreement']//td[2]//text()") == [
+        "32",
+        "16",
+        "16",
+    ]
