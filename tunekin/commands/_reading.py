@@ -9,6 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from corpus.notation.melody import Melody
+    from corpus.notation.sources import Source
 
 T = TypeVar("T")
 
@@ -17,8 +18,7 @@ paths_argument = click.argument(
 )
 
 
-def read_melodies(paths: Iterable[str | Path]) -> Iterator[tuple[str, "Melody"]]:
-    """Each melody with its id. A bad file is named, and makes the command's exit status 1 when it ends."""
+def list_sources(paths: Iterable[str | Path]) -> list["Source"]:
     from corpus.notation.sources import find_sources
 
     sources = []
@@ -27,8 +27,13 @@ def read_melodies(paths: Iterable[str | Path]) -> Iterator[tuple[str, "Melody"]]
         if not found:
             report_failure(f"{path}: There are no music files in it.")
         sources += found
+    return sources
+
+
+def read_melodies(paths: Iterable[str | Path]) -> Iterator[tuple[str, "Melody"]]:
+    """Each melody with its id. A bad file is named, and makes the command's exit status 1 when it ends."""
     origins: dict[str, str] = {}
-    for source in with_progress(sources, "Reading"):
+    for source in with_progress(list_sources(paths), "Reading"):
         readings = source.read()
         for melody_id, melody, error, tune in readings:
             where = f"{source.name}, tune {tune + 1}" if len(readings) > 1 else source.name

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from tunekin.commands._reading import paths_argument, report_failure
+from tunekin.commands._labels import read_labels_file
+from tunekin.commands._reading import list_sources, paths_argument, report_failure
 
 UNKNOWN_SHOWN = 5
 
@@ -26,21 +27,10 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) ->
     from rich.progress import Progress
 
     from corpus.domain.outcomes import FAILURES, Result, summary, tally
-    from corpus.notation.sources import find_sources
-    from corpus.tabular.errors import TableError
-    from corpus.tabular.labels import read_labels
     from tunekin.database.site import open_site
 
-    try:
-        labels = read_labels(labels_path.read_bytes()) if labels_path else {}
-    except TableError as error:
-        raise click.ClickException(f"{labels_path}: {error}") from error
-    sources = []
-    for path in paths:
-        found = list(find_sources([path]))
-        if not found:
-            report_failure(f"{path}: There are no music files in it.")
-        sources += found
+    labels = read_labels_file(labels_path) if labels_path else {}
+    sources = list_sources(paths)
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     with open_site(), bar:
         from corpus.domain.importing import import_melodies
