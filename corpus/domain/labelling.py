@@ -1,4 +1,4 @@
-"""Applying a labels file. What a curator or an earlier labels file chose stays, unless it is to be replaced."""
+"""Applying a labels file. What a curator or an earlier file chose stays, unless it is to be replaced."""
 
 from collections.abc import Mapping
 

@@ -80,7 +80,7 @@ def pasted_file(melody_id: str, text: str) -> File:
 
 
 def count_results(upload: Upload) -> dict[Result, int]:
-    counts = dict(upload.outcomes.values_list("result").annotate(Count("*")))
+    counts = dict(upload.outcomes.values_list("result").annotate(count=Count("*")))
     return {result: counts[result] for result in Result if result in counts}
 
 

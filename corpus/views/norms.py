@@ -30,7 +30,7 @@ def norm_list(request: SignedInRequest) -> HttpResponse:
     page = Paginator(norms.values_list("pk", flat=True), NORMS_ON_A_PAGE).get_page(request.GET.get("page"))
     ids = list(page)
     members = MelodyRecord.objects.filter(norm__in=ids, archived=False)
-    sizes = dict(members.values_list("norm").annotate(Count("*")))
+    sizes = dict(members.values_list("norm").annotate(count=Count("*")))
     rows = Norm.objects.filter(pk__in=ids).values_list("pk", "name", "reference", "reference__title")
     context = {"page": page, "rows": [(*row, sizes.get(row[0], 0)) for row in rows]}
     return render(request, "corpus/norms.html", context)

@@ -1,0 +1,80 @@
+import pytest
+
+from annotations.models import Comparison, Round
+from corpus.domain import norms as sorting
+from corpus.errors import Refused
+from corpus.models import Norm
+from tests.corpus.collection import norms, record
+from tests.factories import make_norm, make_round
+
+
+@pytest.fixture
+def x(db):
+    return make_norm("X")
+
+
+@pytest.fixture
+def y(db):
+    return make_norm("Y", ["CD"])
+
+
+def test_a_reference_that_moves_away_leaves_its_norm_without_one(x, y):
+    assert sorting.move_melodies(["X-0", "X-1", "Y-0"], y, by=None) == [x]
+    assert norms() == {"X": (None, ["X-2"]), "Y": ("Y-0", ["X-0", "X-1", "Y-0"])}
+
+
+def test_an_unknown_id_moves_nothing(x, y):
+    with pytest.raises(Refused, match="nowhere"):
+        sorting.move_melodies(["X-1", "nowhere"], y, by=None)
+    assert record("X-1").norm == x
+
+
+def test_the_reference_is_a_member(x, y):
+    with pytest.raises(Refused, match="not in “X”"):
+        sorting.choose_reference(x, "Y-0", by=None)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [(" y ", "already"), (" ", "needs a name"), ("n" * 201, "at most")]
+)
+def test_bad_names_are_refused(x, y, name, cause):
+    with pytest.raises(Refused, match=cause):
+        sorting.rename_norm(x, name, by=None)
+
+
+def test_a_norm_can_change_the_case_of_its_own_name(x):
+    sorting.rename_norm(x, "x", by=None)
+    assert sorting.find_norm(" X ").name == "x"
+
+
+def test_a_split_takes_the_reference_along(x):
+    sorting.split_norm(x, ["X-0", "X-2"], "Z", by=None)
+    assert norms() == {"X": (None, ["X-1"]), "Z": ("X-0", ["X-0", "X-2"])}
+
+
+@pytest.mark.parametrize("ids", [[], ["X-0", "X-1", "X-2"], ["Y-0"]])
+def test_a_split_takes_some_members_but_not_all(x, y, ids):
+    with pytest.raises(Refused, match="some of its melodies"):
+        sorting.split_norm(x, ids, "Z", by=None)
+
+
+def test_merging_carries_drafts_over_and_leaves_open_rounds_alone(x, y):
+    make_round([x], [])
+    draft = Round.objects.create(name="Draft", per_line=["rhythm"], whole=[])
+    draft.norms.add(x)
+    sorting.merge_norms(x, y, by=None)
+    assert norms() == {"Y": ("Y-0", ["X-0", "X-1", "X-2", "Y-0"])}
+    assert list(draft.norms.all()) == [y]
+    assert list(Comparison.objects.values_list("norm_name", "reference__record")) == [("X", "X-0")] * 2
+
+
+def test_a_norm_without_a_reference_inherits_one_in_a_merge(x):
+    sorting.merge_norms(x, sorting.create_norm("Z", by=None), by=None)
+    assert norms() == {"Z": ("X-0", ["X-0", "X-1", "X-2"])}
+
+
+def test_a_norm_that_is_gone_is_refused(x, y):
+    sorting.dissolve_norm(Norm.objects.get(name="X"), by=None)
+    assert record("X-0").norm is None
+    with pytest.raises(Refused, match="someone else"):
+        sorting.move_melodies(["Y-0"], x, by=None)

@@ -1,0 +1,82 @@
+import pytest
+from django.core.files.base import ContentFile
+
+from corpus.domain import preparing, uploads
+from corpus.errors import Refused
+from corpus.models import UploadPart
+from corpus.roles import CURATOR
+from tests.corpus.collection import SONG, norms, record, zipped
+from tests.factories import kern, make_person
+
+
+@pytest.fixture
+def curator(db):
+    return make_person("Curator 1", CURATOR)
+
+
+@pytest.fixture
+def report(curator, run_jobs):
+    def report(files):
+        upload = uploads.start_upload([ContentFile(data, name) for name, data in files.items()], by=curator)
+        run_jobs()
+        return [(o.result, o.melody or o.file) for o in upload.outcomes.order_by("position")]
+
+    return report
+
+
+def test_a_zip_is_stored_in_parts_and_brings_its_labels(report, monkeypatch):
+    monkeypatch.setattr(uploads, "PART_BYTES", 100)
+    inside = {"k/a.krn": SONG, "k/Families.csv": "Melody;Norm\na;X\n", "k/titles.csv": "a,A title\n"}
+    outcomes = report({"all.ZIP": zipped(inside)})
+    assert outcomes == [("skipped", "all.ZIP/k/titles.csv"), ("added", "a"), ("labelled", "a")]
+    assert norms() == {"X": (None, ["a"])}
+    assert not UploadPart.objects.exists()
+
+
+def test_one_loose_table_is_the_labels_file_even_without_a_header(report):
+    report({"a.krn": SONG.encode(), "tune-family.csv": b"a,X\n"})
+    assert norms() == {"X": (None, ["a"])}
+
+
+def test_of_two_different_labels_files_neither_is_applied(report):
+    outcomes = report({"a.krn": SONG.encode(), "labels.csv": b"a,X\n", "labels old.csv": b"a,Y\n"})
+    assert outcomes == [("refused", "labels.csv"), ("refused", "labels old.csv"), ("added", "a")]
+    assert norms() == {}
+
+
+def test_bad_files_are_refused_by_name(report):
+    bad = {"cut.zip": b"PK", "none.zip": zipped({"x.pdf": ""}), "empty.krn": b"", "labels.csv": b"a,X\na,Y\n"}
+    assert set(report({**bad, "a.krn": SONG.encode()})) == {
+        ("added", "a"),
+        *(("refused", name) for name in bad),
+    }
+
+
+def test_a_restarted_import_reports_what_both_runs_added(curator, run_jobs, monkeypatch):
+    def die(done, total):
+        if done == 4:
+            raise SystemExit
+
+    files = [ContentFile(kern().encode(), f"{n}.krn") for n in range(5)]
+    upload = uploads.start_upload(files, by=curator)
+    monkeypatch.setattr(preparing, "BATCH_FILES", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(uploads, "report_progress", die)
+        with pytest.raises(SystemExit):
+            uploads.import_upload(upload.pk)
+    assert uploads.count_results(upload) == {"added": 2}
+    run_jobs()
+    assert uploads.count_results(upload) == {"added": 5}
+
+
+@pytest.mark.parametrize("text", [SONG, "X:1\nM:2/4\nL:1/4\nK:C\nCD|EF|GA|G2|"])
+def test_pasted_music_is_kern_or_abc(curator, run_jobs, text):
+    uploads.start_upload([uploads.pasted_file(" No. 1 ", text)], by=curator)
+    run_jobs()
+    assert record("No. 1").current.melody.notes.midi == (60, 62, 64, 65, 67, 69, 67)
+
+
+def test_an_upload_that_has_started_takes_no_more_files(curator):
+    upload = uploads.start_upload([ContentFile(b"", "a.krn")], by=curator)
+    with pytest.raises(Refused, match="no more files"):
+        uploads.hold_files([ContentFile(b"", "b.krn")], by=curator, upload=upload)

@@ -1,0 +1,80 @@
+"""The line editor, uploading and selecting, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from corpus.domain.versions import first_notes_of
+from corpus.models import MelodyRecord, Norm
+from corpus.roles import CURATOR
+from tests.corpus.collection import SONG, bring, norms, record, zipped
+from tests.factories import kern, make_person, make_round
+
+DROP = """files => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@pytest.fixture
+def page(page, sign_in):
+    sign_in(page, make_person("Curator 1", CURATOR))
+    return page
+
+
+def test_lines_are_edited_by_mouse_and_keyboard(page):
+    bring({"song.krn": SONG, "a.krn": kern()}, "song,X,yes\na,X,")
+    make_round(Norm.objects.all(), [])
+    page.goto("/melodies/song/lines/")
+    expect(page.get_by_text("stays in “Round 1”")).to_be_visible()
+    staves = page.locator(".staff")
+
+    left, right = (page.locator(f'[data-note="{n}"] [transform]').first.bounding_box() for n in (1, 2))
+    page.mouse.click((left["x"] + left["width"] + right["x"]) / 2, left["y"])
+    expect(staves).to_have_count(3)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(staves).to_have_count(2)
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Space")
+    expect(staves).to_have_count(3)
+    page.get_by_label("Line break before note 7").click()
+    expect(staves).to_have_count(4)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("3 lines, not saved yet")).to_be_visible()
+    assert record("song").current.number == 1
+
+    page.get_by_role("button", name="Save these lines").click()
+    expect(page.get_by_text("Saved as version 2. Version 1 stays in “Round 1”.")).to_be_visible()
+    assert first_notes_of(record("song").current.melody) == [2, 5]
+
+
+def test_dropped_files_and_a_zip_are_imported_with_a_report(page, run_jobs):
+    bring({"0.krn": SONG, "1.krn": kern()})
+    page.goto("/import/")
+    page.evaluate(DROP, {"broken.krn": "**kern\n4c", **{f"{n}.krn": kern() for n in range(120)}})
+    archive = zipped({"song.krn": SONG, "labels.csv": "melody,norm,reference\nsong,X,yes\n119,X,\n"})
+    page.set_input_files("#chooser", {"name": "more.zip", "mimeType": "application/zip", "buffer": archive})
+    expect(page.get_by_text("and 119 more")).to_be_visible()
+    page.get_by_role("button", name="Import files").click()
+    expect(page.get_by_text("You can leave this page")).to_be_visible()
+
+    run_jobs()
+    expect(page.get_by_text("The import has finished")).to_be_visible(timeout=20_000)
+    results = ["All", "Added: 119", "Unchanged: 1", "Labels applied: 3", "In conflict: 1", "Refused: 1"]
+    expect(page.get_by_label("Results").get_by_role("link")).to_have_text(results)
+    expect(page.get_by_role("row").filter(has_text="broken.krn")).to_contain_text("cut short")
+    assert (MelodyRecord.objects.count(), norms()) == (121, {"X": ("song", ["119", "song"])})
+
+
+def test_several_melodies_move_at_once(page):
+    bring({f"{name}.krn": kern() for name in "abcde"}, "e,Frère Jacques,")
+    page.goto("/melodies/")
+    page.get_by_label("Select a", exact=True).click()
+    page.get_by_label("Select c").click(modifiers=["Shift"])
+    page.get_by_label("Name of a norm").fill("frere")
+    expect(page.locator("#norm-names option")).to_have_text(["Frère Jacques"], use_inner_text=False)
+    page.get_by_label("Name of a norm").fill("Frère Jacques")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("3 melodies are now in “Frère Jacques”.")).to_be_visible()
+    assert norms() == {"Frère Jacques": (None, ["a", "b", "c", "e"])}
