@@ -1,10 +1,13 @@
 """What the features say about a norm, set against the rest of the collection."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.db.models import Count, Q
 from django.urls import reverse
 
 from corpus.errors import Refused
@@ -25,9 +28,27 @@ class Telling(NamedTuple):
     links: dict[tuple[int, str], str]
 
 
-def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[Norm]) -> list[Contrast]:
-    """A contrast for each feature, with a row for each of the norms in their order."""
-    numbers = {norm.pk: number for number, norm in enumerate(norms)}
+class SizedNorm(NamedTuple):
+    pk: int
+    name: str
+    size: int
+
+
+def norms_by_size(parts_of_names: Sequence[str]) -> list[SizedNorm]:
+    """The norms with melodies and with any of these in their name. The largest, which say most, are first."""
+    terms = [Q(name__icontains=part.strip()) for part in parts_of_names if part.strip()]
+    sizes = dict(
+        collection().filter(norm__isnull=False).order_by().values_list("norm").annotate(size=Count("*"))
+    )
+    names = Norm.objects.filter(reduce(or_, terms, Q())).values_list("pk", "name")
+    return sorted(
+        (SizedNorm(pk, name, sizes[pk]) for pk, name in names if pk in sizes), key=lambda n: -n.size
+    )
+
+
+def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[int]) -> list[Contrast]:
+    """A contrast for each feature, with a row for each of these norms' ids, in their order."""
+    numbers = {pk: number for number, pk in enumerate(norms)}
     members = collection().filter(norm__in=list(numbers))
     norm_of = dict(members.values_list("pk", "norm_id"))
     matrix = load_features(members)
@@ -46,7 +67,7 @@ def telling_features(norm: Norm, count: int | None = 8) -> Telling | None:
     histograms = collection_histograms()
     if histograms is None:
         return None
-    scored = [(float(c.intersection[0]), c) for c in contrast_norms(histograms, [norm])]
+    scored = [(float(c.intersection[0]), c) for c in contrast_norms(histograms, [norm.pk])]
     best = sorted((pair for pair in scored if not np.isnan(pair[0])), key=lambda pair: pair[0])[:count]
     names = [contrast.histogram.feature.name for _, contrast in best]
     table = Table(

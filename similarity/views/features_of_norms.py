@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 import numpy as np
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -34,36 +33,32 @@ def power(request: HttpRequest) -> HttpResponse:
     histograms = collection_histograms()
     if histograms is None:
         return _waiting(request)
-    terms = [term for part in request.GET.get("q", "").split(",") if (term := part.strip())]
-    norms = Norm.objects.filter(
-        Exists(collection().filter(norm=OuterRef("pk"))),
-        Q(*(("name__icontains", term) for term in terms), _connector=Q.OR),
-    )
+    norms = domain.norms_by_size(request.GET.get("q", "").split(","))
 
     def every_norm() -> Table:
-        return power_table(domain.contrast_norms(histograms, list(norms)), [norm.name for norm in norms])
+        return power_table(domain.contrast_norms(histograms, [n.pk for n in norms]), [n.name for n in norms])
 
     if download := requested_download(request, {"discriminative-power": every_norm}):
         return download
     page = Paginator(norms, NORMS_PER_PAGE).get_page(request.GET.get("page"))
-    shown = list(page)
+    shown = [norm.pk for norm in page]
     sort = request.GET.get("sort", "")
-    sort = sort if sort in ("name", *(str(norm.pk) for norm in shown)) else "lowest"
+    sort = sort if sort in ("name", *map(str, shown)) else "lowest"
     rows = _heat_rows(domain.contrast_norms(histograms, shown), shown, sort) if shown else ""
-    context = {"page": page, "norms": shown, "sort": sort, "rows": rows, "note": NOTE}
+    context = {"page": page, "sort": sort, "rows": rows, "note": NOTE}
     return render(request, "similarity/features/power.html", context)
 
 
-def _heat_rows(found: Sequence[Contrast], norms: Sequence[Norm], sort: str) -> SafeString:
+def _heat_rows(found: Sequence[Contrast], norm_ids: Sequence[int], sort: str) -> SafeString:
     """Written here because the template language takes ten times as long for a thousand cells."""
     features = [contrast.histogram.feature for contrast in found]
     overlaps = np.array([contrast.intersection for contrast in found])
     orders = {
         "name": np.array([feature.name.casefold() for feature in features]),
         "lowest": np.fmin.reduce(overlaps, axis=1),
-        **{str(norm.pk): column for norm, column in zip(norms, overlaps.T, strict=True)},
+        **dict(zip(map(str, norm_ids), overlaps.T, strict=True)),
     }
-    addresses = [reverse("norm-features", args=[norm.pk]) for norm in norms]
+    addresses = [reverse("norm-features", args=[pk]) for pk in norm_ids]
     html = []
     for row in np.argsort(orders[sort], kind="stable"):
         name, slug = escape(features[row].name.replace("_", " ")), quote(features[row].name)
