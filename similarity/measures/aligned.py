@@ -1,1 +1,37 @@
-"""The measures that rest on `similarity.alignment`."""
+"""The measures that rest on `similarity.alignment`, which is imported only when one of them is used."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from similarity.measures.registry import measure
+from similarity.measures.scorer import Indexes, Melodies, Scorer, Scores
+
+
+class _ByRows(Scorer):
+    """From a function that scores each of some queries against each of some targets."""
+
+    def __init__(self, size: int, rows: Callable[[Indexes, Indexes], Scores]) -> None:
+        self.size, self._rows = size, rows
+
+    def pairs(self, queries: Indexes, targets: Indexes) -> Scores:
+        firsts = np.flatnonzero(np.diff(queries, prepend=-1))
+        runs = zip(firsts, np.split(targets, firsts)[1:], strict=True)
+        return np.concatenate([np.empty(0), *(self._rows(queries[[first]], run)[0] for first, run in runs)])
+
+    def block(self, queries: Indexes, start: int = 0) -> Scores:
+        return self._rows(queries, np.arange(start, self.size))
+
+
+@measure("align")
+def align(melodies: Melodies) -> Scorer:
+    """The best note-by-note alignment, in any key, from 0 to 1.
+
+    A match counts by how near the pitches are, and by how alike the two notes are in metric weight, length,
+    place in the line and melodic context. The weights were fitted on the Meertens Tune Collections.
+    """
+    from similarity.alignment.scores import align_scores
+    from similarity.alignment.tracks import make_tracks
+
+    tracks = make_tracks(melodies)
+    return _ByRows(len(tracks), lambda queries, targets: align_scores(tracks, queries, tracks, targets))

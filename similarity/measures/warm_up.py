@@ -3,6 +3,7 @@
 from corpus.notation.melody import Bar, Event, Melody
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.rhythm import Meter, Value
+from similarity.alignment.pairing import align
 from similarity.measures import MEASURES
 
 
@@ -12,3 +13,4 @@ def warm_up() -> None:
     melody = Melody(events, (Bar(0, Meter(4, 4), Key()),))
     for measure in MEASURES.values():
         measure(melody, melody)
+    align(melody, melody)  # also compiles what marks matched notes and fragments

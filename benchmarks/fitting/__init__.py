@@ -1,0 +1,1 @@
+"""The steps of `python -m benchmarks.fit_family`."""

@@ -1,0 +1,40 @@
+"""Gradient descent for the networks in `similarity.alignment.network`."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from similarity.alignment.network import Network
+
+
+def new_network(sizes: list[int], random: np.random.Generator) -> Network:
+    return [
+        np.vstack([random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]).astype(np.float32)
+        for inputs, outputs in pairwise(sizes)
+    ]
+
+
+def gradients(network: Network, values: list[np.ndarray], slope: np.ndarray) -> list[np.ndarray]:
+    """From the network's `activations` and the loss's slope at its outputs."""
+    result = []
+    for layer, inputs in zip(reversed(network), reversed(values[:-1]), strict=True):
+        result.append(np.vstack([inputs.T @ slope, slope.sum(0)]))
+        if layer is not network[0]:
+            slope = (slope @ layer[:-1].T) * (inputs > 0)
+    return result[::-1]
+
+
+class Adam:
+    """Kingma and Ba's method, with weight decay and a rate that falls to 0 at the last of `steps`."""
+
+    def __init__(self, weights: list[np.ndarray], steps: int, rate: float, decay: float = 0) -> None:
+        self.weights, self.steps, self.rate, self.decay, self.done = weights, steps, rate, decay, 0
+        self.moments = [(np.zeros_like(weight), np.zeros_like(weight)) for weight in weights]
+
+    def step(self, slopes: list[np.ndarray]) -> None:
+        self.done += 1
+        rate = self.rate * min(self.done / 20, 1 - self.done / self.steps)
+        for weight, slope, (mean, square) in zip(self.weights, slopes, self.moments, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            weight -= rate * (mean / (np.sqrt(square / (1 - 0.99**self.done)) + 1e-8) + self.decay * weight)

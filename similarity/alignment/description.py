@@ -1,0 +1,117 @@
+"""What is known about each note before it is compared: its place in the meter, the line and the tune.
+
+Nothing here depends on the key, and only the meter's own columns on the note values chosen for writing.
+All melodies are described together, as columns with a row for each note.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from corpus.notation.melody import Melody
+
+
+class Columns(NamedTuple):
+    melody: np.ndarray
+    midi: np.ndarray
+    length: np.ndarray  # quarter notes until the next note, or the duration of the last
+    sounding: np.ndarray  # the duration in quarter notes
+    line: np.ndarray
+    strength: np.ndarray  # NaN in free meter, as are the next two
+    phase: np.ndarray  # how far through the bar, from 0 to 1
+    beats: np.ndarray  # the meter's upper number
+
+
+def gather_columns(melodies: Sequence[Melody]) -> Columns:
+    def joined(parts: Iterable[Iterable[float]]) -> np.ndarray:
+        return np.fromiter(chain.from_iterable(parts), np.float64)
+
+    counts, bar_counts = [len(m) for m in melodies], [len(m.bars) for m in melodies]
+    melody = np.repeat(np.arange(len(melodies)), counts)
+    ticks = joined([[m.ticks for m in melodies]])[melody]
+    onset, duration = joined(m.notes.onset for m in melodies), joined(m.notes.duration for m in melodies)
+    bar = joined(m.notes.bar for m in melodies).astype(int) + np.cumsum([0, *bar_counts])[melody]
+    meters = [b.meter for m in melodies for b in m.bars]
+    beats, unit = joined((m.count, m.unit) if m else (np.nan, np.nan) for m in meters).reshape(-1, 2)[bar].T
+    return Columns(
+        melody,
+        joined(m.notes.midi for m in melodies).astype(int),
+        np.where(np.diff(melody, append=-1) == 0, np.diff(onset, append=0), duration) / ticks,
+        duration / ticks,
+        joined(m.notes.line for m in melodies).astype(int),
+        joined(m.beat_strengths for m in melodies),
+        (onset - joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
+        beats,
+    )
+
+
+class _Groups:
+    """Notes that follow each other in groups: the melodies, or the lines."""
+
+    def __init__(self, begins: np.ndarray, length: np.ndarray) -> None:
+        self.index, self._length = np.cumsum(begins) - 1, length
+        self._starts = np.flatnonzero(begins)
+        self.count = np.diff(self._starts, append=len(begins))[self.index]
+        self.first = self._starts[self.index]
+        self.last = self.first + self.count - 1
+        self.length = self.total(length)
+        elapsed = np.cumsum(length) - length
+        self.place = (elapsed - elapsed[self.first]) / self.length
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self._starts)[self.index]
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self.total(values * self._length) / self.length
+
+    def neighbour(self, steps: int) -> np.ndarray:
+        return np.clip(np.arange(len(self.index)) + steps, self.first, self.last)
+
+
+def describe_notes(columns: Columns) -> np.ndarray:
+    """A row for each note, of numbers that mostly lie between -1 and 1."""
+    note = np.arange(len(columns.midi))
+    new_melody = np.diff(columns.melody, prepend=-1) != 0
+    tune = _Groups(new_melody, columns.length)
+    line = _Groups(new_melody | (np.diff(columns.line, prepend=-1) != 0), columns.length)
+    near = {steps: tune.neighbour(steps) for steps in (-3, -2, -1, 1, 2, 3)}
+    midi = columns.midi - columns.midi[tune.first]
+    height = midi - tune.mean(midi)
+    length = np.log2(columns.length * tune.count / tune.length)
+    free = np.isnan(columns.strength)
+    strength, phase = np.nan_to_num(columns.strength, nan=0.4), np.nan_to_num(2 * np.pi * columns.phase)
+
+    rows = [free, columns.beats % 3 == 0, columns.beats == 3, np.cos(phase) * ~free, np.sin(phase)]
+    rows += [strength == 1, strength == 0.5, strength == 0.25, strength[near[-1]], strength[near[1]]]
+    rows += [np.log2(strength) / 2, (np.log2(strength) - tune.mean(np.log2(strength))) / 2]
+    rows += [length, length[near[-1]], length[near[1]], columns.sounding < columns.length]
+    rows += [note == line.first, note == line.first + 1, note == line.last, note == line.last - 1]
+    for place in (line.place, tune.place):
+        rows += [np.cos(np.pi * place), np.cos(2 * np.pi * place), np.sin(2 * np.pi * place)]
+    rows += [line.first == tune.first, line.last == tune.last, columns.line % 2, 1 / (1 + columns.line)]
+    rows += [np.log2(line.count / 9), np.log2(tune.count / 64), line.count == tune.count]
+    rows += [np.tanh((midi[other] - midi) / 4) for other in near.values()]
+    for step in (midi[near[-1]] - midi, midi[near[1]] - midi):
+        rows += [np.sign(step), step == 0, abs(step) > 2]
+    rows += [height / 4, line.mean(height) / 3, height[line.last] / 4, midi == midi[line.last]]
+    rows += [(midi - midi[tune.last]) % 12 == 0]
+    rows += _scale_around(midi, columns.length / tune.length, tune.index)
+    rows += _repetition(midi, near, tune.index)
+    return np.clip(np.array(rows, np.float32).T, -3, 3)
+
+
+def _scale_around(midi: np.ndarray, share: np.ndarray, melody: np.ndarray) -> list[np.ndarray]:
+    """How much the melody uses each pitch class above a note. This tells its degree without naming a key."""
+    used = 2 * np.sqrt(np.bincount(melody * 12 + midi % 12, share, 12 * (melody[-1] + 1)))
+    return [used[melody * 12 + (midi + above) % 12] - 0.5 for above in range(12)]
+
+
+def _repetition(midi: np.ndarray, near: dict[int, np.ndarray], melody: np.ndarray) -> list[np.ndarray]:
+    """Whether the seven pitches around a note were heard before, and how often the melody has them."""
+    passage = melody * 32 + midi % 32
+    for other in near.values():
+        passage = passage * 32 + midi[other] % 32
+    _, first, same, times = np.unique(passage, return_index=True, return_inverse=True, return_counts=True)
+    return [first[same] != np.arange(len(midi)), np.log2(times[same])]

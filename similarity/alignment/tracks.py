@@ -1,0 +1,66 @@
+"""`Tracks`: melodies in the form that the alignment reads, twenty bytes to a note."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from corpus.notation.melody import Melody
+from similarity.alignment.description import Columns, describe_notes, gather_columns
+from similarity.alignment.kernel import CHANNELS, ENTRY, LENGTH, PACE, PITCH, UNIT, WIDTH
+from similarity.alignment.network import fitted, predict
+
+PACE_STEPS = 8  # to a doubling of length
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    notes: np.ndarray
+    starts: np.ndarray  # each melody's first note, followed by the number of notes
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, melody: int) -> np.ndarray:
+        return self.notes[self.starts[melody] : self.starts[melody + 1]]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @cached_property
+    def energies(self) -> np.ndarray:
+        """Each melody's sum of squared channels, from which its score with itself follows."""
+        channels = self.notes[:, CHANNELS:]
+        squares = np.einsum("ij,ij->i", channels, channels, dtype=np.int32)
+        return np.add.reduceat(squares, self.starts[:-1])
+
+
+def join_tracks(melodies: Sequence[np.ndarray]) -> Tracks:
+    """From each melody's own notes, as `tracks[melody]` gives them."""
+    notes = np.concatenate([np.empty((0, WIDTH), np.int8), *melodies])
+    return Tracks(notes, np.cumsum([0, *map(len, melodies)], dtype=np.int64))
+
+
+def make_tracks(melodies: Iterable[Melody]) -> Tracks:
+    parts, lengths, remaining = [np.empty((0, WIDTH), np.int8)], [0], iter(melodies)
+    while batch := list(islice(remaining, 64)):
+        columns = gather_columns(batch)
+        parts.append(encode_notes(columns, predict(fitted("notes"), describe_notes(columns))))
+        lengths += map(len, batch)
+    return Tracks(np.concatenate(parts), np.cumsum(lengths, dtype=np.int64))
+
+
+def encode_notes(columns: Columns, outputs: np.ndarray) -> np.ndarray:
+    """`outputs` holds the network's entry cost and channels for each note."""
+    notes = np.empty((len(columns.midi), WIDTH), np.int8)
+    notes[:, PITCH] = np.clip(columns.midi, 0, 127)
+    mean_length = np.bincount(columns.melody, columns.length) / np.bincount(columns.melody)
+    notes[:, LENGTH] = np.clip(np.rint(16 * columns.length / mean_length[columns.melody]), 1, 127)
+    pace = np.diff(np.log2(columns.length), prepend=0) * (np.diff(columns.melody, prepend=-1) == 0)
+    notes[:, PACE] = np.clip(np.rint(PACE_STEPS * pace), -127, 127)
+    notes[:, ENTRY:] = np.clip(np.rint(UNIT * outputs), -127, 127)
+    notes[:, ENTRY] = np.maximum(notes[:, ENTRY], 0)
+    return notes
