@@ -1,7 +1,8 @@
 """Each reader's speed beside music21's on the same files: `python -m benchmarks.formats [--agreement]`.
 
-Needs TUNEKIN_TEST_DATA. Times are CPU times, for the tunes that music21 can read. Ours include proposing
-lines. music21 reads neither Plaine & Easie nor EsAC, so Verovio stands in there.
+Needs TUNEKIN_TEST_DATA. Times are CPU times, for the tunes that music21 can read. The ratio is for reading
+alone; the last column adds proposing lines where a file marks none, which the other readers do not do.
+music21 reads neither Plaine & Easie nor EsAC, so Verovio stands in there.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +21,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import verovio
 from music21 import converter
 
-from corpus.notation.reading import read_file
+from corpus.notation.reading import READERS, read_file
+from corpus.notation.text import decode_text
 from corpus.notation.writers import mei
 from tests.corpus.notation.readers import oracles
 
@@ -32,6 +35,13 @@ def seconds(read: Callable[[bytes], object], files: list[bytes]) -> float:
             read(data)
         times.append(process_time() - start)
     return min(times)
+
+
+def by_tunekin(extension: str, data: bytes) -> object:
+    reader = READERS[extension]
+    module = import_module(f"corpus.notation.readers.{reader.module}")
+    content = data if reader.binary else decode_text(data)
+    return module.read(module.tunes(content)[0] if hasattr(module, "tunes") else content)
 
 
 def by_music21(kind: str, data: bytes) -> object:
@@ -84,11 +94,12 @@ def compare_speed(folder: Path, tunes: list[str]) -> None:
         other = partial(by_verovio, toolkit, kind) if peer == "Verovio" else partial(by_music21, kind)
         samples = [data for data in samples if readable(other, data)]
         assert all(read_file(f"a{extension}", data)[0].melody for data in samples)
-        ours, theirs = seconds(partial(read_file, f"a{extension}"), samples), seconds(other, samples)
+        ours, theirs = seconds(partial(by_tunekin, extension), samples), seconds(other, samples)
+        lined = seconds(partial(read_file, f"a{extension}"), samples)
         each = 1000 / len(samples)
         print(
             f"{name:22}{len(samples):3} files  Tunekin {ours * each:6.2f} ms  "
-            f"{peer} {theirs * each:7.2f} ms  ratio {theirs / ours:5.1f}"
+            f"{peer} {theirs * each:7.2f} ms  ratio {theirs / ours:5.1f}  with lines {theirs / lined:5.1f}"
         )
 
 

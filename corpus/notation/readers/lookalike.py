@@ -14,8 +14,8 @@ _KINDS = [
     ("a recording", (), rb"\A(?:ID3[\x02-\x04]|OggS|fLaC|RIFF....WAVE)"),
     ("a word processor's document", (), rb"\A(?:\{\\rtf|\xd0\xcf\x11\xe0)"),
     ("a web page", (), rb"(?i)\A\W{0,9}<(?:!doctype html|html)"),
-    ("MusicXML", (".musicxml", ".xml"), rb"\A\W{0,99}<(?:.*<)?score-(?:part|time)wise"),
-    ("MEI", (".mei", ".xml"), rb"\A\W{0,99}<(?:.*<)?mei(?:Corpus)?[\s>]"),
+    ("MusicXML", (".musicxml", ".xml"), rb"\A\W{0,99}<(?:.*?<)??score-(?:part|time)wise"),
+    ("MEI", (".mei", ".xml"), rb"\A\W{0,99}<(?:.*?<)??mei(?:Corpus)?[\s>]"),
     ("kern", (".krn", ".kern"), rb"(?:^|\t)\*\*kern\s"),
     ("ABC", (".abc",), rb"^X: ?\d+\s"),
     ("Plaine & Easie", (".pae",), rb"^@data:"),
@@ -25,7 +25,8 @@ _KINDS = [
 
 def refuse_mislabelled(extension: str, data: bytes) -> None:
     for name, extensions, pattern in _KINDS:
-        if re.search(pattern, data[:_HEAD], re.MULTILINE | re.DOTALL):
+        find = re.match if rb"\A" in pattern else re.search
+        if find(pattern, data[:_HEAD], re.MULTILINE | re.DOTALL):
             if extension in extensions:
                 return
             advice = f"Rename it to end in {extensions[0]}." if extensions else "That is not a music format."

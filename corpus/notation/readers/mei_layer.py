@@ -11,7 +11,7 @@ from fractions import Fraction
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
-from corpus.notation.readers.staff import Accidentals, Staff, Symbol, key_of, syllable
+from corpus.notation.readers.staff import MICROTONES, Accidentals, Staff, Symbol, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, text_of
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -21,6 +21,7 @@ _LENGTHS = {"long": Fraction(16), "breve": Fraction(8)} | {str(2**n): Fraction(4
 _ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
 _MICROTONES = {"su": 1, "sd": 0, "fu": 0, "fd": -1, "nu": 0, "nd": 0, "1qf": 0, "3qf": -1, "1qs": 0, "3qs": 1}
 _EDITORIAL = {"add", "corr", "damage", "expan", "lem", "orig", "rdg", "reg", "restore", "sic", "supplied"}
+_HOLDERS = {"section", "staff", "layer", "beam", "tuplet", "chord"}
 _UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "fTrem")
 
 
@@ -32,6 +33,10 @@ def children(parent: Element) -> Iterator[Element]:
                 yield from children(reading)
         elif child.tag in _EDITORIAL or child.tag in ("unclear", "subst"):
             yield from children(child)
+        elif child.tag in _HOLDERS and not len(child) and (child.get("copyof") or child.get("sameas")):
+            raise NotationError(
+                f"A <{child.tag}> that only points at another is not read. Write its notes out."
+            )
         else:
             yield child
 
@@ -47,6 +52,7 @@ def tuplet_ratio(element: Element) -> tuple[int, int]:
 class Layers:
     def __init__(self, notes: dict[str, Symbol], ties: dict[str, str], remarks: set[str]) -> None:
         self.staff = Staff()
+        self.in_tuplets: list[Symbol] = []  # by their own word; a <tupletSpan> must give the ratio
         self._notes, self._ties, self._remarks = notes, ties, remarks
         self._accidentals = Accidentals()
         self._held: dict[int, tuple[Pitch, ...]] = {}  # by layer
@@ -103,50 +109,63 @@ class Layers:
 
     def _symbol(self, element: Element, tuplet: tuple[int, int], grace: bool) -> None:
         notes = [element] if element.tag == "note" else [c for c in children(element) if c.tag == "note"][:32]
-        timed = next((e for e in (element, *notes) if e.get("dur")), element)
+        timed = element if element.get("dur") or not notes else notes[0]
         value = timed.get("dur") or ("8" if grace else self._defaults.get("dur"))
         if value is None and element.tag == "space":
             return
         if value not in _LENGTHS:
             raise NotationError(f"A <{element.tag}> has no duration that can be read.")
-        dots = integer(timed.get("dots"), "dots") if "dots" in timed.attrib else len(timed.findall("dot"))
+        dots = (
+            integer(timed.get("dots"), "dots") if timed.get("dots") else [c.tag for c in timed].count("dot")
+        )
         pitches = tuple(self._pitch(note) for note in notes)
         symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, grace=grace))
         marks = (
             ["hidden"] if element.tag == "space" or (not notes and element.get("visible") == "false") else []
         )
-        for owner in {element: None, **dict.fromkeys(notes)}:
-            reference = f"#{owner.get(ID)}"
-            self._notes[reference] = symbol
-            if reference in self._ties or re.search("[im]", owner.get("tie", "")):
-                symbol.ties += pitches if owner is element else (pitches[notes.index(owner)],)
-            slurs, signs = owner.get("slur", ""), owner.get("artic", "").split()
-            symbol.slur_starts += slurs.count("i")
-            symbol.slur_stops += slurs.count("t")
-            signs += [sign.get("artic") for sign in owner.iterchildren("artic")]
-            marks += [_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS]
-            marks += ["fermata"] * ("fermata" in owner.attrib)
-            symbol.lyric = symbol.lyric or self._lyric(owner)
+        self._signs(element, symbol, pitches, marks)
+        if element.tag == "chord":
+            for note, pitch in zip(notes, pitches, strict=True):
+                self._signs(note, symbol, (pitch,), marks)
         symbol.marks = tuple(marks)
         if not grace:
             self._held[self._layer] = symbol.ties
+
+    def _signs(self, owner: Element, symbol: Symbol, pitches: tuple[Pitch, ...], marks: list[str]) -> None:
+        """What a note, or a whole chord, says of ties, slurs, articulation and words."""
+        given = dict(owner.items())
+        reference = f"#{given.get(ID)}"
+        self._notes[reference] = symbol
+        if reference in self._ties or given.get("tie", "").strip("t "):
+            symbol.ties += pitches
+        if "tuplet" in given:
+            self.in_tuplets.append(symbol)
+        if slurs := given.get("slur"):
+            symbol.slur_starts += slurs.count("i")
+            symbol.slur_stops += slurs.count("t")
+        signs = given.get("artic", "").split()
+        if len(owner):
+            signs += [sign.get("artic") for sign in owner.iterchildren("artic")]
+            symbol.lyric = symbol.lyric or self._lyric(owner)
+        symbol.lyric = symbol.lyric or given.get("syl", "")
+        marks += [_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS]
+        marks += ["fermata"] * ("fermata" in given)
 
     def _pitch(self, note: Element) -> Pitch:
         letter = note.get("pname", "").upper()
         if len(letter) != 1 or letter not in "ABCDEFG":
             raise NotationError("A note has no pitch name.")
         octave = integer(note.get("oct.ges") or note.get("oct") or self._defaults.get("oct"), "an octave")
-        signs = [note, *note.iter("accid")]
-        printed, sounding = (
-            self._alter(next(filter(None, (sign.get(name) for sign in signs)), None))
-            for name in ("accid", "accid.ges")
-        )
-        pitch = self._accidentals.pitch(letter, printed, octave, self._held.get(self._layer, ()))
-        return pitch if sounding is None else Pitch.spelled(letter, sounding, octave)
+        printed = sounding = None
+        for sign in note.iter("note", "accid") if len(note) else [note]:
+            printed, sounding = sign.get("accid", printed), sign.get("accid.ges", sounding)
+        alter = self._alter(sounding)
+        pitch = self._accidentals.pitch(letter, self._alter(printed), octave, self._held.get(self._layer, ()))
+        return pitch if alter is None else Pitch.spelled(letter, alter, octave)
 
     def _alter(self, accidental: str | None) -> int | None:
         if accidental in _MICROTONES:
-            self._remarks.add("Microtones are read as the next semitone towards the natural note.")
+            self._remarks.add(MICROTONES)
             return _MICROTONES[accidental]
         if accidental and accidental not in _ALTERS:
             raise NotationError(f"The accidental “{accidental[:20]}” is not read.")
@@ -160,4 +179,4 @@ class Layers:
                 self._verse = verse.get("n", "1")
                 goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
                 return syllable(map(text_of, parts), parts[0].get("wordpos") in ("m", "t"), goes_on)
-        return note.get("syl", "")
+        return ""

@@ -31,6 +31,10 @@ class Music:
                 "The MEI has no measures with notes. Mensural notation and neumes are not read."
             )
         self._signs(score)
+        if any(s.actual == s.normal and not s.grace for one in self._staves.values() for s in one.in_tuplets):
+            raise NotationError(
+                "Notes are marked as a tuplet, but no <tuplet> or <tupletSpan> gives its ratio."
+            )
 
     @property
     def staves(self) -> list[Staff]:

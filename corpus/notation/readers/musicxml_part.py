@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.lengths import dotted, meter_of
 from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG
-from corpus.notation.readers.staff import Staff, Symbol, hidden_rest, key_of, syllable
+from corpus.notation.readers.staff import MICROTONES, Staff, Symbol, hidden_rest, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, number
 from corpus.notation.rhythm import Meter
 
@@ -24,7 +25,7 @@ class Part:
         self.staves = {1: Staff(name)}
         self.remarks: set[str] = set()
         self._name = name
-        self._divisions: Fraction | None = None
+        self._divisions: str | None = None
         self._meter: Meter | None = None
         self._key = Key()
         self._ending = ""
@@ -45,21 +46,24 @@ class Part:
                     _join(last, symbol)
                     continue
                 place = (_index(fields.get("staff")), _index(fields.get("voice")))
-                if now > ends[place]:
+                follows = now is ends[place]
+                if not follows and now > ends[place]:
                     layers[place] += _gap(now - ends[place])
-                elif now < ends[place] and length:
+                elif not follows and now < ends[place] and length:
                     # Some programs write every layer as voice 1.
                     place = (place[0], place[1] + 100 * len(layers))
                     layers[place] += _gap(now)
                 layers[place].append(last := symbol)
-                now = ends[place] = now + length
+                now += length
+                ends[place] = ends[place] if symbol.grace and now < ends[place] else now
                 signs = signs or (self._meter, self._key)
             elif element.tag in ("backup", "forward"):
-                length = self._quarters(element.findtext("duration"))
+                length = _quarters(element.findtext("duration"), self._divisions)
+                end = max(end, now)
                 now = max(now - length, Fraction(0)) if element.tag == "backup" else now + length
             elif element.tag == "attributes":
                 self._attributes(element)
-            end = max(end, now)
+        end = max(end, now)
         for place, symbols in layers.items():
             symbols += _gap(end - ends[place])
         if upbeat and not self.staves[1].measures:
@@ -117,8 +121,7 @@ class Part:
         return style, opens_repeat, ending
 
     def _attributes(self, attributes: Element) -> None:
-        if divisions := attributes.findtext("divisions"):
-            self._divisions = number(divisions, "<divisions>")
+        self._divisions = attributes.findtext("divisions") or self._divisions
         if fifths := attributes.findtext("key/fifths"):
             self._key = key_of(integer(fifths, "a key signature"), attributes.findtext("key/mode", ""))
         if (time := attributes.find("time")) is not None:
@@ -133,31 +136,18 @@ class Part:
             unit = max((term.unit for term in terms), default=0)
             self._meter = meter_of(sum(t.count * unit // t.unit for t in terms), unit) if terms else None
 
-    def _quarters(self, duration: str | None) -> Fraction:
-        divisions = number(duration, "a duration")
-        if not self._divisions or self._divisions < 0 or divisions < 0:
-            raise NotationError("A duration is negative, or no <divisions> says what it is measured in.")
-        return divisions / self._divisions
-
-    def _rounding(self, length: Fraction) -> Fraction:
-        return max(1 / (self._divisions or Fraction(1)), length / 25)
-
     def _note(self, note: Element, fields: dict[str, Element]) -> tuple[Symbol, Fraction]:
         """The note, and how far it moves the file's own clock, which may be rounded."""
-        grace = "grace" in fields
-        length = Fraction(0) if grace else self._quarters(note.findtext("duration"))
-        symbol = Symbol((), _unrounded(length) or Fraction(1, 2), grace=not length)
-        if "type" in fields and (plain := _TYPES.get(fields["type"].text)):
-            value = Symbol((), dotted(plain, len(note.findall("dot")) if "dot" in fields else 0))
-            if (tuplet := fields.get("time-modification")) is not None:
-                value.actual = max(integer(tuplet.findtext("actual-notes"), "a tuplet"), 1)
-                value.normal = integer(tuplet.findtext("normal-notes"), "a tuplet")
-            if (
-                not length
-                or value.quarters == length
-                or abs(value.quarters - length) < self._rounding(length)
-            ):
-                symbol, value.grace = value, not length
+        grace, tuplet = "grace" in fields, fields.get("time-modification")
+        length, value, actual, normal = _rhythm(
+            "0" if grace else fields["duration"].text if "duration" in fields else None,
+            self._divisions,
+            fields["type"].text if "type" in fields else None,
+            len(note.findall("dot")) if "dot" in fields else 0,
+            "1" if tuplet is None else tuplet.findtext("actual-notes"),
+            "1" if tuplet is None else tuplet.findtext("normal-notes"),
+        )
+        symbol = Symbol((), value, actual, normal, grace=not length)
         if "pitch" in fields and ("cue" not in fields or grace):
             symbol.pitches = (self._pitch(fields["pitch"]),)
         elif note.get("print-object") == "no" or "cue" in fields:
@@ -170,27 +160,62 @@ class Part:
             symbol.lyric = self._lyric(note)
         return symbol, length
 
-    def _pitch(self, pitch: Element) -> Pitch:
-        fields = {child.tag: child.text for child in pitch}
-        letter, alter = (
-            (fields.get("step") or "").strip().upper(),
-            number(fields.get("alter", "0"), "<alter>"),
-        )
-        if len(letter) != 1 or letter not in "ABCDEFG":
-            raise NotationError(f"“{letter[:20]}” is not a note name.")
-        if alter.denominator != 1:
-            self.remarks.add("Microtones are read as the next semitone towards the natural note.")
-        return Pitch.spelled(letter, int(alter), integer(fields.get("octave"), "an octave"))
+    def _pitch(self, element: Element) -> Pitch:
+        fields = {child.tag: child.text for child in element}
+        pitch, exact = _spelled(fields.get("step") or "", fields.get("alter", "0"), fields.get("octave"))
+        if not exact:
+            self.remarks.add(MICROTONES)
+        return pitch
 
     def _lyric(self, note: Element) -> str:
         """The syllable of the verse that the part begins with."""
         for lyric in note.iterchildren("lyric"):
-            words = [text.text for text in lyric.iterchildren("text") if text.text]
-            if words and self._verse in (None, lyric.get("number", "1")):
-                self._verse = lyric.get("number", "1")
-                places = [place.text for place in lyric.iterchildren("syllabic")] or [""]
+            verse, fields = lyric.get("number", "1"), [(child.tag, child.text) for child in lyric]
+            words = [text for tag, text in fields if tag == "text" and text]
+            if words and self._verse in (None, verse):
+                self._verse = verse
+                places = [text for tag, text in fields if tag == "syllabic"] or [""]
                 return syllable(words, places[0] in ("middle", "end"), places[-1] in ("begin", "middle"))
         return ""
+
+
+def _quarters(duration: str | None, divisions: str | None) -> Fraction:
+    count = number(duration, "a duration")
+    if count and (count < 0 or not divisions or number(divisions, "<divisions>") <= 0):
+        raise NotationError("A duration is negative, or no <divisions> says what it is measured in.")
+    return count and count / number(divisions, "<divisions>")
+
+
+@lru_cache(maxsize=1024)
+def _rhythm(
+    duration: str | None,
+    divisions: str | None,
+    kind: str | None,
+    dots: int,
+    actual: str | None,
+    normal: str | None,
+) -> tuple[Fraction, Fraction, int, int]:
+    """The duration, then the written length and tuplet. The duration wins if they differ beyond rounding."""
+    length = _quarters(duration, divisions)
+    if kind in _TYPES:
+        value, ratio = (
+            dotted(_TYPES[kind], dots),
+            (max(integer(actual, "a tuplet"), 1), integer(normal, "a tuplet")),
+        )
+        if not length or abs(value * ratio[1] / ratio[0] - length) < max(
+            _quarters("1", divisions), length / 25
+        ):
+            return length, value, *ratio
+    return length, _unrounded(length) or Fraction(1, 2), 1, 1
+
+
+@lru_cache(maxsize=1024)
+def _spelled(step: str, alter: str | None, octave: str | None) -> tuple[Pitch, bool]:
+    """The pitch, and whether it is exact, which a microtone is not."""
+    letter, semitones = step.strip().upper(), number(alter, "<alter>")
+    if len(letter) != 1 or letter not in "ABCDEFG":
+        raise NotationError(f"“{letter[:20]}” is not a note name.")
+    return Pitch.spelled(letter, int(semitones), integer(octave, "an octave")), semitones.denominator == 1
 
 
 def _unrounded(length: Fraction) -> Fraction:

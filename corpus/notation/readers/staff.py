@@ -15,6 +15,8 @@ from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, MAX_SYMBOLS, TOO_LONG, TOO_SILENT
 from corpus.notation.rhythm import Meter
 
+MICROTONES = "Microtones are read as the next semitone towards the natural note."
+
 
 class Symbol(Struct, eq=False):
     """A note, a chord or, with no pitches, a rest."""
@@ -65,7 +67,7 @@ def key_of(sharps: int, mode: str = "") -> Key:
 
 def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
     """`Event.lyric` for the syllables that one note is sung to."""
-    text = "‿".join(part.strip() for part in parts)
+    text = "‿".join(map(str.strip, parts))
     if not text.strip("-"):
         return ""
     return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))

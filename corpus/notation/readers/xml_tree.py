@@ -3,12 +3,13 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeAlias
 
 from lxml import etree
 
 from corpus.notation.errors import NotationError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def parse(data: bytes) -> Element:
@@ -19,7 +20,7 @@ def parse(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise NotationError(f"The XML is damaged: {error.msg}.") from None
+        raise NotationError(f"The XML is damaged: {' '.join(error.msg.split())}.") from None
     subset = root.getroottree().docinfo.internalDTD
     if (subset is not None and subset.entities()) or next(root.iter(etree.Entity), None) is not None:
         raise NotationError("The XML uses entities of its own, which are not read.")
@@ -30,7 +31,9 @@ def parse(data: bytes) -> Element:
 
 
 def text_of(element: Element | None) -> str:
-    return "" if element is None else "".join(element.itertext()).strip()
+    if element is None:
+        return ""
+    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
 
 
 @lru_cache(maxsize=1024)

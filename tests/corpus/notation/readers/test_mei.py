@@ -79,3 +79,11 @@ def test_what_cannot_be_read_is_refused_and_not_skipped():
     assert "<beatRpt> is not read" in refusal(".mei", mei(mei_notes("c") + "<beatRpt/>"))
     assert "no duration" in refusal(".mei", mei('<note pname="c" oct="4"/>'))
     assert "no pitch name" in refusal(".mei", mei('<note dur="4"/>'))
+    assert "ratio" in refusal(".mei", mei(mei_notes("c", 8, 'tuplet="i1"')))
+    assert "only points at another" in refusal(".mei", mei(mei_notes("c") + '<beam copyof="#b"/>'))
+
+
+def test_a_bar_that_a_system_break_divides_is_one_bar():
+    score = mei(mei_notes("cde"), mei_notes("f")).replace('<measure n="1"', '<measure n="1" right="invis"')
+    assert len(read(".mei", score).bars) == 2
+    assert len(read(".mei", score.replace('<measure n="2"', '<measure n="1"')).bars) == 1
