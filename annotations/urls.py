@@ -8,4 +8,5 @@ urlpatterns = [
     path("", include("annotations.views.drafts")),
     path("", include("annotations.views.rounds")),
     path("", include("annotations.views.discussion")),
+    path("", include("annotations.views.research.urls")),
 ]

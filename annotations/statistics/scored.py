@@ -1,0 +1,123 @@
+"""`Scored`: ratings beside the measures' scores.
+
+A *passage* is what a rating is about: a comparison's whole melodies (both lines 0) or a pair of their lines.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annotations.statistics.file import CELLS
+from annotations.statistics.groups import figures, ratio, sums
+from annotations.statistics.items import describe
+from annotations.statistics.ratings import LINE_BITS, SCOPES, Floats, Integers, Ratings
+from corpus.tabular.table import Cell, Table
+
+ITEM_COLUMNS = (
+    "round",
+    "norm",
+    "reference",
+    "variant",
+    "dimension",
+    "reference_line",
+    "variant_line",
+    "ratings",
+    "mean",
+)
+RATER_PREFIX = "rating_"
+
+
+def passage_key(comparison_pk: Any, reference_line: Any = 0, variant_line: Any = 0) -> Any:
+    """One number for a passage, or an array of them."""
+    return (comparison_pk << LINE_BITS | variant_line) << LINE_BITS | reference_line
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    ratings: Ratings
+    passages: Integers  # their keys, in order
+    scores: Mapping[str, Floats]  # by measure, with a value for each passage
+
+    def at(self, keys: Integers, measure: str) -> Floats:
+        """The scores of these passages. A line with no counterpart has none."""
+        places = np.searchsorted(self.passages, keys).clip(max=len(self.passages) - 1)
+        return np.where(self.passages[places] == keys, self.scores[measure][places], np.nan)
+
+    @cached_property
+    def comparison_pks(self) -> Integers:
+        return np.array([compared.pk for compared in self.ratings.comparisons], np.int64)
+
+    @cached_property
+    def item_passages(self) -> Integers:
+        items = self.ratings.items
+        return passage_key(self.comparison_pks[items.comparison], items.reference_line, items.variant_line)
+
+    @cached_property
+    def item_means(self) -> Floats:
+        """The mean of each item's submitted numeric ratings."""
+        items = self.ratings.items
+        return ratio(np.arange(3) @ items.counts, items.numeric)
+
+
+def scored_item_table(scored: Scored, chosen: Integers | None = None) -> Table:
+    """A row for each rated item, or each chosen one, with every rater's value and every measure's score."""
+    ratings = scored.ratings
+    items = np.arange(len(ratings.items.scope)) if chosen is None else chosen
+    items = items[(ratings.items.numeric + ratings.items.not_applicable)[items] > 0]
+    columns = [
+        scored.item_means[items],
+        *(scored.at(scored.item_passages[items], name) for name in scored.scores),
+    ]
+
+    def rows() -> Iterator[list[Cell]]:
+        numbers = zip(ratings.items.numeric[items].tolist(), *map(figures, columns), strict=True)
+        for item, (count, mean, *scores) in zip(describe(ratings, items), numbers, strict=True):
+            values = [CELLS[item.values[rater]] if rater in item.values else None for rater in ratings.raters]
+            yield [
+                *item.compared[:4],
+                item.scope,
+                item.reference_line,
+                item.variant_line,
+                count,
+                mean,
+                *values,
+                *scores,
+            ]
+
+    return Table(
+        [*ITEM_COLUMNS, *(RATER_PREFIX + rater for rater in ratings.raters), *scored.scores],
+        rows(),
+        "Rated items and their scores",
+        ["Only submitted ratings count. NA is not applicable, and an empty cell is unrated or undefined."],
+    )
+
+
+def scored_comparison_table(scored: Scored, chosen: Integers) -> Table:
+    """A row for each chosen comparison: its mean rating in each dimension, and optiP."""
+    ratings, items = scored.ratings, scored.ratings.items
+    size, rated = len(ratings.comparisons), items.numeric > 0
+    scopes = np.flatnonzero(np.bincount(items.scope[rated]))
+    wanted = np.zeros(size, bool)
+    wanted[chosen] = True
+    used = np.flatnonzero(rated & wanted[items.comparison])
+
+    def means(among: Integers, values: Floats) -> list[Cell]:
+        return figures(ratio(*sums(items.comparison[among], size, [values, np.ones(len(among))]))[chosen])
+
+    columns = [
+        means(among, scored.item_means[among]) for s in scopes for among in [used[items.scope[used] == s]]
+    ]
+    lines = used[items.variant_line[used] > 0]
+    passages, first = np.unique(scored.item_passages[lines], return_index=True)
+    whole = figures(scored.at(passage_key(scored.comparison_pks[chosen]), "optiP"))
+    numbers = zip(*columns, whole, means(lines[first], scored.at(passages, "optiP")), strict=True)
+    return Table(
+        ["norm", "reference", "variant", *(SCOPES[scope] for scope in scopes), "optiP", "optiP_line"],
+        [(*ratings.comparisons[index][1:4], *row) for index, row in zip(chosen, numbers, strict=True)],
+        "Mean ratings and optiP",
+        ["optiP is for the whole melodies, and optiP_line is its mean over the rated pairs of lines."],
+        decimals=2,
+    )

@@ -1,0 +1,88 @@
+"""Fitting a hybrid measure. The recipe is in the address, so a fit can be linked to."""
+
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotations.domain.research_hybrids import PREDICTORS, Recipe, fit_round, save_fit
+from annotations.domain.research_scores import scored_round
+from annotations.statistics.ratings import SCOPES
+from annotations.views.research.rounds import closed_round, wait_for_scores
+from corpus.downloads import requested_download
+from corpus.errors import Refused
+from corpus.roles import RESEARCHER, SignedInRequest, role_required
+from corpus.tabular.table import Table
+from similarity.measures.simile import OPTIP
+
+_USUAL_DIMENSIONS = ("rhythm_line", "contour_line", "motifs_line")
+
+
+class RecipeForm(forms.Form):
+    dimension = forms.MultipleChoiceField(
+        label="Predict the mean rating of",
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose a dimension."},
+    )
+    measure = forms.MultipleChoiceField(
+        label="From these measures",
+        choices=[(name, name) for name in PREDICTORS],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose a measure."},
+    )
+    products = forms.BooleanField(label="Also from the product of each pair, as in optiP", required=False)
+
+    def __init__(self, data: Any, rated: list[str]) -> None:
+        super().__init__(data, label_suffix="")
+        self.fields["dimension"].choices = [(name, name) for name in rated]  # type: ignore[attr-defined]
+
+    @property
+    def recipe(self) -> Recipe:
+        dimensions, measures = (
+            tuple(dict.fromkeys(self.cleaned_data[key])) for key in ("dimension", "measure")
+        )
+        return Recipe(dimensions, measures, self.cleaned_data["products"])
+
+
+@role_required(RESEARCHER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def hybrid_page(request: SignedInRequest, pk: int) -> HttpResponse:
+    round_ = closed_round(pk)
+    if not (scored := scored_round(round_)):
+        return wait_for_scores(request, round_)
+    items = scored.ratings.items
+    rated = [SCOPES[scope] for scope in np.unique(items.scope[items.numeric > 0])]
+    usual = {
+        "dimension": [name for name in rated if name in _USUAL_DIMENSIONS] or rated,
+        "measure": OPTIP.components,
+    }
+    form = RecipeForm(request.GET if request.GET.keys() - {"download"} else usual, rated)
+    context: dict[str, Any] = {"round": round_, "form": form, "has_ratings": bool(rated)}
+    if form.is_valid():
+        try:
+            fit = fit_round(scored, form.recipe)
+            weights = [(" × ".join(term.factors), term.weight) for term in fit.formula.terms]
+            offers = {
+                "errors": fit.errors,
+                "weights": Table(
+                    ["term", "weight"],
+                    [*weights, ("intercept", fit.formula.intercept)],
+                    "Weights, fitted to all norms",
+                ),
+            }
+            if download := requested_download(request, offers, prefix=f"{round_.name} hybrid"):
+                return download
+            context |= offers | {"fit": fit}
+            if request.method == "POST":
+                saved = save_fit(
+                    round_, scored, form.recipe, request.POST.get("name", "").strip(), by=request.user
+                )
+                messages.success(request, f"{saved.name} is saved, and now stands beside the other measures.")
+                return redirect("research-measures")
+        except Refused as refusal:
+            context["refusal"] = str(refusal)
+    return render(request, "annotations/research/hybrid.html", context)

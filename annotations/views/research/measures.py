@@ -1,0 +1,71 @@
+"""The list of measures, the saved hybrids' files, and the ranking on the site's own norms."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from corpus.charts.points import Estimate, dots_and_intervals
+from corpus.downloads import Offer, file_response, requested_download
+from corpus.roles import RESEARCHER, SignedInRequest, role_required
+from corpus.tabular.table import Table
+from similarity.domain import measure_ranking
+from similarity.domain.hybrids import delete_hybrid, site_measures
+from similarity.measures import MEASURES
+from similarity.models import SavedHybrid
+
+
+@role_required(RESEARCHER)
+@require_safe
+def measure_list(request: HttpRequest) -> HttpResponse:
+    text = request.GET.get("q", "").strip().casefold()
+    rows = [(m.name, " ".join(m.description.split())) for m in MEASURES.values()]
+    table = Table(
+        ["measure", "description"], [row for row in rows if text in " ".join(row).casefold()], "Built in"
+    )
+    if download := requested_download(request, {"measures": table}):
+        return download
+    saved = [
+        h
+        for h in SavedHybrid.objects.select_related("created_by")
+        if text in f"{h} {h.description}".casefold()
+    ]
+    return render(request, "annotations/research/measures.html", {"table": table, "hybrids": saved})
+
+
+@role_required(RESEARCHER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def saved_hybrid(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Its file for `--measure`, or by POST its deletion."""
+    saved = get_object_or_404(SavedHybrid, pk=pk)
+    if request.method != "POST":
+        return file_response(saved.hybrid.to_json(), saved.name, "json", "application/json")
+    delete_hybrid(saved, by=request.user)
+    messages.success(request, f"{saved.name} is deleted.")
+    return redirect("research-measures")
+
+
+@role_required(RESEARCHER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def ranking(request: SignedInRequest) -> HttpResponse:
+    if request.method == "POST":
+        measure_ranking.start_ranking(everything="everything" in request.POST, by=request.user)
+        return redirect("research-ranking")
+    job = measure_ranking.latest_ranking()
+    offers: dict[str, Offer] = {}
+    unranked: list[str] = []
+    if job and job.succeeded:
+        scores = {name: metrics["map"] for name, metrics in job.result["metrics"]}
+        estimates = [Estimate(name, scores[name]) for name in sorted(scores, key=lambda name: -scores[name])]
+        offers["ranking"] = measure_ranking.ranking_table(job.result)
+        offers["map"] = dots_and_intervals("Mean average precision", estimates, "map", include=(0, 1))
+        unranked = [name for name in site_measures() if name not in scores]
+    if download := requested_download(request, offers):
+        return download
+    context = {
+        "job": job,
+        "unranked": unranked,
+        "classified": measure_ranking.classified_count(),
+        "sample_size": measure_ranking.SAMPLE_SIZE,
+    }
+    return render(request, "annotations/research/ranking.html", context | offers)

@@ -1,0 +1,80 @@
+"""The closed rounds, a round's comparisons, and the wait for its scores."""
+
+from functools import partial
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from annotations.domain.research_scores import scored_round, scoring_job, start_scoring
+from annotations.models import Round
+from annotations.statistics.ratings import Integers
+from annotations.statistics.scored import Scored, scored_comparison_table, scored_item_table
+from corpus.downloads import requested_download
+from corpus.roles import RESEARCHER, role_required
+
+
+def closed_round(pk: int) -> Round:
+    return get_object_or_404(Round, pk=pk, status=Round.Status.CLOSED)
+
+
+def wait_for_scores(request: HttpRequest, round_: Round) -> HttpResponse:
+    # A download must not save this page as if it were the table.
+    status = 503 if "download" in request.GET else 200
+    context = {"round": round_, "job": scoring_job(round_)}
+    return render(request, "annotations/research/waiting.html", context, status=status)
+
+
+def comparison_links(scored: Scored, chosen: Integers) -> dict[tuple[int, str], str]:
+    pks = scored.comparison_pks[chosen].tolist()
+    return {(row, "variant"): reverse("research-comparison", args=[pk]) for row, pk in enumerate(pks)}
+
+
+@role_required(RESEARCHER)
+@require_safe
+def round_list(request: HttpRequest) -> HttpResponse:
+    rounds = Round.objects.filter(
+        status=Round.Status.CLOSED, name__icontains=request.GET.get("q", "").strip()
+    )
+    listed = rounds.annotate(size=Count("comparisons")).order_by("-pk")
+    page = Paginator(listed, 50).get_page(request.GET.get("page"))
+    return render(request, "annotations/research/rounds.html", {"page": page})
+
+
+@role_required(RESEARCHER)
+@require_safe
+def comparison_list(request: HttpRequest, pk: int) -> HttpResponse:
+    round_ = closed_round(pk)
+    if not (scored := scored_round(round_)):
+        return wait_for_scores(request, round_)
+    text = request.GET.get("q", "").strip().casefold()
+    found = np.flatnonzero(
+        [text in "\n".join(compared[1:4]).casefold() for compared in scored.ratings.comparisons]
+    )
+    items = np.flatnonzero(np.isin(scored.ratings.items.comparison, found)) if text else None
+    offers = {
+        "comparisons": partial(scored_comparison_table, scored, found),
+        "items": partial(scored_item_table, scored, items),
+    }
+    if download := requested_download(request, offers, prefix=round_.name):
+        return download
+    page = Paginator(range(len(found)), 40).get_page(request.GET.get("page"))
+    shown = found[list(page)]
+    context = {
+        "round": round_,
+        "page": page,
+        "table": scored_comparison_table(scored, shown),
+        "links": comparison_links(scored, shown),
+    }
+    return render(request, "annotations/research/comparisons.html", context)
+
+
+@role_required(RESEARCHER)
+@require_POST
+def score_again(request: HttpRequest, pk: int) -> HttpResponse:
+    start_scoring(closed_round(pk))
+    return redirect("research-round", pk)

@@ -1,0 +1,98 @@
+"""Ranking every measure by how well it finds the site's own norms."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from corpus.errors import Refused
+from corpus.jobs import enqueue, latest_job, report_progress
+from corpus.models import Job, MelodyRecord, MelodyVersion
+from corpus.roles import RESEARCHER, require
+from corpus.tabular.table import Table
+from similarity.domain.hybrids import site_measures
+from similarity.evaluation.metrics import METRICS
+from similarity.evaluation.retrieval import mean_metrics, query_rows, truth_from_norms
+from similarity.measures import Measure
+from similarity.measures.scorer import Scores
+
+SAMPLE_SIZE = 1000
+_KEY = "ranking"
+_SHOWN = [name for name in METRICS if name not in ("ap", "nrgb")]
+
+
+def classified_count() -> int:
+    return MelodyRecord.objects.filter(archived=False, norm__isnull=False).count()
+
+
+def start_ranking(*, everything: bool = False, by: User) -> Job:
+    """Unless `everything` is asked for, a large collection is ranked on a sample of its norms."""
+    require(by, RESEARCHER)
+    return enqueue(
+        rank_measures,
+        None if everything else SAMPLE_SIZE,
+        key=_KEY,
+        title="Ranking the measures",
+        by=by,
+        long=classified_count() > SAMPLE_SIZE / 2,
+        next_url=reverse("research-ranking"),
+    )
+
+
+def latest_ranking() -> Job | None:
+    return latest_job(rank_measures, key=_KEY)
+
+
+def rank_measures(sample_size: int | None) -> dict[str, Any]:
+    classified = MelodyRecord.objects.filter(archived=False, norm__isnull=False).order_by("pk")
+    members = defaultdict(list)
+    for norm, version in classified.values_list("norm", "current"):
+        members[norm].append(version)
+    norm_of: dict[int, int] = {}
+    for norm in random.Random(0).sample(list(members), len(members)):
+        if sample_size is None or len(norm_of) < sample_size:
+            norm_of |= dict.fromkeys(members[norm], norm)
+    versions = list(MelodyVersion.objects.filter(pk__in=norm_of).order_by("record"))
+    truth = truth_from_norms([norm_of[version.pk] for version in versions])
+    norms = len(set(norm_of.values()))
+    if norms < 2 or not truth:
+        raise Refused("It takes at least two norms, and two melodies in one of them.")
+    melodies, measures = [version.melody for version in versions], site_measures()
+
+    def rows(place: int, measure: Measure) -> Iterator[tuple[int, Scores]]:
+        for done, row in enumerate(query_rows(measure.prepare(melodies), truth), place * len(truth)):
+            report_progress(done, len(measures) * len(truth), measure.name)
+            yield row
+
+    return {
+        "metrics": [
+            [m.name, mean_metrics(rows(place, m), truth)] for place, m in enumerate(measures.values())
+        ],
+        "queries": len(truth),
+        "melodies": len(melodies),
+        "norms": norms,
+        "all_norms": len(members),
+    }
+
+
+def ranking_table(result: dict[str, Any]) -> Table:
+    """What `rank_measures` found, best first."""
+    rows = [(name, *(metrics[key] for key in _SHOWN)) for name, metrics in result["metrics"]]
+    sampled = (
+        f", drawn at random from {result['all_norms']:,}" if result["norms"] < result["all_norms"] else ""
+    )
+    return Table(
+        ["measure", *_SHOWN],
+        sorted(rows, key=lambda row: -row[1]),
+        "The measures on this site's norms",
+        [
+            f"{result['queries']:,} queries among the {result['melodies']:,} melodies of "
+            f"{result['norms']:,} norms{sampled}.",
+            "; ".join(f"{key}: {METRICS[key]}" for key in _SHOWN)
+            + ". With norms as the ground truth, MIREX's "
+            "average precision equals map, and its normalised recall at group boundaries equals p@n.",
+        ],
+    )
