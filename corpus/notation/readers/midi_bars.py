@@ -12,7 +12,7 @@ from corpus.notation.readers.lengths import written
 from corpus.notation.readers.limits import MAX_SILENCE
 from corpus.notation.readers.quantise import UNITS, Note, is_sequenced, quantise
 from corpus.notation.readers.staff import Staff, Symbol
-from corpus.notation.readers.upbeat import find_upbeat
+from corpus.notation.readers.upbeat import find_downbeat
 from corpus.notation.rhythm import Meter
 
 _STEP = UNITS // 32  # every bar is a whole number of these
@@ -25,10 +25,10 @@ def write_down(
     spans = quantise(notes)
     remarks = [] if is_sequenced(notes) else ["The MIDI file was played, and its rhythm has been rounded."]
     changes = _changes(meters)
-    meter = changes.get(0) if len(changes) == 1 and spans[0][0] == 0 else None
-    if meter and (upbeat := find_upbeat([start for start, _ in spans], meter)):
-        changes = {upbeat - _length(meter): meter}
-        remarks.append("The MIDI file does not mark an upbeat. It has been inferred from the rhythm.")
+    meter = changes.get(0) if len(changes) == 1 else None
+    if meter and (shift := find_downbeat([start for start, _ in spans], meter)):
+        changes = {shift - _length(meter): meter}
+        remarks.append("The MIDI file's barlines do not fit its rhythm, so the first downbeat is inferred.")
     signatures = sorted((round(time * UNITS), key) for time, key in keys.items()) or [(0, _likely_key(notes))]
     staff, struck = Staff(), []
     barlines = _barlines(changes, spans[0][0])

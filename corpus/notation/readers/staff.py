@@ -67,7 +67,7 @@ def key_of(sharps: int, mode: str = "") -> Key:
 
 def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
     """`Event.lyric` for the syllables that one note is sung to."""
-    text = "‿".join(map(str.strip, parts))
+    text = " ".join(map(str.strip, parts))
     if not text.strip("-"):
         return ""
     return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))

@@ -67,6 +67,7 @@ def test_an_unmarked_upbeat_is_inferred_and_a_downbeat_is_left_alone():
     melody = waltz(0, 1, 3, 4, 6, 7, 9, 10)
     assert melody.beat_strengths[:2] == (0.5, 1)
     assert "inferred" in dict(melody.metadata)["Remark"]
+    assert waltz(1, 2, 4, 5, 7, 8, 10, 11).beat_strengths[:2] == (0.5, 1)
     assert waltz(0, 2, 3, 5, 6, 8, 9).beat_strengths[:2] == (1, 0.5)
 
 
