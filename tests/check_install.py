@@ -1,5 +1,6 @@
 """Installs Tunekin as a user would. It needs the network, so only `.ci/run` names this file to pytest."""
 
+import os
 import re
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_the_installed_demo_is_styled_and_saves_a_rating(
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    uv("venv", "--python", sys.executable, "clean")
+    uv("venv", "--python", os.environ.get("TUNEKIN_TEST_PYTHON", sys.executable), "clean")
     uv(
         "pip",
         "install",
