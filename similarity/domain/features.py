@@ -22,7 +22,10 @@ _CHUNK = 1000
 
 def store_features(version_ids: Sequence[int], packed: Sequence[bytes]) -> None:
     FeatureValues.objects.bulk_create(
-        [FeatureValues(pk, definitions_digest(), row) for pk, row in zip(version_ids, packed, strict=True)],
+        [
+            FeatureValues(version_id=pk, definitions=definitions_digest(), packed=row)
+            for pk, row in zip(version_ids, packed, strict=True)
+        ],
         update_conflicts=True,
         unique_fields=["version"],
         update_fields=["definitions", "packed"],

@@ -1,13 +1,13 @@
 """What the features say about a norm, set against the rest of the collection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 
 from corpus.errors import Refused
@@ -34,16 +34,19 @@ class SizedNorm(NamedTuple):
     size: int
 
 
-def norms_by_size(parts_of_names: Sequence[str]) -> list[SizedNorm]:
-    """The norms with melodies and with any of these in their name. The largest, which say most, are first."""
-    terms = [Q(name__icontains=part.strip()) for part in parts_of_names if part.strip()]
-    sizes = dict(
-        collection().filter(norm__isnull=False).order_by().values_list("norm").annotate(size=Count("*"))
-    )
-    names = Norm.objects.filter(reduce(or_, terms, Q())).values_list("pk", "name")
-    return sorted(
-        (SizedNorm(pk, name, sizes[pk]) for pk, name in names if pk in sizes), key=lambda n: -n.size
-    )
+def norm_sizes(parts_of_names: Sequence[str]) -> QuerySet[Any, tuple[int, int]]:
+    """The id and size of each norm with any of these in its name. The largest, which say most, are first."""
+    members = collection().filter(norm__isnull=False)
+    if terms := [Q(name__icontains=part.strip()) for part in parts_of_names if part.strip()]:
+        members = members.filter(norm__in=Norm.objects.filter(reduce(or_, terms)))
+    sizes = members.values("norm_id").annotate(size=Count("*"))
+    return sizes.order_by("-size", "norm_id").values_list("norm_id", "size")
+
+
+def named(sizes: Iterable[tuple[int, int]]) -> list[SizedNorm]:
+    size_of = dict(list(sizes))
+    names = dict(Norm.objects.filter(pk__in=size_of).order_by().values_list("pk", "name"))
+    return [SizedNorm(pk, names[pk], size) for pk, size in size_of.items() if pk in names]
 
 
 def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[int]) -> list[Contrast]:

@@ -33,19 +33,21 @@ def power(request: HttpRequest) -> HttpResponse:
     histograms = collection_histograms()
     if histograms is None:
         return _waiting(request)
-    norms = domain.norms_by_size(request.GET.get("q", "").split(","))
+    sizes = domain.norm_sizes(request.GET.get("q", "").split(","))
 
     def every_norm() -> Table:
+        norms = domain.named(sizes)
         return power_table(domain.contrast_norms(histograms, [n.pk for n in norms]), [n.name for n in norms])
 
     if download := requested_download(request, {"discriminative-power": every_norm}):
         return download
-    page = Paginator(norms, NORMS_PER_PAGE).get_page(request.GET.get("page"))
-    shown = [norm.pk for norm in page]
+    page = Paginator(sizes, NORMS_PER_PAGE).get_page(request.GET.get("page"))
+    norms = domain.named(page.object_list)
+    shown = [norm.pk for norm in norms]
     sort = request.GET.get("sort", "")
     sort = sort if sort in ("name", *map(str, shown)) else "lowest"
     rows = _heat_rows(domain.contrast_norms(histograms, shown), shown, sort) if shown else ""
-    context = {"page": page, "sort": sort, "rows": rows, "note": NOTE}
+    context = {"page": page, "norms": norms, "sort": sort, "rows": rows, "note": NOTE}
     return render(request, "similarity/features/power.html", context)
 
 
