@@ -129,7 +129,7 @@ def main() -> None:
     (few, small), (many, large) = sorted([(len(files), ours), (size, other)])
     growth = large.seconds / small.seconds, large.cpu_seconds / small.cpu_seconds
     print(
-        f"{many / few:.0f} times the melodies take {growth[0]:.1f} times as long, {growth[1]:.1f} by processor time"
+        f"{many / few:.0f} times the melodies take {growth[0]:.1f} times as long (processor: {growth[1]:.1f})"
     )
 
 

@@ -8,11 +8,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from corpus.domain.words import words_of
+from corpus.errors import Refused
 from corpus.notation import storage
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
@@ -23,6 +25,7 @@ BATCH_FILES = 200
 BATCH_BYTES = 2_000_000
 MAX_WORKERS = 8  # more would only wait for the one process that stores
 MAX_ID_LENGTH = 255
+_WORKER_LOST = "A process that reads files was ended, perhaps for lack of memory. Import again to go on."
 
 Compute = Callable[[Sequence[Melody]], Sequence[Any]]
 
@@ -123,6 +126,8 @@ def prepare_sources(
                 files, future = pending.popleft()
                 yield files, future.result()
         yield from ((files, future.result()) for files, future in pending)
+    except BrokenProcessPool as error:
+        raise Refused(_WORKER_LOST) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

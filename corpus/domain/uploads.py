@@ -11,7 +11,8 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Sum
+from django.db.models.functions import Length
 from django.urls import reverse
 from django.utils import timezone
 
@@ -21,12 +22,13 @@ from corpus.domain.outcomes import Outcome, Result
 from corpus.domain.preparing import storable
 from corpus.errors import Refused
 from corpus.jobs import enqueue, report_progress
-from corpus.models import Upload, UploadOutcome, UploadPart
+from corpus.models import Job, Upload, UploadOutcome, UploadPart
 from corpus.notation.reading import READERS
 from corpus.notation.sources import MAX_ZIP_BYTES, Source, zip_sources
 from corpus.roles import CURATOR, require
 
 PART_BYTES = 2_000_000
+SMALL_BYTES = 500_000  # an upload this small does not wait behind long jobs
 ABANDONED_AFTER = timedelta(days=2)
 _EMPTY_ZIP = "There are no music files in it."
 
@@ -43,7 +45,8 @@ def start_upload(
         upload.description += f" and {upload.files - 1:,} more"
     upload.replace = replace
     title, report = f"Import of {upload.description}", reverse("upload-report", args=[upload.pk])
-    upload.run = enqueue(import_upload, upload.pk, title=title, by=by, long=True, next_url=report)
+    long = upload.parts.aggregate(size=Sum(Length("content")))["size"] > SMALL_BYTES
+    upload.run = enqueue(import_upload, upload.pk, title=title, by=by, long=long, next_url=report)
     upload.save()
     return upload
 
@@ -53,8 +56,7 @@ def hold_files(files: Sequence[File], *, by: User, upload: Upload | None = None)
     """Keep files for an upload that takes more than one request."""
     require(by, CURATOR)
     if upload is None:
-        waiting = Upload.objects.filter(run=None, finished_at=None)
-        waiting.filter(created_at__lt=timezone.now() - ABANDONED_AFTER).delete()
+        _drop_abandoned_files()
         upload = Upload.objects.create(created_by=by)
     upload = Upload.objects.select_for_update().get(pk=upload.pk)
     if upload.run_id or upload.finished_at or upload.created_by_id != by.pk:
@@ -110,6 +112,12 @@ def import_upload(upload_id: int) -> None:
         upload.parts.all().delete()
         upload.finished_at = timezone.now()
         upload.save(update_fields=["finished_at"])
+
+
+def _drop_abandoned_files() -> None:
+    old = Upload.objects.filter(finished_at=None, created_at__lt=timezone.now() - ABANDONED_AFTER)
+    UploadPart.objects.filter(upload__in=old.exclude(run__in=Job.objects.unfinished())).delete()
+    old.filter(run=None).delete()
 
 
 def _unpack(upload: Upload, folder: Path) -> Iterable[tuple[str, Path]]:

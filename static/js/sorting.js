@@ -28,9 +28,15 @@ if (form) {
     for (const box of boxes) box.checked = all.checked;
     showSelection();
   });
-  // Caught here, a missing name does not cost the selection.
   form.addEventListener("click", ({ target }) => {
     if (target.name === "action") form.elements.name.required = target.value !== "unclassify";
+  });
+  // A refusal, say of a mistyped name, does not cost the selection.
+  const refused = document.querySelector(".notice.error") && JSON.parse(sessionStorage.getItem("tunekin.selection"));
+  sessionStorage.removeItem("tunekin.selection");
+  if (refused) for (const box of boxes) box.checked = refused.includes(box.value);
+  form.addEventListener("submit", () => {
+    sessionStorage.setItem("tunekin.selection", JSON.stringify(new FormData(form).getAll("melody")));
   });
   addEventListener("pageshow", showSelection);
 }

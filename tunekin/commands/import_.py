@@ -27,6 +27,7 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) ->
     from rich.progress import Progress
 
     from corpus.domain.outcomes import FAILURES, Result, summary, tally
+    from corpus.errors import Refused
     from tunekin.database.site import open_site
 
     labels = read_labels_file(labels_path) if labels_path else {}
@@ -36,9 +37,12 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) ->
         from corpus.domain.importing import import_melodies
 
         task = bar.add_task("Importing", total=len(sources))
-        report = import_melodies(
-            sources, labels, replace=replace, progress=lambda files, _: bar.advance(task, files)
-        )
+        try:
+            report = import_melodies(
+                sources, labels, replace=replace, progress=lambda files, _: bar.advance(task, files)
+            )
+        except Refused as refusal:
+            raise click.ClickException(str(refusal)) from refusal
     for outcome in report:
         if outcome.result in FAILURES:
             report_failure(f"{outcome.file or outcome.melody}: {outcome.detail}")
