@@ -2,15 +2,16 @@
 
 from hashlib import sha256
 
-from corpus.notation.readers.kern import read
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from annotations.models import Assignment, Comparison, Rating, Round
 from annotations.scheme import VOLK_2008
-from corpus.models import MelodyRecord, MelodyVersion, Norm, SourceFile
+from corpus.domain.words import words_of
+from corpus.models import MelodyRecord, MelodyText, MelodyVersion, Norm, SourceFile
 from corpus.notation import storage
+from corpus.notation.readers.kern import read
 from corpus.roles import set_roles
 
 LINES = {
@@ -54,7 +55,9 @@ def make_melody(melody_id, text=None, norm=None):
         line_count=len(melody.line_starts),
         lines_proposed=melody.lines_proposed,
     )
-    return MelodyRecord.objects.create(id=melody_id, current=version, norm=norm, title=melody.title)
+    record = MelodyRecord.objects.create(id=melody_id, current=version, norm=norm, title=melody.title)
+    MelodyText.objects.create(record=record, words=words_of(melody_id, melody))
+    return record
 
 
 def make_norm(name="Star", forms=("AB", "aB", "Ab")):
