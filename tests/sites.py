@@ -30,8 +30,8 @@ def is_gone(process):
 class Site:
     def __init__(self, home, command=(sys.executable, "-m", "tunekin"), **variables):
         self.command = command
-        self.environment = {**os.environ, "TUNEKIN_HOME": str(home), **variables}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+        self.environment = {**inherited, "TUNEKIN_HOME": str(home), **variables}
 
     def run(self, *arguments, status=0):
         done = subprocess.run(
