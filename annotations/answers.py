@@ -8,6 +8,7 @@
 | Form letters | `reference_form`, `variant_form` | one letter for each line, as in `AA'BC` |
 | Mode | `reference_mode`, `variant_mode` | a key of `MODE_GROUPS` |
 | Transposition of the variant | `transposition` | semitones |
+| A motif | `motif:KEY` | notes of the reference and of the variant, from 0, and a name: `3-6 4-8 leap` |
 | Comment | `comment` | text |
 
 Values are text, and the empty text is no answer.

@@ -8,5 +8,7 @@ urlpatterns = [
     path("", include("annotations.views.drafts")),
     path("", include("annotations.views.rounds")),
     path("", include("annotations.views.discussion")),
+    path("", include("annotations.views.motifs")),
+    path("", include("annotations.views.publication")),
     path("", include("annotations.views.research.urls")),
 ]

@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.domain import rating
+from annotations.domain import motifs, rating
 from annotations.domain.worksheet import Worksheet
 from annotations.models import Assignment
 from corpus.roles import RATER
@@ -36,7 +36,7 @@ class EditSerializer(serializers.Serializer[Any]):
         max_length=40,
         help_text="`contour` for the whole melody; `rhythm:2:3` for reference line 2 against variant line 3; "
         "`pairing:3`, `reference_form`, `variant_form`, `reference_mode`, `variant_mode`, `transposition` or "
-        "`comment`.",
+        "`comment`; or `motif:KEY`, with a key of your own and a value such as `3-6 4-8 leap`.",
     )
     value = serializers.CharField(allow_blank=True, trim_whitespace=False, help_text="Empty takes it back.")
     previous = serializers.CharField(
@@ -106,6 +106,12 @@ class AssignmentViewSet(viewsets.ReadOnlyModelViewSet[Assignment]):
         edits = [rating.Edit(**edit) for edit in given.validated_data["edits"]]
         outcomes, sheet = rating.save_answers(pk, edits, by=self.rater)
         return Response({**state_of(sheet), "outcomes": [outcome._asdict() for outcome in outcomes]})
+
+    @extend_schema(responses={200: {"type": "array", "items": {"type": "string"}}})
+    @action(detail=True, url_path="motif-names")
+    def motif_names(self, request: Request, pk: int) -> Response:
+        """The names you have given to motifs in this comparison's norm."""
+        return Response(motifs.names_used(self.get_object(), by=self.rater))
 
     @extend_schema(request=None, responses=SubmittedSerializer)
     @action(detail=True, methods=["post"])

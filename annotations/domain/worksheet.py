@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from annotations.answers import MAX_COMMENT, MAX_TRANSPOSITION, NO_COUNTERPART, Item, form_pattern, items_of
+from annotations.domain.motifs import motif_answers, write_motif
 from annotations.models import Assignment, Change, Description, Rating
 from annotations.scheme import MODE_GROUPS, NOT_APPLICABLE, VALUES, rate_modes
 from corpus.errors import Refused
@@ -24,6 +25,7 @@ class Worksheet:
             side: described.setdefault(version.pk, Description(**self.owner, version_id=version.pk))
             for side, version in self.versions.items()
         }
+        self.motifs = motif_answers(assignment)
         self.pending: dict[Item, str] = {}
 
     @property
@@ -38,7 +40,7 @@ class Worksheet:
     def answers(self) -> dict[str, str]:
         """Everything answered, with the ratings of earlier pairings."""
         assignment = self.assignment
-        answers = {str(item): value for item, value in self.ratings.items()}
+        answers = {str(item): value for item, value in self.ratings.items()} | self.motifs
         answers |= {f"pairing:{n}": str(r or NO_COUNTERPART) for n, r in enumerate(assignment.pairing, 1)}
         for side, description in self.descriptions.items():
             answers |= {f"{side}_form": description.form, f"{side}_mode": description.mode}
@@ -59,6 +61,9 @@ class Worksheet:
             self._rate(item, value)
             return
         field, _, line = name.partition(":")
+        if field == "motif":
+            write_motif(assignment, self.motifs, name, value)
+            return
         if name not in self.answers or field not in ("pairing", name):
             raise Refused(
                 f"This comparison has no “{name}” under its scheme and its present pairing of lines."

@@ -1,6 +1,6 @@
 """The discussion of a closed round: disputed items in notation, with everyone's values and comments."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from django.urls import path
 
 from annotations.answers import Item
 from annotations.domain.discussion import Passages, consensus_table, open_to_discussion, record_consensus
+from annotations.domain.occurrences import Excerpt, excerpts_of
 from annotations.domain.results import Selection, closed_source
-from annotations.models import Assignment, Comparison, Consensus, Round
+from annotations.models import Assignment, Comparison, Consensus, Motif, Round
 from annotations.scheme import VALUES
 from annotations.statistics import items
 from annotations.statistics.ratings import SCOPES, scopes_of
@@ -53,7 +54,29 @@ def one_comparison(request: SignedInRequest, pk: int) -> HttpResponse:
     ratings = Selection(closed_source().only([comparison.round_id]), norm=comparison.norm_name).ratings
     which = np.array([compared.pk == pk for compared in ratings.comparisons], bool)[ratings.items.comparison]
     passages = Passages.of(ratings, which, worst_first=False)
-    return _discuss(request, comparison.round, passages, 12, {"only": comparison})
+    return _discuss(
+        request, comparison.round, passages, 12, {"only": comparison, "motifs": _motifs(comparison)}
+    )
+
+
+def _motifs(comparison: Comparison) -> list[tuple[Motif, list[Excerpt]]]:
+    motifs = (
+        Motif.objects.disclosed()
+        .filter(assignment__comparison=comparison)
+        .select_related("assignment__rater")
+    )
+    motifs = motifs.order_by("variant_first", "assignment__rater__username", "key")
+    excerpts = excerpts_of(
+        [
+            run
+            for motif in motifs
+            for run in (
+                (comparison.reference, 0, motif.reference_first, motif.reference_last),
+                (comparison.variant, comparison.transposition, motif.variant_first, motif.variant_last),
+            )
+        ]
+    )
+    return [(motif, excerpts[2 * n : 2 * n + 2]) for n, motif in enumerate(motifs)]
 
 
 def _discuss(
@@ -88,6 +111,8 @@ def _cards(passages: list[list[items.Item]]) -> list[dict[str, Any]]:
         (c.comparison_id, c.dimension, c.reference_line, c.variant_line): c
         for c in Consensus.objects.filter(comparison__in=ids).select_related("recorded_by")
     }
+    marked = Motif.objects.disclosed().filter(assignment__comparison__in=ids)
+    motif_counts = Counter(marked.values_list("assignment__comparison", flat=True))
     cards = []
     for pk, passage in zip(ids, passages, strict=True):
         reference, variant = next(engraved), next(engraved)
@@ -115,6 +140,7 @@ def _cards(passages: list[list[items.Item]]) -> list[dict[str, Any]]:
                 "raters": raters,
                 "rows": rows,
                 "comments": comments[pk],
+                "motif_count": motif_counts[pk],
             }
         )
     return cards

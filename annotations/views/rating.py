@@ -14,6 +14,7 @@ from annotations import criteria
 from annotations.answers import MAX_COMMENT, MAX_TRANSPOSITION, form_pattern
 from annotations.api.rating import state_of
 from annotations.domain.assignments import progress
+from annotations.domain.motifs import MAX_NAME
 from annotations.domain.rating import assignments_of, unfinished
 from annotations.domain.worksheet import Worksheet
 from annotations.models import Round
@@ -77,6 +78,7 @@ def rate(request: SignedInRequest, pk: int) -> HttpResponse:
         "unpaired": [staff for staff in reference if staff.number not in assignment.pairing],
         "sides": {side: (v, form_pattern(v.line_count)) for side, v in sheet.versions.items()},
         "modes": MODE_GROUPS,
+        "max_motif_name": MAX_NAME,
         "max_comment": MAX_COMMENT,
         "state": {
             **state_of(sheet),

@@ -29,7 +29,9 @@ PAGES: dict[str, tuple[str, Callable[[Ratings, content.Address], list[content.Bl
 }
 TABS = {name: label for name, (label, _) in PAGES.items()} | {
     "results-items": "Items",
+    "motifs": "Motifs",
     "results-exchange": "Export and import",
+    "publication": "Publication",
 }
 _APART = {"lower": -1, "higher": 1}
 

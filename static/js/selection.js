@@ -3,7 +3,7 @@
 // Pointer: drag, or click or tap the first note and then the last. Keys: the arrows move, with Shift they
 // extend, and Escape clears. The page needs css/selection.css.
 
-import { play } from "./player.js";
+import { play, stop } from "./player.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const indexOf = (note) => Number(note.dataset.note);
@@ -45,6 +45,12 @@ export function excerpt(staves, { first, last }) {
     dataset: { sound: JSON.stringify({ length: notes.at(-1)[1] + notes.at(-1)[2], notes }) },
     querySelectorAll: (selector) => staves.flatMap((staff) => [...staff.querySelectorAll(selector)]),
   };
+}
+
+// Plays excerpts one after the other. A button that is playing stops.
+export function playExcerpts(excerpts, button) {
+  if (button?.classList.contains("playing")) stop();
+  else play(excerpts, { button, pause: 1.5 });
 }
 
 // Fires "change". `range` is { first, last }, or null. Keys work while `root` itself has the focus; a page
@@ -96,7 +102,7 @@ export class NoteSelection extends EventTarget {
   }
 
   play(button) {
-    if (this.range) play([excerpt(this.staves, this.range)], { button });
+    if (this.range) playExcerpts([excerpt(this.staves, this.range)], button);
   }
 
   // Returns whether the key was one of the selection's.

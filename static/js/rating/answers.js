@@ -13,6 +13,8 @@ let unsent = new Map();
 let answered = 0;
 
 export const get = (name) => unsent.get(name) ?? state.answers[name] ?? "";
+export const named = (prefix) =>
+  Object.entries({ ...state.answers, ...Object.fromEntries(unsent) }).filter(([name, value]) => name.startsWith(prefix) && value);
 export const isUnsent = (name) => unsent.has(name);
 export const allSent = () => unsent.size === 0;
 

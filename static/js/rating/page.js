@@ -5,6 +5,7 @@ import { changeTempo, stop } from "../player.js";
 import * as answers from "./answers.js";
 import * as fields from "./fields.js";
 import * as grid from "./grid.js";
+import * as motifs from "./motifs.js";
 import { flush, turnedDown } from "./outbox.js";
 import * as staves from "./staves.js";
 
@@ -19,10 +20,12 @@ function show() {
   staves.show();
   fields.show();
   grid.show();
+  motifs.show();
   const saved = answers.allSent() && !fields.isTyping() && !refusedHere();
-  const saving = document.getElementById("saving");
-  saving.textContent = saved ? (state.submitted ? "Saved, submitted" : "Saved") : "Unsaved";
-  saving.classList.toggle("unsaved", !saved);
+  for (const saving of worksheet.querySelectorAll("#saving, #motif-saving")) {
+    saving.textContent = saved ? (state.submitted ? "Saved, submitted" : "Saved") : "Unsaved";
+    saving.classList.toggle("unsaved", !saved);
+  }
   button("submit").textContent = state.submitted ? "Next" : "Submit";
 }
 
@@ -61,6 +64,7 @@ const commands = {
   "as-written": staves.toggleAsWritten,
   stacked: () => prefer("stacked"),
   downwards: () => prefer("downwards"),
+  motifs: motifs.toggle,
   help: () => help.showModal(),
   submit: () => answers.editable && submit(),
 };
@@ -92,6 +96,7 @@ const keys = {
   f: () => focusOn(firstEmpty("form")),
   m: () => focusOn(firstEmpty("mode")),
   c: () => focusOn("comment"),
+  t: commands.motifs,
   "?": commands.help,
   enter: commands.submit,
 };
@@ -99,6 +104,7 @@ const keys = {
 document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || target.closest("dialog")) return;
+  if (motifs.press(event)) return;
   // The keys for 0, 1 and 2 also work on layouts where digits need Shift.
   const key = /^(?:Digit|Numpad)([012])$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
   const inField = target.matches("input, select, textarea");
@@ -118,7 +124,7 @@ document.addEventListener("keydown", (event) => {
 worksheet.addEventListener("click", ({ target, detail: byPointer }) => {
   const clicked = target.closest("button");
   if (!clicked || clicked.closest("dialog")) return;
-  if (byPointer) worksheet.querySelector(".cell.current").focus({ preventScroll: true });
+  if (byPointer && !worksheet.matches(".selectable")) worksheet.querySelector(".cell.current").focus({ preventScroll: true });
   commands[clicked.dataset.command]?.(clicked.closest(".line"));
 });
 // After a choice with the mouse, the next digit is a rating and not another choice from the list.
@@ -128,7 +134,7 @@ for (const control of worksheet.querySelectorAll(".pair select, [data-tempo]")) 
   });
 }
 
-for (const control of worksheet.querySelectorAll('.dock button, [data-command="higher"], [data-command="lower"]')) {
+for (const control of worksheet.querySelectorAll('.dock button, [data-command="motifs"], [data-command="higher"], [data-command="lower"]')) {
   control.disabled = !answers.editable;
 }
 prefer("stacked", JSON.parse(localStorage.getItem("tunekin.stacked")) ?? innerWidth < 1100, false);

@@ -1,0 +1,1 @@
+"""The archive that is deposited with a paper."""

@@ -1,0 +1,147 @@
+"""A publication holds no date and nothing of the site, so the same data gives the same bytes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from annotations.domain import exchange, motif_exchange
+from annotations.domain.discussion import consensus_table
+from annotations.domain.results import load_ratings
+from annotations.models import Assignment, Description, Publication, Round
+from annotations.publication import dictionary
+from annotations.publication.melodies import labels_table, melody_files, versions_table
+from annotations.publication.pseudonyms import choose_pseudonyms
+from annotations.statistics.ratings import Ratings
+from annotations.statistics.tables import TABLES
+from annotations.views.results import PAGES
+from corpus.errors import Refused
+from corpus.jobs import enqueue, report_progress
+from corpus.models import Job
+from corpus.roles import CURATOR, RESEARCHER, require
+from corpus.tabular.table import Table
+from corpus.tabular.writing import to_csv, to_latex
+
+LONG_FROM = 5000  # assignments
+_TITLE = "Making a publication"
+
+
+def queue_publication(rounds: Sequence[Round], *, real_names: bool, comments: bool, by: User) -> Job:
+    """One at a time for each person, or a slow archive with names could replace a later one without."""
+    require(by, RESEARCHER, CURATOR)
+    if Job.objects.unfinished().filter(title=_TITLE, started_by=by).exists():
+        raise Refused("Your last archive is still being made. Ask for another when it is ready.")
+    long = Assignment.objects.filter(comparison__round__in=rounds).count() >= LONG_FROM
+    choices = [round_.pk for round_ in rounds], real_names, comments
+    return enqueue(store_publication, *choices, by.pk, title=_TITLE, by=by, long=long)
+
+
+def latest_publication(person: User) -> Job | None:
+    return Job.objects.filter(title=_TITLE, started_by=person).select_related("task").last()
+
+
+def store_publication(round_ids: list[int], real_names: bool, comments: bool, person_id: int) -> str:
+    rounds = list(Round.objects.filter(pk__in=round_ids))
+    archive = write_publication(rounds, real_names=real_names, comments=comments)
+    Publication.objects.update_or_create(made_for_id=person_id, defaults={"archive": archive})
+    return (
+        f"It holds “{'”, “'.join(round_.name for round_ in rounds)}”, with "
+        f"{'user names' if real_names else 'pseudonyms'} and {'with' if comments else 'without'} comments."
+    )
+
+
+def write_publication(rounds: Iterable[Round], *, real_names: bool = False, comments: bool = False) -> bytes:
+    rounds = sorted(rounds, key=lambda round_: round_.pk)
+    if not rounds or any(round_.status != Round.Status.CLOSED for round_ in rounds):
+        raise Refused("Choose one or more closed rounds.")
+    melodies = list(melody_files(rounds))
+    hashes = {file.rated_hash: file.hash for file in melodies}
+    names = (
+        None
+        if real_names
+        else choose_pseudonyms(_raters(rounds), [*_answers(rounds, None, comments, hashes).values()])
+    )
+    consensus = consensus_table(rounds)
+    data = {
+        "rounds": Table(("round", "per_line", "whole"), [(r.name, *map(" ".join, r.scheme)) for r in rounds]),
+        "labels": labels_table(rounds),
+        "versions": versions_table(melodies),
+        **_answers(rounds, names, comments, hashes),
+        "motifs": motif_exchange.rated_motifs_table(rounds, names),
+        "consensus": consensus if comments else _without(consensus, "note"),
+    }
+    ratings = load_ratings(rounds)
+    if names:
+        ratings, _ = replace(ratings, raters=[names[name] for name in ratings.raters]).ordered()
+    results, charts = _results(ratings)
+    tables = {f"{name}.csv": table for name, table in data.items()}
+    tables |= {f"tables/{name}.csv": table for name, table in results.items()}
+    tables["dictionary.csv"] = dictionary.dictionary_table(tables)
+    return _zip(
+        {
+            "README.txt": dictionary.readme(tables, melodies, real_names=real_names).encode(),
+            **{path: to_csv(table) for path, table in tables.items()},
+            **{f"tables/{name}.tex": to_latex(table) for name, table in results.items()},
+            **{f"charts/{name}.svg": svg.encode() for name, svg in charts.items()},
+            **{file.path: file.content for file in melodies},
+        }
+    )
+
+
+def _raters(rounds: Sequence[Round]) -> list[str]:
+    took_part = Q(pk__in=Assignment.objects.filter(comparison__round__in=rounds).values("rater"))
+    took_part |= Q(pk__in=Description.objects.filter(round__in=rounds).values("rater"))
+    return list(User.objects.filter(took_part).values_list("username", flat=True))
+
+
+def _answers(
+    rounds: Sequence[Round], names: exchange.Names, comments: bool, hashes: Mapping[str, str]
+) -> dict[str, Table]:
+    """The tables with a column `rater`."""
+    tables = {
+        "ratings": exchange.ratings_table(rounds, names),
+        "forms-and-modes": exchange.descriptions_table(rounds, names),
+        "motif-links": motif_exchange.links_table(rounds, names),
+        **({"comments": exchange.comments_table(rounds, names)} if comments else {}),
+    }
+    return {name: _with_hashes(table, hashes) for name, table in tables.items()}
+
+
+def _with_hashes(table: Table, hashes: Mapping[str, str]) -> Table:
+    """Names each version by the hash that its file in the archive has."""
+    if all(rated == published for rated, published in hashes.items()):
+        return table
+    is_hash = [column.endswith("version") for column in table.columns]
+    rows = (
+        [hashes[str(c)] if swap else c for swap, c in zip(is_hash, row, strict=True)] for row in table.rows
+    )
+    return replace(table, rows=rows)
+
+
+def _without(table: Table, column: str) -> Table:
+    index = table.columns.index(column)
+    rows = [(*row[:index], *row[index + 1 :]) for row in table.rows]
+    return replace(table, columns=[name for name in table.columns if name != column], rows=rows)
+
+
+def _results(ratings: Ratings) -> tuple[dict[str, Table], dict[str, str]]:
+    """Every table and chart of the results pages, and the tables of `tunekin agreement`."""
+    tables, charts = {}, {}
+    for done, (_, page) in enumerate(PAGES.values()):
+        report_progress(done, len(PAGES), "pages of results")
+        for block in page(ratings, lambda *page, **filters: ""):
+            tables[block.name], charts[block.name] = block.table, block.chart
+    return tables | {name: make(ratings) for name, make in TABLES.items() if name not in tables}, charts
+
+
+def _zip(files: Mapping[str, bytes]) -> bytes:
+    content = BytesIO()
+    with ZipFile(content, "w") as archive:
+        for path in sorted(files):
+            member = ZipInfo(path)  # dated 1980
+            member.create_system, member.external_attr = 3, 0o100644 << 16  # as from Unix, on any system
+            archive.writestr(member, files[path], ZIP_DEFLATED)
+    return content.getvalue()

@@ -1,0 +1,198 @@
+"""What a publication's files and columns mean."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+
+from annotations.publication.melodies import MelodyFile
+from corpus.tabular.table import Table
+
+_HASH = "Content hash of the {}'s notes, lyrics, bars and lines. See versions.csv."
+_NOTE = "The {} note of the motif in the {}. Sounding notes count from 0; tied notes are one."
+_LEFT_OUT = "Items left out that would count if {}."
+_TRIPLES = "Percentage of items whose three values are {}. With more raters, each triple has an equal share."
+_PAIRS = "Percentage of the pairs of an item's values that are {}."
+
+COMMON = {
+    "round": "Name of the round, a stage of the study.",
+    "norm": "Name of the melody norm, a group of related melodies.",
+    "melody": "Id of the melody, which is the name of its file.",
+    "reference": "Id of the reference melody.",
+    "variant": "Id of the melody that was compared with the reference.",
+    "dimension": "rhythm, contour, motifs, mode, text or form.",
+    "reference_line": "Line of the reference, from 1. Empty for a whole melody or an unpaired line.",
+    "variant_line": "Line of the variant, from 1. Empty for a whole melody.",
+    "rater": "The rater, under the same name in every file.",
+    "version": _HASH.format("melody"),
+}
+RESULTS = {
+    "round": "Name of the round, or “All rounds”.",
+    "norm": "Name of the norm. “All norms” pools them, and “Average” is the plain mean of their rows.",
+    "dimension": "contour is of the whole melody and contour_line of a line, and so on. “all” pools them.",
+    "items": "Items that count. An item is a comparison, a dimension and, per line, a pair of lines.",
+    "A": _TRIPLES.format("all equal"),
+    "PA1": _TRIPLES.format("two equal and the third 1 away"),
+    "PA2": _TRIPLES.format("two equal and the third 2 away"),
+    "D": _TRIPLES.format("all different"),
+    "equal": _PAIRS.format("equal"),
+    "one_apart": _PAIRS.format("1 apart"),
+    "two_apart": _PAIRS.format("2 apart"),
+    "pair_items": "Items with two or more values, on which equal, one_apart and two_apart rest.",
+    "same_pairing": "Percentage of the variant lines that all raters paired with the same reference line.",
+    "lines": "Variant lines that two or more raters rated, on which same_pairing rests.",
+    "left_out": "Items with too few submitted values of 0, 1 or 2 to count.",
+    "not_applicable": _LEFT_OUT.format("“not applicable” were a value"),
+    "paired_otherwise": _LEFT_OUT.format("all raters had paired the line alike"),
+    "unsubmitted": _LEFT_OUT.format("all work had been submitted"),
+    "too_few_raters": _LEFT_OUT.format("more people had rated them"),
+    "ratings": "Submitted ratings of 0, 1 or 2.",
+    **{value: f"Percentage of the ratings that are {value}." for value in "012"},
+    "NA_ratings": "Submitted ratings of “not applicable”.",
+    "unsubmitted_ratings": "Ratings in comparisons that were not submitted.",
+    "coefficient": "krippendorff_alpha (ordinal), fleiss_kappa, or gwet_ac2 or weighted_kappa (quadratic).",
+    "value": "Value of the coefficient. Empty where it is undefined.",
+    "low": "Lower end of the 95% interval, a jackknife over comparisons.",
+    "high": "Upper end of the 95% interval.",
+    "comparisons": "Comparisons on which the coefficient rests.",
+    "rater_1": "For weighted kappa, the first of the two raters.",
+    "rater_2": "For weighted kappa, the second of the two raters.",
+    "note": "Why the value or its interval is missing or needs care.",
+    "mean": "The rater's mean value on items that others rated too.",
+    "difference": "The rater's value less the mean of the others' for the same item, averaged over items.",
+    "lower": "Percentage of items on which that difference is below 0.",
+    "higher": "Percentage of items on which that difference is above 0.",
+}
+_VALUE = "0 is not similar, 1 somewhat similar, 2 obviously similar and NA not applicable."
+# What a row of each file is, and its columns that are its own or mean something else there.
+FILES: dict[str, tuple[str, Mapping[str, str]]] = {
+    "rounds.csv": (
+        "Each round and its rating scheme.",
+        {
+            "per_line": "Dimensions rated for each pair of lines.",
+            "whole": "Dimensions rated for the whole melody.",
+        },
+    ),
+    "labels.csv": (
+        "Each melody's norm, in the latest round that has it.",
+        {"reference": "yes for the norm's reference melody."},
+    ),
+    "versions.csv": (
+        "Each melody file.",
+        {
+            "file": "Its path in this archive.",
+            "version": "Content hash of its notes, lyrics, bars and lines.",
+            "title": "Title of the melody.",
+            "notes": "Number of sounding notes.",
+            "lines": "Number of lines.",
+        },
+    ),
+    "ratings.csv": (
+        "Each rating. An item that was not rated has no row.",
+        {
+            "value": _VALUE,
+            "submitted": "yes if the rater submitted the comparison. Only then does it count in the tables.",
+            "reference_version": _HASH.format("reference"),
+            "variant_version": _HASH.format("variant"),
+        },
+    ),
+    "forms-and-modes.csv": (
+        "Each melody that a rater described.",
+        {
+            "form": "A letter for each line; ' marks a varied repeat.",
+            "mode": "The mode that the rater named.",
+        },
+    ),
+    "comments.csv": ("Each comparison that a rater commented on.", {"comment": "The comment, as typed."}),
+    "consensus.csv": (
+        "Each item that the group settled after the round. It changes no table.",
+        {"consensus": _VALUE, "note": "The group's note, as typed."},
+    ),
+    "motif-links.csv": (
+        "Each pair of passages that a rater linked as one motif.",
+        {
+            "motif": "The rater's name for the motif.",
+            **{
+                f"{s}_{end}": _NOTE.format(end, s)
+                for s in ("reference", "variant")
+                for end in ("first", "last")
+            },
+        },
+    ),
+    "motifs.csv": (
+        "Each occurrence of those motifs, in the layout of the Meertens Institute's MTC-ANN.",
+        {
+            "tunefamily": COMMON["norm"],
+            "songid": COMMON["melody"],
+            "motifid": "Id of the occurrence: the melody's id and a hash of the rest of this row.",
+            "begintime": "When the first note begins, in quarter notes from the melody's start, as in 3/2.",
+            "endtime": "When the last note ends, in quarter notes.",
+            "duration": "endtime less begintime.",
+            "startindex": _NOTE.format("first", "melody"),
+            "endindex": _NOTE.format("last", "melody"),
+            "numberofnotes": "Number of sounding notes in the motif.",
+            "motifclass": "The rater's name for the motif.",
+            "description": "Name of the round in which it was marked.",
+            "annotator": COMMON["rater"],
+            "changes": "Empty. MTC-ANN notes its corrections here.",
+        },
+    ),
+    "tables/melodies.csv": (
+        "",
+        {
+            **{
+                value: f"Mean percentage of {value} in rhythm, contour per line, global contour and motifs."
+                for value in "012"
+            },
+            "dimensions": "How many of those four dimensions have ratings.",
+        },
+    ),
+    "dictionary.csv": (
+        "Each column of each CSV file.",
+        {"file": "Path of the file.", "column": "Name of the column.", "meaning": "What it holds."},
+    ),
+}
+
+
+def dictionary_table(tables: Mapping[str, Table]) -> Table:
+    own = ("file", "column", "meaning")
+    rows = []
+    for path, columns in (
+        {path: table.columns for path, table in tables.items()} | {"dictionary.csv": own}
+    ).items():
+        meanings = {
+            **COMMON,
+            **(RESULTS if path.startswith("tables/") else {}),
+            **FILES.get(path, ("", {}))[1],
+        }
+        rows += [(path, column, meanings.get(column)) for column in columns]
+    return Table(own, rows)
+
+
+def readme(tables: Mapping[str, Table], melodies: Sequence[MelodyFile], *, real_names: bool) -> str:
+    folders = sorted({file.path.partition("/")[0] for file in melodies}, key=lambda name: (len(name), name))
+    paragraphs = [
+        "Similarity ratings of melodies, exported from Tunekin. The method follows Volk et al. (2008), "
+        "Utrecht University report UU-CS-2008-013. The melodies keep the rights and credit of their sources.",
+        "Raters have their user names."
+        if real_names
+        else "Raters have pseudonyms, which hold for this archive only.",
+        "CSV files are UTF-8. An empty cell is missing or undefined, never 0. Text that a spreadsheet would "
+        "run as a formula has an apostrophe before it. dictionary.csv explains every column.",
+        "The melodies are as they were rated; a melody that was rated in a second version has that in "
+        "melodies-2/. Each table in tables/ is also there as LaTeX, and charts/ has the charts as SVG.",
+    ]
+    listing = [
+        "\n".join(
+            [path, *(fill(text, 100, initial_indent="    ", subsequent_indent="    ") for text in texts)]
+        )
+        for path, table in tables.items()
+        for texts in [[FILES.get(path, ("",))[0] or f"{table.title}.", *filter(None, table.notes)]]
+    ]
+    steps = [
+        "To load all this into a new Tunekin site, run:",
+        *(
+            f"    tunekin import {folder}{' --replace' if n else ' --labels labels.csv'}"
+            for n, folder in enumerate(folders)
+        ),
+        "Then import ratings.csv and its companions under Results, Export and import.",
+    ]
+    return "\n\n".join([*(fill(text, 100) for text in paragraphs), "\n".join(steps), *listing]) + "\n"

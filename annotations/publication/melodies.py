@@ -1,0 +1,97 @@
+"""The melodies as they were rated, as files that another site reads as the same music."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from annotations.models import Comparison, Description, Round
+from corpus.errors import Refused
+from corpus.jobs import report_progress
+from corpus.models import MelodyVersion
+from corpus.notation import storage
+from corpus.notation.errors import NotationError
+from corpus.notation.melody import Melody
+from corpus.notation.reading import read_file
+from corpus.notation.writing import WRITERS
+from corpus.tabular.table import Table
+
+FORMATS = ("kern", "mei", "musicxml")
+
+
+class MelodyFile(NamedTuple):
+    melody: str
+    path: str
+    content: bytes
+    rated_hash: str
+    hash: str  # of the file as it is read again: another one if no format can spell all that was rated
+    title: str
+    notes: int
+    lines: int
+
+
+def melody_files(rounds: Sequence[Round]) -> Iterator[MelodyFile]:
+    """A melody that was rated in several versions has its second in `melodies-2`, and so on."""
+    compared = Comparison.objects.filter(round__in=rounds)
+    versions = MelodyVersion.objects.filter(
+        Q(pk__in=compared.values("reference"))
+        | Q(pk__in=compared.values("variant"))
+        | Q(pk__in=Description.objects.filter(round__in=rounds).values("version"))
+    )
+    total, seen, written = versions.count(), set(), Counter[str]()
+    for done, version in enumerate(versions.order_by("record", "number").iterator()):
+        report_progress(done, total, "melodies")
+        melody_id = version.record_id
+        if (melody_id, version.digest) in seen:
+            continue
+        seen.add((melody_id, version.digest))
+        written[melody_id] += 1
+        folder = "melodies" if written[melody_id] == 1 else f"melodies-{written[melody_id]}"
+        extension, content, digest = _write(version)
+        about = version.melody.title, version.note_count, version.line_count
+        yield MelodyFile(
+            melody_id, f"{folder}/{melody_id}{extension}", content, version.digest, digest, *about
+        )
+
+
+def versions_table(files: Sequence[MelodyFile]) -> Table:
+    rows = sorted((f.melody, f.path, f.hash, f.title, f.notes, f.lines) for f in files)
+    return Table(("melody", "file", "version", "title", "notes", "lines"), rows)
+
+
+def labels_table(rounds: Sequence[Round]) -> Table:
+    """The norms as they were in the rounds. Where those differ, the latest holds."""
+    norms, references = {}, {}
+    compared = Comparison.objects.filter(round__in=rounds).order_by("round", "norm_name", "reference__record")
+    for norm, reference, variant in compared.values_list("norm_name", "reference__record", "variant__record"):
+        norms[reference] = norms[variant] = norm
+        references[norm] = reference
+    rows = [
+        (melody, norm, "yes" if references[norm] == melody else None)
+        for melody, norm in sorted(norms.items())
+    ]
+    return Table(("melody", "norm", "reference"), rows)
+
+
+def _write(version: MelodyVersion) -> tuple[str, bytes, str]:
+    """In the first format that keeps everything, or else the first that keeps the notes and lines."""
+    near = []
+    for writer in map(WRITERS.__getitem__, FORMATS):
+        try:
+            content = writer.write(version.melody)
+        except NotationError:
+            continue
+        again = read_file(f"melody{writer.extension}", content)[0].melody
+        if again is not None and _sounding(again) == _sounding(version.melody):
+            near.append((writer.extension, content, storage.digest(again)))
+            if near[-1][2] == version.digest:
+                return near[-1]
+    if not near:
+        raise Refused(f"{version} cannot be written as a file that gives the same notes and lines.")
+    return near[0]
+
+
+def _sounding(melody: Melody) -> tuple[object, ...]:
+    notes = melody.notes
+    return notes.midi, notes.line, [ticks / melody.ticks for ticks in (*notes.onset, *notes.duration)]

@@ -1,0 +1,120 @@
+"""Browsing motifs in notation, and their import and export."""
+
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path, reverse
+
+from annotations.domain.motif_exchange import import_motifs, motifs_table
+from annotations.domain.occurrences import count_by_norm, excerpts_of, occurrences_in
+from annotations.domain.results import closed_source
+from annotations.views.results import frame
+from corpus.domain.search import search_norms
+from corpus.downloads import requested_download
+from corpus.errors import Refused
+from corpus.models import MelodyVersion, Norm
+from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, require, role_required
+from corpus.tabular.table import Table
+
+MOTIFS_SHOWN, EXAMPLES, OCCURRENCES_SHOWN, NORMS_SHOWN, PROBLEMS_SHOWN = 5, 2, 12, 50, 200
+MAX_UPLOAD_MB = 5
+
+
+def _check_size(file: UploadedFile) -> None:
+    if (file.size or 0) > MAX_UPLOAD_MB * 10**6:
+        raise forms.ValidationError(
+            f"The file is larger than {MAX_UPLOAD_MB} MB. Split it, or use “tunekin import-motifs”."
+        )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="Motifs file",
+        validators=[_check_size],
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls"}),
+    )
+    replace = forms.BooleanField(required=False)
+
+
+@role_required(RESEARCHER, CURATOR)
+def overview(request: SignedInRequest) -> HttpResponse:
+    form, report = ImportForm(), None
+    if request.method == "POST":
+        require(request.user, CURATOR)
+        form = ImportForm(request.POST, request.FILES)
+        if form.is_valid():
+            try:
+                data, replace = form.cleaned_data["file"].read(), form.cleaned_data["replace"]
+                report = import_motifs(data, replace=replace, by=request.user)
+            except Refused as refusal:
+                form.add_error("file", str(refusal))
+    imported, linked = count_by_norm()
+    norms = search_norms(Norm.objects.filter(pk__in={*imported, *linked} - {None}), request.GET.get("q", ""))
+    rows = [(name, imported[pk], linked[pk], pk) for pk, name in norms.values_list("pk", "name")]
+
+    def counts(shown: Any) -> Table:
+        return Table(("norm", "imported", "linked by raters"), [row[:3] for row in shown], "Motifs per norm")
+
+    if download := requested_download(
+        request, {"motifs": motifs_table, "motif-counts": partial(counts, rows)}
+    ):
+        return download
+    page = Paginator(rows, NORMS_SHOWN).get_page(request.GET.get("page"))
+    context = frame(request, closed_source(), "motifs") | {
+        "form": form,
+        "report": report,
+        "problems": report and report.problems[:PROBLEMS_SHOWN],
+        "has_motifs": bool(imported or linked),
+        "unclassified": imported[None] + linked[None],
+        "page": page,
+        "counts": counts(page),
+        "links": {(index, "norm"): reverse("norm-motifs", args=[row[3]]) for index, row in enumerate(page)},
+    }
+    return render(request, "annotations/motifs/overview.html", context)
+
+
+@role_required(RESEARCHER, CURATOR)
+def of_norm(request: SignedInRequest, pk: int) -> HttpResponse:
+    norm, query = get_object_or_404(Norm, pk=pk), request.GET
+    if download := requested_download(request, {"motifs": partial(motifs_table, norm)}, prefix=norm.name):
+        return download
+    text = query.get("q", "").strip().casefold()
+    found = sorted(
+        (one for one in occurrences_in(norm) if text in "\n".join([*one[:4], one.description]).casefold()),
+        key=lambda one: (one[:3], one.melody != norm.reference_id, one),
+    )
+    motifs = [list(same) for _, same in groupby(found, lambda one: one[:3])]
+    wanted = query.get("motif"), query.get("by", ""), query.get("round", "")
+    if only := next((motif for motif in motifs if motif[0][:3] == wanted), None):
+        page: Any = Paginator(only, OCCURRENCES_SHOWN).get_page(query.get("page"))
+        shown = [(only, list(page))]
+    else:
+        page = Paginator(sorted(motifs, key=len, reverse=True), MOTIFS_SHOWN).get_page(query.get("page"))
+        shown = [(motif, motif[:EXAMPLES]) for motif in page]
+    examples = [one for _, some in shown for one in some]
+    versions = MelodyVersion.objects.in_bulk({one.version for one in examples})
+    excerpts = iter(excerpts_of([(versions[one.version], 0, one.first, one.last) for one in examples]))
+    cards = [
+        {
+            "motif": motif[0],
+            "count": len(motif),
+            "melodies": len({one.melody for one in motif}),
+            "examples": [(one, next(excerpts)) for one in some],
+        }
+        for motif, some in shown
+    ]
+    return render(
+        request, "annotations/motifs/norm.html", {"norm": norm, "cards": cards, "page": page, "only": only}
+    )
+
+
+urlpatterns = [
+    path("motifs/", overview, name="motifs"),
+    path("norms/<int:pk>/motifs/", of_norm, name="norm-motifs"),
+]

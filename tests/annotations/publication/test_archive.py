@@ -1,0 +1,156 @@
+import csv
+import io
+from contextlib import contextmanager
+from random import Random
+from zipfile import ZipFile
+
+import pytest
+from django.db import transaction
+from lxml import etree
+
+from annotations.answers import Item
+from annotations.domain.discussion import record_consensus
+from annotations.domain.exchange_import import import_ratings
+from annotations.domain.motif_exchange import import_motifs
+from annotations.publication.archive import write_publication
+from corpus.domain.importing import import_melodies
+from corpus.domain.versions import set_lines
+from corpus.errors import Refused
+from corpus.models import MelodyRecord, Norm
+from corpus.notation.sources import Source, find_sources
+from corpus.roles import CURATOR, RATER, RESEARCHER
+from corpus.tabular.labels import Label, read_labels
+from tests.annotations.marking import answer
+from tests.factories import make_norm, make_person, make_round, rate_round
+
+NAMES = ("account-x", "account-y", "account-z")
+
+
+@contextmanager
+def a_site():
+    """What is stored inside is gone afterwards."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def study(names=NAMES, order=1):
+    """Two rounds, with a line break moved between them. The nth name always gives the same answers."""
+    curator, norm = make_person("account-curator", CURATOR), make_norm(forms=("AB", "aB", "Ab", "ab"))
+    raters = [make_person(name, RATER) for name in names[::order]]
+    rounds = []
+    for name in ("First", "Second"):
+        round_ = make_round([Norm.objects.get(pk=norm.pk)], raters, name=name)
+        for rater in raters:
+            n = names.index(rater.username)
+            own = rater.assignments.get(comparison__round=round_, position=0)
+            answer(own, "motif:a", f"0-{n} 1-3 opening")
+            answer(own, "variant_form", "A" + "ABC"[n])
+            answer(own, "comment", "As account-curator said")
+
+        def value(own, *item):
+            return Random(repr((names.index(own.rater.username), own.position, item))).randrange(3)
+
+        rounds.append(rate_round(round_, value))
+        if name == "First":
+            set_lines(MelodyRecord.objects.get(pk="Star-1").current, [0, 5], by=curator)
+    record_consensus(
+        own.comparison, Item("contour"), "1", "account-curator agrees", seen=["", ""], by=curator
+    )
+    return rounds
+
+
+def files_of(archive):
+    with ZipFile(io.BytesIO(archive)) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def records(data):
+    return list(csv.DictReader(io.StringIO(data.decode())))
+
+
+def load(files):
+    """Follows the archive's README."""
+    for folder in sorted({path.split("/")[0] for path in files if path.startswith("melodies")}):
+        sources = [Source(p, lambda p=p: io.BytesIO(files[p])) for p in files if p.startswith(f"{folder}/")]
+        first = folder == "melodies"
+        import_melodies(
+            sources, read_labels(files["labels.csv"]) if first else {}, replace=not first, by=None
+        )
+    companions = files["forms-and-modes.csv"], files.get("comments.csv", b"")
+    return import_ratings(files["ratings.csv"], *companions, by=make_person("Curator", CURATOR)).rounds
+
+
+def test_by_default_nothing_depends_on_who_the_raters_are(db):
+    with a_site():
+        archive = write_publication(study())
+    assert write_publication(study(("c", "a", "b"), order=-1)) == archive
+    files = files_of(archive)
+    assert [path for path, content in files.items() if b"account" in content] == []
+    assert "comments.csv" not in files
+    assert records(files["consensus.csv"])[0]["consensus"] == "1"
+    forms = {row["rater"]: row["form"] for row in records(files["forms-and-modes.csv"])}
+    lasts = {row["rater"]: int(row["reference_last"]) for row in records(files["motif-links.csv"])}
+    assert forms == {f"Rater {n}": "A" + "ABC"[lasts[f"Rater {n}"]] for n in (1, 2, 3)}
+    assert "Rater 3" in "".join(etree.fromstring(files["charts/raters.svg"]).itertext())
+
+
+def test_a_new_site_imports_it_and_gives_the_same_tables(db):
+    with a_site():
+        files = files_of(write_publication(study(), comments=True))
+    assert "melodies-2/Star-1.krn" in files
+    again = files_of(write_publication(load(files), comments=True))
+    differing = {path for path in files if files[path] != again[path]}
+    assert differing == {"consensus.csv", "motifs.csv", "motif-links.csv"}
+    assert import_motifs(files["motifs.csv"], by=None) == (12, 0, 0, [])
+
+
+def test_a_melody_that_no_format_spells_exactly_still_imports_with_its_ratings(db, tmp_path):
+    for name, music in {"a": "CDEF|G4|\nGFED|C4|]", "b": "C>DE<F|(3GAB !trill!c2|\n{A}GFE.D|C2z2|]"}.items():
+        (tmp_path / f"{name}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:Ddor\n{music}\n")
+    with a_site():
+        import_melodies(list(find_sources([tmp_path])), {"a": Label("N", True), "b": Label("N")}, by=None)
+        round_ = rate_round(make_round([Norm.objects.get()], [make_person("x", RATER)]))
+        files = files_of(write_publication([round_]))
+    assert files_of(write_publication(load(files)))["ratings.csv"] == files["ratings.csv"]
+
+
+def test_the_dictionary_and_readme_explain_every_column_and_file(db):
+    files = files_of(write_publication(study(), real_names=True, comments=True))
+    tables = {path: content for path, content in files.items() if path.endswith(".csv")}
+    columns = {
+        (path, column) for path, data in tables.items() for column in data.decode().split("\n")[0].split(",")
+    }
+    assert {
+        (row["file"], row["column"]) for row in records(files["dictionary.csv"]) if row["meaning"]
+    } == columns
+    assert all(f"\n{path}\n    " in files["README.txt"].decode() for path in tables)
+    assert all(path.replace(".csv", ".tex") in files for path in tables if path.startswith("tables/"))
+    assert {row["rater"] for row in records(files["comments.csv"])} == set(NAMES)
+    assert records(files["consensus.csv"])[0]["note"] == "account-curator agrees"
+
+
+def test_an_open_round_is_refused_and_an_unrated_one_is_not(db):
+    round_ = make_round([make_norm()], [make_person("x", RATER)])
+    with pytest.raises(Refused, match="closed rounds"):
+        write_publication([round_])
+    assert records(files_of(write_publication([rate_round(round_, lambda *item: None)]))["ratings.csv"]) == []
+
+
+def test_the_page_makes_an_archive_of_the_chosen_rounds_for_its_maker_alone(db, client, run_jobs):
+    first, _ = study()
+    still_open = make_round([Norm.objects.get()], [], name="Open")
+    client.force_login(make_person("Researcher", RESEARCHER))
+    url = "/results/publication/"
+    assert "Choose one or more closed" in client.post(url, {"rounds": [still_open.pk]}).text
+    client.post(url, {"rounds": [first.pk]})
+    assert (
+        "still being made" in client.post(url, {"rounds": [first.pk], "real_names": "on"}, follow=True).text
+    )
+    run_jobs()
+    assert "“First”, with pseudonyms and without comments" in client.get(url).text
+    files = files_of(client.get("/results/publication.zip").content)
+    assert [path for path, content in files.items() if b"Second" in content] == []
+    assert {row["round"] for row in records(files["ratings.csv"])} == {"First"}
+    client.force_login(make_person("Another", RESEARCHER))
+    assert client.get("/results/publication.zip").status_code == 404

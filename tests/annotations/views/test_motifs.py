@@ -1,0 +1,80 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotations.models import ImportedMotif
+from corpus.roles import CURATOR, RATER, RESEARCHER
+from tests.annotations.domain.test_motif_exchange import GOOD, file_of
+from tests.annotations.marking import answer
+from tests.factories import make_norm, make_person, make_round, rate_round
+
+
+@pytest.fixture
+def norm(db):
+    return make_norm()
+
+
+@pytest.fixture
+def assignment(norm):
+    rater = make_person("Rater 1", RATER)
+    make_round([norm], [rater])
+    assignment = rater.assignments.get(position=0)
+    answer(assignment, "motif:a", "5-8 0-2 <i>secret")
+    return assignment
+
+
+def test_motifs_and_their_names_are_blind_until_the_round_closes(client, norm, assignment):
+    client.force_login(make_person("Everyone", RATER, CURATOR, RESEARCHER))
+    of_norm = f"/norms/{norm.pk}/motifs/"
+    naming = [of_norm, f"{of_norm}?download=motifs.csv", "/motifs/?download=motifs.csv"]
+    naming.append(f"/discussion/comparisons/{assignment.comparison_id}/")
+    assert not any("secret" in client.get(url).text for url in naming)
+    assert "Star" not in client.get("/motifs/").text
+    rate_round(assignment.comparison.round)
+    assert all("secret" in client.get(url).text for url in naming)
+    assert "Star,0,1" in client.get("/motifs/?download=motif-counts.csv").text
+    assert "<i>secret" not in client.get(of_norm).text
+
+
+def test_a_motif_is_shown_in_the_lines_that_hold_it_and_follows_a_renamed_norm(client, norm, assignment):
+    rate_round(assignment.comparison.round)
+    norm.name = "Sun"
+    norm.save()
+    client.force_login(make_person("Researcher", RESEARCHER))
+    url = f"/norms/{norm.pk}/motifs/"
+    [card] = client.get(url).context["cards"]
+    shown = [(one.melody, [staff.number for staff in excerpt.staves]) for one, excerpt in card["examples"]]
+    assert shown == [("Star-0", [1, 2]), ("Star-1", [1])]
+    assert client.get(url, {"q": "SECRET"}).context["cards"]
+    assert "No motif matches" in client.get(url, {"q": "other"}).text
+
+
+def test_queries_do_not_grow_with_the_motifs(client, norm):
+    def queries(count):
+        rows = [GOOD._replace(motifid=str(n), motifclass=str(n % 7)) for n in range(count)]
+        client.post("/motifs/", {"file": SimpleUploadedFile("m.csv", file_of(*rows))})
+        client.get(url)
+        with CaptureQueriesContext(connection) as captured:
+            client.get(url)
+        return len(captured)
+
+    client.force_login(make_person("Curator", CURATOR))
+    url = f"/norms/{norm.pk}/motifs/"
+    assert queries(1) == queries(100)
+    [card] = client.get(url, {"motif": "3", "by": "ann"}).context["cards"]
+    assert (card["count"], len(card["examples"])) == (14, 12)
+
+
+def test_only_a_curator_imports_and_is_told_of_bad_rows(client, norm):
+    def upload(data):
+        return client.post("/motifs/", {"file": SimpleUploadedFile("m.csv", data)})
+
+    data = file_of(GOOD, GOOD._replace(motifid="m2", songid="Comet"))
+    client.force_login(make_person("Researcher", RESEARCHER))
+    assert (upload(data).status_code, ImportedMotif.objects.count()) == (403, 0)
+    client.force_login(make_person("Curator", CURATOR))
+    page = upload(data).text
+    assert "1 added" in page
+    assert "Row 3: There is no melody Comet" in page
+    assert "No header" in upload(b"a,b").text
