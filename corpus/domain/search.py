@@ -4,7 +4,7 @@ from django.db.models import Count, QuerySet, Window
 
 from corpus.domain.norms import tidy_name
 from corpus.domain.words import search_terms
-from corpus.models import MelodyRecord, Norm
+from corpus.models import MelodyRecord, MelodyVersion, Norm
 
 
 def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
@@ -22,6 +22,9 @@ def duplicates_of(record: MelodyRecord) -> QuerySet[MelodyRecord]:
 
 def with_duplicates(records: QuerySet[MelodyRecord]) -> QuerySet[MelodyRecord]:
     """Those that have an exact duplicate among the others, each group together."""
+    # The index alone tells which fingerprints occur twice, and few do.
+    repeated = MelodyVersion.objects.values("fingerprint").alias(count=Count("*")).filter(count__gt=1)
+    records = records.filter(current__fingerprint__in=repeated.values("fingerprint"))
     alike = Window(Count("*"), partition_by="current__fingerprint")
     return records.alias(alike=alike).filter(alike__gt=1).order_by("current__fingerprint", "pk")
 

@@ -81,6 +81,9 @@ class MelodyVersion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record", "number"], name="one_version_per_number")]
+        indexes = [
+            models.Index(name="proposed_lines", fields=["id"], condition=models.Q(lines_proposed=True))
+        ]
 
     def __str__(self) -> str:
         return f"{self.record_id}, version {self.number}"

@@ -13,6 +13,7 @@ from corpus.models import MelodyRecord, Norm
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
 PAGE_SIZE = 50
+MOST_FOUND = 1000  # counting all that a common word finds would take ten times as long
 SELECTIONS = {
     "": ("All", Q()),
     "unclassified": ("Unclassified", Q(norm=None)),
@@ -31,16 +32,21 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
     if request.GET.get("norm", "").isdecimal():
         norm = get_object_or_404(Norm, pk=request.GET["norm"][:20])
         records = records.filter(norm=norm)
-    records = search_melodies(records, request.GET.get("q", ""))
+    query = request.GET.get("q", "")
+    records = search_melodies(records, query)
     if show == "duplicates":
         records = with_duplicates(records)
     if download := requested_download(request, {"melodies": lambda: melodies_table(records)}):
         return download
     # Paging through ids alone spares the joins for all the rows that are skipped.
     ids = records.values_list("pk", flat=True)
-    page = Paginator(list(ids) if show == "duplicates" else ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    found = list(ids[: MOST_FOUND + 1]) if query or show in ("proposed", "duplicates") else None
+    page = Paginator(ids if found is None else found[:MOST_FOUND], PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
     context = {
         "page": page,
+        "more": len(found or ()) > MOST_FOUND,
         "rows": _rows(list(page)),
         "norm": norm,
         "show": show,

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 
@@ -34,9 +34,8 @@ SMALLEST_NORM = 3
 
 def ballad_sources() -> Iterator[Source]:
     """One file for each tune, named by its Essen number, and with the credit among its fields."""
-    music21 = find_spec("music21")  # importing it would take a second
-    assert music21 and music21.origin
-    folder = Path(music21.origin).parent / "corpus" / "essenFolksong"
+    # Importing music21 to ask for its folder would take a second.
+    folder = Path(str(distribution("music21").locate_file("music21/corpus/essenFolksong")))
     for book in BOOKS:
         for tune in re.split(r"(?m)^(?=X:)", decode_text((folder / book).read_bytes())):
             if number := re.search(r"(?m)^N: *(Q\d{4}\w*)", tune):

@@ -12,6 +12,7 @@ from corpus.notation.sources import zip_sources
 from corpus.notation.writing import WRITERS
 from corpus.roles import RATER, RESEARCHER
 from corpus.tabular.labels import read_labels
+from corpus.views import melodies
 from tests.corpus.collection import DUET, SONG, UNLINED, bring, norms, record
 from tests.factories import kern, make_person
 
@@ -35,6 +36,13 @@ def test_the_list_searches_and_selects(client, norm):
     assert listed(client, f"norm={norm.pk}&page=99") == ["a", "song"]
     client.post("/melodies/twin/change/", {"action": "archive"})
     assert (listed(client, "show=archived"), listed(client, "show=duplicates")) == (["twin"], [])
+
+
+def test_a_long_list_of_hits_is_cut_but_its_download_is_not(client, norm, monkeypatch):
+    monkeypatch.setattr(melodies, "MOST_FOUND", 2)
+    assert listed(client, "q=n") == ["plain", "song"]
+    assert "more than 2" in client.get("/melodies/?q=n").text
+    assert "twin" in client.get("/melodies/?q=n&download=melodies.csv").text
 
 
 def test_the_lists_download_is_a_labels_file(client, norm):
