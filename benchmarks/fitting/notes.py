@@ -22,6 +22,7 @@ from similarity.alignment.tracks import Tracks, encode_notes
 HIDDEN = [64]
 ANCHORS, RIVALS = 20, 40
 SHARPNESS, RATE, DECAY = 25, 0.006, 0.05
+NOISE = 0.0  # added to the inputs, so that the network cannot learn the norms by heart
 LONGEST = 220  # notes; the few longer melodies would take much of the time
 
 Described = tuple[Columns, np.ndarray]
@@ -158,7 +159,10 @@ def fit_notes(
         others = rivals[anchors[:, None], random.integers(RIVALS, size=(ANCHORS, 2))]
         chosen = np.unique(np.concatenate([anchors, *relatives, *others]))
         batch = [(rough if random.random() < 0.15 else plain)[melody] for melody in chosen]
-        values = activations(network, np.concatenate([rows for _, rows in batch]))
+        inputs = np.concatenate([rows for _, rows in batch])
+        # The same for every note of the batch, so that like notes stay alike.
+        shaken = [layer + NOISE * random.standard_normal(layer.shape, np.float32) for layer in network[:1]]
+        values = activations([*shaken, *network[1:]], inputs)
         loss, by_output, by_scoring = _slopes(_tracks(batch, values[-1]), norms[chosen], scoring)
         descents[0].step(gradients(network, values, by_output))
         descents[1].step([by_scoring])

@@ -35,3 +35,28 @@ def align(melodies: Melodies) -> Scorer:
 
     tracks = make_tracks(melodies)
     return _ByRows(len(tracks), lambda queries, targets: align_scores(tracks, queries, tracks, targets))
+
+
+@measure("family", symmetric=False, contextual=True)
+def family(melodies: Melodies) -> Scorer:
+    """The default ranking: how likely two melodies are to be relatives, from 0 to 1.
+
+    It weighs `align` against what else the two melodies resemble, and against the variants that link them.
+    So it depends on the whole collection, but it reads no labels.
+    """
+    from similarity.alignment.family import family_scores
+    from similarity.alignment.linking import find_neighbours
+    from similarity.alignment.scores import align_scores
+    from similarity.alignment.tracks import make_tracks
+
+    tracks = make_tracks(melodies)
+    neighbours = find_neighbours(tracks)
+
+    def rows(queries: Indexes, targets: Indexes) -> Scores:
+        scores = np.zeros((len(queries), len(tracks)))
+        scores[:, targets] = align_scores(tracks, queries, tracks, targets)
+        for query, row in zip(queries, scores, strict=True):
+            row[:] = family_scores(query, neighbours, tracks.lengths, row)
+        return scores[:, targets]
+
+    return _ByRows(len(tracks), rows)

@@ -1,4 +1,5 @@
 from similarity.models.features import FeatureSummary, FeatureValues
 from similarity.models.hybrids import SavedHybrid
+from similarity.models.index import NeighbourList, Track
 
-__all__ = ["FeatureSummary", "FeatureValues", "SavedHybrid"]
+__all__ = ["FeatureSummary", "FeatureValues", "NeighbourList", "SavedHybrid", "Track"]

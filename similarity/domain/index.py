@@ -1,0 +1,54 @@
+"""The search index, and the job that keeps it up with the collection.
+
+It holds a track and a list of neighbours for each melody's current version. The job adds what is missing and
+saves as it goes, so an interrupted one loses little.
+"""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Q, QuerySet
+
+from corpus.jobs import enqueue, latest_job
+from corpus.models import Job, MelodyRecord
+
+
+class IndexStatus(NamedTuple):
+    melodies: int
+    indexed: int
+    job: Job | None  # the latest, for its progress or its error
+
+    @property
+    def complete(self) -> bool:
+        return self.indexed == self.melodies
+
+
+def searchable() -> QuerySet[MelodyRecord]:
+    return MelodyRecord.objects.filter(archived=False)
+
+
+def index_status() -> IndexStatus:
+    from similarity.alignment.network import weights_digest
+
+    indexed = Q(current__neighbours__weights=weights_digest())
+    counts = searchable().aggregate(melodies=Count("pk"), indexed=Count("pk", filter=indexed))
+    return IndexStatus(**counts, job=latest_job(update_index))
+
+
+def update_index() -> dict[str, int]:
+    """The job. It says how many melodies it looked for neighbours of."""
+    from similarity.domain.index_building import build_missing
+
+    return {"linked": build_missing()}
+
+
+def queue_index() -> Job:
+    return enqueue(update_index, title="Building the search index", long=True)
+
+
+def on_collection_changed(**_: Any) -> None:
+    queue_index()
+
+
+def on_worker_started(**_: Any) -> None:
+    if not index_status().complete:
+        queue_index()
