@@ -43,25 +43,10 @@ class PairScorer(Scorer):
 
 def edit_similarity(sequences: Symbols, *, transpose: bool = False) -> Scorer:
     """1 − edit distance / the longer length. With `transpose`, in the transposition that fits best."""
-    from similarity.measures.kernels import edit
+    from similarity.measures.edit import EditDistances
 
     rows = list(sequences)
-    symbols, starts = _pack(rows, np.int64)
-    lengths = np.diff(starts)
-    longest = int(lengths.max(initial=0))
-    if transpose:
-        symbols -= np.repeat(np.array([min(row, default=0) for row in rows], np.int64), lengths)
-        spans = np.array([max(row) - min(row) if len(row) else 0 for row in rows], np.int64)
-        kernel, arguments = edit.transposed_distances, (symbols, starts, spans, int(spans.max(initial=0)))
-    else:
-        alphabet, symbols = np.unique(symbols, return_inverse=True)
-        kernel, arguments = edit.distances, (symbols, starts, len(alphabet))
-
-    def score(queries: Indexes, targets: Indexes) -> Scores:
-        longer = np.maximum(lengths[queries], lengths[targets]).clip(min=1)
-        return 1 - kernel(*arguments, longest, queries, targets) / longer
-
-    return PairScorer(len(rows), score)
+    return PairScorer(len(rows), EditDistances(*_pack(rows, np.int64), transpose=transpose).similarities)
 
 
 def key_similarity(sequences: Symbols) -> Scorer:

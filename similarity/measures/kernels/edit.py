@@ -1,7 +1,8 @@
 """Edit distance, 64 cells at a time, after Myers (1999) and Hyyrö (2003).
 
 A column of the usual table is kept as two bit sets: the rows where the distance rises by one, and those
-where it falls. Transpositions lie side by side in *lanes*, so vector instructions try several at once.
+where it falls. The rows are a target's symbols, in *words* of 64, and the columns are the query's. The
+targets of one query lie side by side in *lanes*, so vector instructions advance several at once.
 """
 
 from typing import Any
@@ -13,8 +14,7 @@ from numpy.typing import NDArray
 from similarity.measures.scorer import Indexes
 
 WORD = 64
-LANE_GROUP = 16  # lanes come in whole groups, which leaves the vector loop no remainder
-Bits = NDArray[np.uint64]
+BATCH = 256  # words advanced together, which fit in the fastest cache
 
 
 @njit(inline="always")
@@ -38,99 +38,104 @@ def _count(bits: Any) -> int:
     return count
 
 
-@njit(inline="always")
-def _mark(masks: Bits, query: Indexes, width: int, offset: int) -> None:
-    for row in range(len(query)):
-        masks[row // WORD * width + query[row] + offset] |= uint64(1) << uint64(row % WORD)
-
-
-@njit(inline="always")
-def _rows_in(word: int, length: int) -> Any:
-    return ~uint64(0) >> uint64(max(0, (word + 1) * WORD - length))
-
-
 @njit(cache=True, nogil=True)
 def distances(
-    symbols: Indexes, starts: Indexes, width: int, longest: int, queries: Indexes, targets: Indexes
+    symbols: Indexes,
+    starts: Indexes,
+    masks: NDArray[np.uint64],
+    word_starts: Indexes,
+    room: int,
+    queries: Indexes,
+    targets: Indexes,
+    shifts: Indexes,
 ) -> Indexes:
-    """The edit distance of each pair. Symbols run from 0 to below `width`."""
-    result = np.empty(len(queries), np.int64)
-    masks = np.empty((longest // WORD + 1) * width, np.uint64)
-    carries = np.empty(longest, np.uint64)
-    for pair in range(len(queries)):
-        query, target = queries[pair], targets[pair]
-        length, first = starts[query + 1] - starts[query], uint64(starts[target])
-        columns, words = starts[target + 1] - starts[target], (length + WORD - 1) // WORD
-        if pair == 0 or query != queries[pair - 1]:
-            masks[: words * width] = 0
-            _mark(masks, symbols[starts[query] : starts[query + 1]], width, 0)
-        distance = columns
-        for word in range(words):
-            rises, falls = ~uint64(0), uint64(0)
-            for column in range(uint64(columns)):
-                equal = masks[uint64(word * width + symbols[first + column])]
-                if words == 1:
-                    rises, falls, _ = _advance(equal, rises, falls, uint64(1))
-                else:
-                    carry = carries[column] if word else uint64(1)
-                    rises, falls, carries[column] = _advance(equal, rises, falls, carry)
-            distance += _count(rises & _rows_in(word, length)) - _count(falls & _rows_in(word, length))
-        result[pair] = distance
+    """The edit distance of each query to its target, with the target's symbols raised by the shift.
+
+    `masks` has a row for each word of each sequence, and a column with the bits at which each symbol occurs.
+    Its last column is empty, and stands for all symbols that are shifted out of range.
+    A batch has `room` for as many words, which is at least `BATCH` and enough for the longest sequence.
+    """
+    result, alphabet = np.empty(len(queries), np.int64), masks.shape[1]
+    equal = np.empty(alphabet * room, np.uint64)
+    rises, falls, carries = np.empty(room, np.uint64), np.empty(room, np.uint64), np.empty(room, np.uint64)
+    owner, row, edges = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room + 1, np.int64)
+    words, shift, filled_for = (
+        np.empty(room, np.int64),
+        np.empty(room, np.int64),
+        np.zeros(alphabet, np.int64),
+    )
+    stop = 0
+    while stop < len(queries):
+        start, query, slots, most = stop, queries[stop], 0, 0
+        while stop < len(queries) and queries[stop] == query:
+            needed = word_starts[targets[stop] + 1] - word_starts[targets[stop]]
+            if slots + needed > room:
+                break
+            words[stop - start], result[stop] = needed, starts[query + 1] - starts[query]
+            stop, slots, most = stop + 1, slots + needed, max(most, needed)
+
+        # The first words of all lanes come first, then the second words. With the longest targets in
+        # front, a lane has the same place among each.
+        lanes = 0
+        for needed in range(most, 0, -1):
+            for pair in range(start, stop):
+                if words[pair - start] == needed:
+                    owner[lanes] = pair
+                    lanes += 1
+        edges[0] = slot = 0
+        for word in range(most):
+            for lane in range(lanes):
+                pair = owner[lane]
+                if words[pair - start] <= word:
+                    break
+                owner[slot], row[slot], shift[slot] = pair, word_starts[targets[pair]] + word, shifts[pair]
+                rises[slot], falls[slot] = ~uint64(0), uint64(0)
+                slot += 1
+            edges[word + 1] = slot
+
+        for column in range(starts[query], starts[query + 1]):
+            symbol = symbols[column]
+            line = uint64(symbol * room)
+            if filled_for[symbol] != stop:
+                filled_for[symbol] = stop
+                for at in range(uint64(slots)):
+                    own = uint64(symbol - shift[at])
+                    equal[line + at] = masks[uint64(row[at]), min(own, uint64(alphabet - 1))]
+            for word in range(most):
+                first = uint64(edges[word])
+                for place in range(uint64(edges[word + 1] - edges[word])):
+                    at, carry = first + place, carries[place] if word else uint64(1)
+                    rises[at], falls[at], carries[place] = _advance(
+                        equal[line + at], rises[at], falls[at], carry
+                    )
+
+        for word in range(most):
+            for slot in range(edges[word], edges[word + 1]):
+                target = targets[owner[slot]]
+                length = min(starts[target + 1] - starts[target] - word * WORD, WORD)
+                rows = ~uint64(0) >> uint64(WORD - length) if length else uint64(0)
+                result[owner[slot]] += _count(rises[slot] & rows) - _count(falls[slot] & rows)
     return result
 
 
 @njit(cache=True, nogil=True)
-def transposed_distances(
-    pitches: Indexes,
-    starts: Indexes,
-    spans: Indexes,
-    span: int,
-    longest: int,
-    queries: Indexes,
-    targets: Indexes,
-) -> Indexes:
-    """The least edit distance of each pair over all transpositions.
+def overlaps(
+    counts: NDArray[np.int32], spans: Indexes, width: int, queries: Indexes, targets: Indexes
+) -> NDArray[np.int32]:
+    """How many symbols each pair's histograms have in common, at each of `width` shifts.
 
-    Each sequence's pitches run from 0 to its value in `spans`, of which `span` is the greatest.
+    In the first column the target's highest symbol, `spans[target]`, meets the query's lowest, 0.
     """
-    result = np.empty(len(queries), np.int64)
-    width = 3 * span + LANE_GROUP + 1
-    masks = np.empty((longest // WORD + 1) * width, np.uint64)
-    rises, falls = np.empty(width, np.uint64), np.empty(width, np.uint64)
-    carries, distance = np.empty(longest * width, np.uint64), np.empty(width, np.int64)
+    result, alphabet = np.zeros((len(queries), width), np.int32), counts.shape[1]
+    padded = np.zeros(2 * alphabet + width, np.int32)
     for pair in range(len(queries)):
         query, target = queries[pair], targets[pair]
-        length, first = starts[query + 1] - starts[query], uint64(starts[target])
-        columns, words = starts[target + 1] - starts[target], (length + WORD - 1) // WORD
         if pair == 0 or query != queries[pair - 1]:
-            masks[: words * width] = 0
-            _mark(masks, pitches[starts[query] : starts[query + 1]], width, span)
-        # In lane 0 the target's highest pitch meets the query's lowest; each further lane is a semitone up.
-        lanes = uint64(((spans[query] + spans[target]) // LANE_GROUP + 1) * LANE_GROUP)
-        for lane in range(lanes):
-            distance[lane] = columns
-        for word in range(words):
-            for lane in range(lanes):
-                rises[lane], falls[lane] = ~uint64(0), uint64(0)
-            for column in range(uint64(columns)):
-                at = uint64(word * width + span - spans[target] + pitches[first + column])
-                edge = column * lanes
-                if words == 1:
-                    for lane in range(lanes):
-                        rises[lane], falls[lane], _ = _advance(
-                            masks[at + lane], rises[lane], falls[lane], uint64(1)
-                        )
-                else:
-                    for lane in range(lanes):
-                        carry = carries[edge + lane] if word else uint64(1)
-                        rises[lane], falls[lane], carries[edge + lane] = _advance(
-                            masks[at + lane], rises[lane], falls[lane], carry
-                        )
-            rows = _rows_in(word, length)
-            for lane in range(lanes):
-                distance[lane] += _count(rises[lane] & rows) - _count(falls[lane] & rows)
-        best = distance[0]
-        for lane in range(lanes):
-            best = min(best, distance[lane])
-        result[pair] = best
+            for symbol in range(alphabet):
+                padded[alphabet + symbol] = counts[query, symbol]
+        for symbol in range(spans[target] + 1):
+            count, first = counts[target, symbol], uint64(alphabet - spans[target] + symbol)
+            if count:
+                for shift in range(uint64(width)):
+                    result[uint64(pair), shift] += min(count, padded[first + shift])
     return result
