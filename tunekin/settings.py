@@ -56,9 +56,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
-    "django_filters",
     "django_tasks",
     "django_tasks_db",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 MIDDLEWARE = [
@@ -71,8 +71,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "tunekin.access.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "tunekin.access.RefuseNulMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "tunekin.bad_text.BadTextMiddleware",
     "tunekin.server.kernels.NotCompiledMiddleware",
 ]
 ROOT_URLCONF = "tunekin.urls"
@@ -167,7 +169,20 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["corpus.api.policy.HasRole"],
     "EXCEPTION_HANDLER": "corpus.api.policy.handle_exception",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "corpus.api.policy.AlwaysJson",
+    "DEFAULT_PAGINATION_CLASS": "corpus.api.inputs.Pages",
+    "DEFAULT_SCHEMA_CLASS": "corpus.api.description.Description",
+    "DEFAULT_METADATA_CLASS": None,
+    "UNICODE_JSON": False,  # an error may quote a lone surrogate, which UTF-8 cannot hold
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Tunekin",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
 }
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
