@@ -49,7 +49,7 @@ def store_versions(
             note_count=version.note_count,
             line_count=version.line_count,
             lines_proposed=version.lines_proposed,
-            created_by_id=by and by.pk,
+            created_by_id=by.pk if by else None,
             created_at=now,
         )
         for version in versions

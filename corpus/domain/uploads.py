@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -96,7 +95,7 @@ def import_upload(upload_id: int) -> None:
         nonlocal done
         done += files
         # After a restart the first run's rows stand: to the second, what the first added is unchanged.
-        rows = (UploadOutcome(None, upload.pk, next(positions), *outcome) for outcome in outcomes)
+        rows = (UploadOutcome(upload=upload, position=next(positions), **o._asdict()) for o in outcomes)
         UploadOutcome.objects.bulk_create(rows, batch_size=5000, ignore_conflicts=True)
         report_progress(done, len(music))
 
@@ -134,4 +133,4 @@ def _unpack(upload: Upload, folder: Path) -> Iterable[tuple[str, Path]]:
 def _sources(name: str, path: Path) -> list[Source]:
     if name.lower().endswith(".zip"):
         return list(zip_sources(name, path, {*READERS, *TABLES}))
-    return [Source(name, partial(path.open, "rb"))]
+    return [Source(name, lambda: path.open("rb"))]

@@ -49,7 +49,7 @@ def propose_norms(ballads: Mapping[str, Melody]) -> dict[str, Label]:
     scores = MEASURES[MEASURE].prepare([ballads[melody_id] for melody_id in ids]).block(np.arange(len(ids)))
     same_ballad = numbers[:, None] == numbers
     close = same_ballad & (scores > np.quantile(scores[~same_ballad], RARITY))
-    labels = {}
+    labels: dict[str, Label] = {}
     tunes: Counter[str] = Counter()
     for reference, members in _groups(close):
         number = numbers[reference]

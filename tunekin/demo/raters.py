@@ -64,8 +64,8 @@ def form_of(melody: Melody) -> list[str]:
 
 def shared_motif(reference: Melody, variant: Melody) -> str:
     """The start of the longest run of intervals that both have, as a rater's answer; or nothing."""
-    intervals = [[b - a for a, b in pairwise(melody.notes.midi)] for melody in (reference, variant)]
-    ours, theirs, size = SequenceMatcher(None, *intervals, autojunk=False).find_longest_match()
+    first, second = [[b - a for a, b in pairwise(melody.notes.midi)] for melody in (reference, variant)]
+    ours, theirs, size = SequenceMatcher(None, first, second, autojunk=False).find_longest_match()
     if size < MOTIF_STEPS:
         return ""
     return f"{ours}-{ours + MOTIF_STEPS} {theirs}-{theirs + MOTIF_STEPS} Simulated motif from note {ours + 1}"
