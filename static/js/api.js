@@ -8,7 +8,7 @@ export class ApiError extends Error {
 }
 
 // The cookie, unlike a token in the page, is still right after signing in again in another tab.
-function csrfToken() {
+export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 }
 

@@ -1,0 +1,124 @@
+"""The ratings of closed rounds, and the tables made from them."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.decorators import action
+
+from annotations.domain import exchange
+from annotations.domain.discussion import consensus_table
+from annotations.domain.research_scores import scored_round, scoring_job
+from annotations.domain.results import Selection, closed_source
+from annotations.models import Round
+from annotations.statistics.file import ratings_table
+from annotations.statistics.ratings import SCOPES
+from annotations.statistics.scored import scored_item_table
+from annotations.statistics.tables import TABLES
+from corpus.api.endpoints import TABLE, Endpoints, operation
+from corpus.api.inputs import TableQuery, find, find_all, id_field, words_field
+from corpus.api.jobs import not_ready
+from corpus.roles import CURATOR, RESEARCHER
+from corpus.tabular.table import Table
+
+CLOSED = Round.objects.filter(status=Round.Status.CLOSED)
+
+
+class RoundsQuery(TableQuery):
+    round = serializers.ListField(child=id_field(), default=list, help_text="By default all closed rounds.")
+
+    def validate_round(self, pks: list[int]) -> list[Round]:
+        return find_all(CLOSED, pks, "closed round") or list(CLOSED.all())
+
+
+class SelectionQuery(RoundsQuery):
+    norm_name = serializers.CharField(required=False, help_text="As in the tables' column `norm`.")
+    q = words_field("Part of a norm's name or a melody's id.")
+    dimension = serializers.ListField(
+        child=serializers.ChoiceField(SCOPES),
+        default=list,
+        help_text="`contour` is for the whole melody, and `contour_line` for each line.",
+    )
+    rater = serializers.ListField(child=serializers.CharField(), default=list)
+
+
+def select(
+    round: list[Round], q: str, dimension: list[str], rater: list[str], norm_name: str = ""
+) -> Selection:
+    source = closed_source().only(one.pk for one in round)
+    ratings = Selection(source).ratings
+    if unknown := set(rater) - set(ratings.raters):
+        raise serializers.ValidationError({"rater": f"These rounds have no rater “{min(unknown)}”."})
+    if norm_name and norm_name not in ratings.names["norm"][0]:
+        raise serializers.ValidationError({"norm_name": f"These rounds have no norm “{norm_name}”."})
+    return Selection(source, norm_name, q, tuple(dimension), tuple(rater))
+
+
+@lru_cache(maxsize=8)
+def _table(name: str, selection: Selection) -> Table:
+    """Kept, so that each further page does not compute it again."""
+    table = TABLES[name](selection.ratings)
+    return replace(table, rows=list(table.rows))
+
+
+class Ratings(Endpoints):
+    roles = (CURATOR, RESEARCHER)
+
+    @operation(TABLE, query=SelectionQuery)
+    def list(self, **filters: Any) -> HttpResponseBase:
+        """The ratings of closed rounds, as in the ratings file."""
+        ratings = select(**filters).ratings
+        return self.long_table("ratings", len(ratings), lambda part: ratings_table(ratings.take(np.r_[part])))
+
+    @operation(TABLE, query=RoundsQuery)
+    @action(detail=False, url_path="forms-and-modes")
+    def forms_and_modes(self, round: Any) -> HttpResponseBase:
+        """The form letters and modes that raters named."""
+        return self.table("forms-and-modes", exchange.descriptions_table(round))
+
+    @operation(TABLE, query=RoundsQuery)
+    @action(detail=False)
+    def comments(self, round: Any) -> HttpResponseBase:
+        """The raters' comments."""
+        return self.table("comments", exchange.comments_table(round))
+
+    @operation(TABLE, query=RoundsQuery)
+    @action(detail=False)
+    def consensus(self, round: Any) -> HttpResponseBase:
+        """What the group settled on in discussion."""
+        return self.table("consensus", consensus_table(round))
+
+
+class Tables(Endpoints):
+    roles = (CURATOR, RESEARCHER)
+    lookup_field, lookup_value_converter = "name", "str"
+
+    @operation(TABLE, OpenApiParameter("name", str, "path", enum=[*TABLES]), query=SelectionQuery)
+    def retrieve(self, name: str, **filters: Any) -> HttpResponseBase:
+        """A result table. `agreement`, `distribution` and `melodies` are the report's Tables 1, 2 and 3."""
+        if name not in TABLES:
+            raise Http404(f"The tables are {', '.join(TABLES)}.")
+        return self.table(name, _table(name, select(**filters)))
+
+
+class ItemsQuery(TableQuery):
+    round = id_field()
+
+    def validate_round(self, pk: int) -> Round:
+        return find(CLOSED, pk, "closed round")
+
+
+class ScoredItems(Endpoints):
+    roles = (RESEARCHER,)
+
+    @operation(TABLE, query=ItemsQuery)
+    def list(self, round: Round) -> HttpResponseBase:
+        """A row for each rated item of a closed round, with every rater's value and every measure's score."""
+        if not (scored := scored_round(round)):
+            raise not_ready(scoring_job(round))
+        rated = np.flatnonzero(scored.ratings.items.numeric + scored.ratings.items.not_applicable)
+        return self.long_table(round.name, len(rated), lambda part: scored_item_table(scored, rated[part]))

@@ -1,0 +1,126 @@
+"""Norms, and the curator's ways of sorting melodies into them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import HttpResponseBase
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from corpus.api.endpoints import FILE, NOTHING, Endpoints, operation
+from corpus.api.inputs import Input, MelodyId, PageQuery, find, id_field, words_field
+from corpus.domain import norms
+from corpus.domain.exporting import write_norm
+from corpus.domain.search import search_norms
+from corpus.domain.storing import changing_collection
+from corpus.downloads import file_response
+from corpus.models import Norm
+from corpus.notation.writing import WRITERS
+from corpus.roles import CURATOR, RESEARCHER
+
+
+class NormSerializer(serializers.Serializer[Norm]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    reference = serializers.CharField(source="reference_id", allow_null=True)
+    size = serializers.IntegerField(help_text="How many melodies it has, not counting archived ones.")
+
+
+class NormQuery(PageQuery):
+    q = words_field("Words of the name.")
+    has_reference = serializers.BooleanField(required=False)
+
+
+class NormFileQuery(Input):
+    format = serializers.ChoiceField(list(WRITERS), default="kern")
+
+
+class Members(Input):
+    melodies = serializers.ListField(child=MelodyId())
+
+
+class NewNorm(Input):
+    name = serializers.CharField(max_length=norms.MAX_NAME_LENGTH)
+    melodies = serializers.ListField(child=MelodyId(), default=list)
+
+
+class NormChange(Input):
+    name = serializers.CharField(max_length=norms.MAX_NAME_LENGTH, required=False)
+    reference = MelodyId(required=False)
+
+
+class Merger(Input):
+    into = id_field()
+
+    def validate_into(self, pk: int) -> Norm:
+        return find(Norm.objects.all(), pk, "norm")
+
+
+class Norms(Endpoints):
+    roles, writing_roles = (CURATOR, RESEARCHER), (CURATOR,)
+    queryset = Norm.objects.annotate(size=Count("melodies", filter=Q(melodies__archived=False)))
+    serializer_class = NormSerializer
+
+    @operation(NormSerializer(many=True), query=NormQuery)
+    def list(self, q: str, has_reference: bool | None = None) -> Response:
+        """List or search the norms."""
+        chosen = search_norms(Norm.objects.all(), q)
+        return self.page_of(
+            chosen if has_reference is None else chosen.exclude(reference__isnull=has_reference)
+        )
+
+    @operation({201: NormSerializer}, body=NewNorm)
+    def create(self, name: str, melodies: Sequence[str]) -> Response:
+        """Make a norm."""
+        return self.one(norms.create_norm(name, melodies, by=self.person).pk, 201)
+
+    @operation(NormSerializer)
+    def retrieve(self, pk: int) -> Response:
+        """A norm. Its melodies are at /api/melodies/?norm=ID."""
+        return self.one(pk)
+
+    @operation(NormSerializer, body=NormChange)
+    def partial_update(self, pk: int, **change: Any) -> Response:
+        """Rename a norm, or choose its reference."""
+        with changing_collection(self.person):
+            norm = self.get_object()
+            if "name" in change:
+                norms.rename_norm(norm, change["name"], by=self.person)
+            if "reference" in change:
+                norms.choose_reference(norm, change["reference"], by=self.person)
+        return self.one(pk)
+
+    @operation(NOTHING)
+    def destroy(self, pk: int) -> Response:
+        """Dissolve a norm, and leave its melodies unclassified."""
+        norms.dissolve_norm(self.get_object(), by=self.person)
+        return Response(status=204)
+
+    @operation(NormSerializer, body=Members)
+    @action(detail=True, methods=["post"])
+    def melodies(self, pk: int, melodies: Sequence[str]) -> Response:
+        """Move melodies into this norm."""
+        norms.move_melodies(melodies, self.get_object(), by=self.person)
+        return self.one(pk)
+
+    @operation(NormSerializer, body=Merger)
+    @action(detail=True, methods=["post"])
+    def merge(self, pk: int, into: Norm) -> Response:
+        """Move this norm's melodies into another, and remove it."""
+        norms.merge_norms(self.get_object(), into, by=self.person)
+        return self.one(into.pk)
+
+    @operation({201: NormSerializer}, body=NewNorm)
+    @action(detail=True, methods=["post"])
+    def split(self, pk: int, name: str, melodies: Sequence[str]) -> Response:
+        """Make a new norm of some of this norm's melodies."""
+        return self.one(norms.split_norm(self.get_object(), melodies, name, by=self.person).pk, 201)
+
+    @operation(FILE, query=NormFileQuery)
+    @action(detail=True)
+    def file(self, pk: int, format: str) -> HttpResponseBase:
+        """Download a zip of the melodies and their labels file."""
+        norm = self.get_object()
+        return file_response(write_norm(norm, WRITERS[format]), norm.name, "zip")

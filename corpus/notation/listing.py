@@ -1,0 +1,33 @@
+"""A melody's sounding notes as the rows of a table."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from corpus.notation.melody import Melody
+
+NOTE_COLUMNS = ("melody", "line", "onset", "duration", "midi", "pitch", "lyric")
+
+
+def note_rows(melody_id: str, melody: "Melody") -> Iterator[tuple[str | int, ...]]:
+    notes, ticks = melody.notes, melody.ticks
+    for index, line, onset, duration, midi in zip(
+        notes.event, notes.line, notes.onset, notes.duration, notes.midi, strict=True
+    ):
+        event = melody.events[index]
+        yield (
+            melody_id,
+            line + 1,
+            _quarters(onset, ticks),
+            _quarters(duration, ticks),
+            midi,
+            str(event.pitch),
+            event.lyric.lstrip("-"),  # a spreadsheet would take a leading hyphen for a formula
+        )
+
+
+@lru_cache(maxsize=16384)
+def _quarters(time: int, ticks: int) -> str:
+    return str(Fraction(time, ticks))

@@ -1,0 +1,19 @@
+// The browsable API reference.
+
+import { csrfToken } from "./api.js";
+
+const domNode = document.querySelector("#reference");
+
+SwaggerUIBundle({
+  domNode,
+  url: domNode.dataset.schema,
+  filter: true,
+  validatorUrl: null,
+  defaultModelsExpandDepth: -1,
+  requestInterceptor(request) {
+    if (request.method && request.method !== "GET") request.headers["X-CSRFToken"] = csrfToken();
+    return request;
+  },
+  // The page has its own heading, and its reader is signed in already.
+  plugins: [{ components: { InfoContainer: () => null, AuthorizeBtnContainer: () => null, authorizeOperationBtn: () => null } }],
+});
