@@ -74,7 +74,6 @@ MIDDLEWARE = [
     "tunekin.access.RefuseNulMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "tunekin.bad_text.BadTextMiddleware",
     "tunekin.server.kernels.NotCompiledMiddleware",
 ]
 ROOT_URLCONF = "tunekin.urls"

@@ -16,7 +16,7 @@ def _jobs() -> QuerySet[Job]:
 
 @role_required(CURATOR, RESEARCHER)
 def job_list(request: SignedInRequest) -> HttpResponse:
-    jobs = _jobs().filter(title__icontains=request.GET.get("q", "").replace("\0", "")).order_by("-pk")
+    jobs = _jobs().filter(title__icontains=request.GET.get("q", "")).order_by("-pk")
     return render(request, "jobs/list.html", {"page": Paginator(jobs, 20).get_page(request.GET.get("page"))})
 
 

@@ -24,7 +24,7 @@ from tunekin.accounts.tables import links_table, people_table
 
 @role_required(CURATOR)
 def people(request: SignedInRequest) -> HttpResponse:
-    text = request.GET.get("q", "").replace("\0", "").strip()
+    text = request.GET.get("q", "").strip()
     matches = Q(username__icontains=text) | Q(email__icontains=text) | Q(groups__name__iexact=text)
     found = User.objects.filter(matches).distinct().order_by("-is_active", Lower("username"))
     found = found.prefetch_related("groups")
