@@ -41,7 +41,7 @@ def occurrences_in(norm: Norm) -> list[Occurrence]:
     imported = ImportedMotif.objects.filter(version__record__norm=norm).values_list(
         "name", "annotator", "version__record", "first", "last", "version", "norm_name", "description"
     )
-    return [*(Occurrence(name, by, "", *rest) for name, by, *rest in imported), *rated_occurrences(norm=norm)]
+    return [*(Occurrence(*row[:2], "", *row[2:]) for row in imported), *rated_occurrences(norm=norm)]
 
 
 def rated_occurrences(*, norm: Norm | None = None, rounds: Iterable[Round] | None = None) -> list[Occurrence]:

@@ -22,4 +22,6 @@ def choose_pseudonyms(raters: Collection[str], answers: Sequence[Table]) -> dict
         for rater in raters:
             hashes[rater].append((not rows[rater], sha256("".join(sorted(rows[rater])).encode()).digest()))
     width = len(str(len(raters)))
-    return {rater: f"Rater {n:0{width}}" for n, rater in enumerate(sorted(raters, key=hashes.__getitem__), 1)}
+    return {
+        rater: f"Anonymous {n:0{width}}" for n, rater in enumerate(sorted(raters, key=hashes.__getitem__), 1)
+    }

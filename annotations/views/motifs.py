@@ -22,7 +22,10 @@ from corpus.models import MelodyVersion, Norm
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, require, role_required
 from corpus.tabular.table import Table
 
-MOTIFS_SHOWN, EXAMPLES, OCCURRENCES_SHOWN, NORMS_SHOWN, PROBLEMS_SHOWN = 5, 2, 12, 50, 200
+MOTIFS_SHOWN = 5
+OCCURRENCES_SHOWN = 12
+NORMS_SHOWN = 50
+PROBLEMS_SHOWN = 200
 MAX_UPLOAD_MB = 5
 
 
@@ -96,7 +99,7 @@ def of_norm(request: SignedInRequest, pk: int) -> HttpResponse:
         shown = [(only, list(page))]
     else:
         page = Paginator(sorted(motifs, key=len, reverse=True), MOTIFS_SHOWN).get_page(query.get("page"))
-        shown = [(motif, motif[:EXAMPLES]) for motif in page]
+        shown = [(motif, [motif[0], *motif[1:][-1:]]) for motif in page]
     examples = [one for _, some in shown for one in some]
     versions = MelodyVersion.objects.in_bulk({one.version for one in examples})
     excerpts = iter(excerpts_of([(versions[one.version], 0, one.first, one.last) for one in examples]))
@@ -115,6 +118,6 @@ def of_norm(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("motifs/", overview, name="motifs"),
+    path("results/motifs/", overview, name="motifs"),
     path("norms/<int:pk>/motifs/", of_norm, name="norm-motifs"),
 ]

@@ -28,7 +28,7 @@ class PublicationForm(forms.Form):
 @role_required(RESEARCHER, CURATOR)
 def prepare(request: SignedInRequest) -> HttpResponse:
     closed = closed_source()
-    chosen = request.GET.getlist("round") or [round_.pk for round_ in closed.rounds]
+    chosen = request.GET.getlist("round") or [str(round_.pk) for round_ in closed.rounds]
     form = PublicationForm(request.POST if request.method == "POST" else None, initial={"rounds": chosen})
     if form.is_valid():
         with shown_as_message(request):

@@ -64,6 +64,17 @@ def test_a_motif_across_a_line_break_by_keyboard_then_renamed_and_removed(page, 
     assert stored() == []
 
 
+def test_naming_a_motif_does_not_scroll_the_notation_away(page, sign_in, transactional_db):
+    rater = make_person("Rater 1", RATER)
+    make_round([make_norm(forms=("ABCD" * 4, "abCD" * 4))], [rater])
+    sign_in(page, rater)
+    page.goto(f"/rate/{rater.assignments.get().pk}/")
+    before = centre(page, "reference", 0)
+    press(page, "t", "ArrowRight", "Enter", "ArrowRight", "Enter", *"leap", "Enter")
+    expect(page.locator("#motif-status")).to_contain_text("Linked")
+    assert centre(page, "reference", 0) == before
+
+
 def test_a_motif_made_by_mouse_while_offline_is_saved_later(page, sign_in, assignment, console):
     console.allow("ERR_FAILED")
     sign_in(page, assignment.rater)

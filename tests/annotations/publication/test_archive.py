@@ -91,8 +91,8 @@ def test_by_default_nothing_depends_on_who_the_raters_are(db):
     assert records(files["consensus.csv"])[0]["consensus"] == "1"
     forms = {row["rater"]: row["form"] for row in records(files["forms-and-modes.csv"])}
     lasts = {row["rater"]: int(row["reference_last"]) for row in records(files["motif-links.csv"])}
-    assert forms == {f"Rater {n}": "A" + "ABC"[lasts[f"Rater {n}"]] for n in (1, 2, 3)}
-    assert "Rater 3" in "".join(etree.fromstring(files["charts/raters.svg"]).itertext())
+    assert forms == {f"Anonymous {n}": "A" + "ABC"[lasts[f"Anonymous {n}"]] for n in (1, 2, 3)}
+    assert "Anonymous 3" in "".join(etree.fromstring(files["charts/raters.svg"]).itertext())
 
 
 def test_a_new_site_imports_it_and_gives_the_same_tables(db):
@@ -106,12 +106,15 @@ def test_a_new_site_imports_it_and_gives_the_same_tables(db):
 
 
 def test_a_melody_that_no_format_spells_exactly_still_imports_with_its_ratings(db, tmp_path):
-    for name, music in {"a": "CDEF|G4|\nGFED|C4|]", "b": "C>DE<F|(3GAB !trill!c2|\n{A}GFE.D|C2z2|]"}.items():
+    # The second has a slur that ends without having begun.
+    for name, music in {"a": "CDEF|G4|\nGFED|C4|]", "b": "(CD)E)F|G4|\nGFED|C4|]"}.items():
         (tmp_path / f"{name}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:Ddor\n{music}\n")
     with a_site():
         import_melodies(list(find_sources([tmp_path])), {"a": Label("N", True), "b": Label("N")}, by=None)
         round_ = rate_round(make_round([Norm.objects.get()], [make_person("x", RATER)]))
         files = files_of(write_publication([round_]))
+        rated = MelodyRecord.objects.get(pk="b").current.digest
+    assert rated.encode() not in files["ratings.csv"]
     assert files_of(write_publication(load(files)))["ratings.csv"] == files["ratings.csv"]
 
 

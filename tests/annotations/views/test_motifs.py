@@ -27,13 +27,13 @@ def assignment(norm):
 def test_motifs_and_their_names_are_blind_until_the_round_closes(client, norm, assignment):
     client.force_login(make_person("Everyone", RATER, CURATOR, RESEARCHER))
     of_norm = f"/norms/{norm.pk}/motifs/"
-    naming = [of_norm, f"{of_norm}?download=motifs.csv", "/motifs/?download=motifs.csv"]
+    naming = [of_norm, f"{of_norm}?download=motifs.csv", "/results/motifs/?download=motifs.csv"]
     naming.append(f"/discussion/comparisons/{assignment.comparison_id}/")
     assert not any("secret" in client.get(url).text for url in naming)
-    assert "Star" not in client.get("/motifs/").text
+    assert "Star" not in client.get("/results/motifs/").text
     rate_round(assignment.comparison.round)
     assert all("secret" in client.get(url).text for url in naming)
-    assert "Star,0,1" in client.get("/motifs/?download=motif-counts.csv").text
+    assert "Star,0,1" in client.get("/results/motifs/?download=motif-counts.csv").text
     assert "<i>secret" not in client.get(of_norm).text
 
 
@@ -53,7 +53,7 @@ def test_a_motif_is_shown_in_the_lines_that_hold_it_and_follows_a_renamed_norm(c
 def test_queries_do_not_grow_with_the_motifs(client, norm):
     def queries(count):
         rows = [GOOD._replace(motifid=str(n), motifclass=str(n % 7)) for n in range(count)]
-        client.post("/motifs/", {"file": SimpleUploadedFile("m.csv", file_of(*rows))})
+        client.post("/results/motifs/", {"file": SimpleUploadedFile("m.csv", file_of(*rows))})
         client.get(url)
         with CaptureQueriesContext(connection) as captured:
             client.get(url)
@@ -68,7 +68,7 @@ def test_queries_do_not_grow_with_the_motifs(client, norm):
 
 def test_only_a_curator_imports_and_is_told_of_bad_rows(client, norm):
     def upload(data):
-        return client.post("/motifs/", {"file": SimpleUploadedFile("m.csv", data)})
+        return client.post("/results/motifs/", {"file": SimpleUploadedFile("m.csv", data)})
 
     data = file_of(GOOD, GOOD._replace(motifid="m2", songid="Comet"))
     client.force_login(make_person("Researcher", RESEARCHER))
