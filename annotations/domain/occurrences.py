@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Value
 
 from annotations.models import ImportedMotif, Motif, Round
 from corpus.domain.engraving import Staff, staves_of
@@ -39,9 +39,17 @@ class Excerpt(NamedTuple):
 def occurrences_in(norm: Norm) -> list[Occurrence]:
     """In the norm's present melodies, so that renaming, merging and splitting norms lose none."""
     imported = ImportedMotif.objects.filter(version__record__norm=norm).values_list(
-        "name", "annotator", "version__record", "first", "last", "version", "norm_name", "description"
+        "name",
+        "annotator",
+        Value(""),
+        "version__record",
+        "first",
+        "last",
+        "version",
+        "norm_name",
+        "description",
     )
-    return [*(Occurrence(*row[:2], "", *row[2:]) for row in imported), *rated_occurrences(norm=norm)]
+    return [*map(Occurrence._make, imported), *rated_occurrences(norm=norm)]
 
 
 def rated_occurrences(*, norm: Norm | None = None, rounds: Iterable[Round] | None = None) -> list[Occurrence]:
