@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from annotations.models import ImportedMotif
 from corpus.roles import CURATOR, RATER, RESEARCHER
@@ -48,6 +49,18 @@ def test_a_motif_is_shown_in_the_lines_that_hold_it_and_follows_a_renamed_norm(c
     assert shown == [("Star-0", [1, 2]), ("Star-1", [1])]
     assert client.get(url, {"q": "SECRET"}).context["cards"]
     assert "No motif matches" in client.get(url, {"q": "other"}).text
+
+
+def test_a_motif_leads_to_a_search_for_its_notes(client, norm, assignment):
+    rate_round(assignment.comparison.round)
+    link = f"{reverse('fragment-search')}?version={norm.reference.current_id}&amp;first=5&amp;last=8"
+    discussion = f"/discussion/comparisons/{assignment.comparison_id}/"
+    client.force_login(make_person("Researcher", RESEARCHER))
+    assert link in client.get(f"/norms/{norm.pk}/motifs/").text
+    assert link in client.get(discussion).text
+    client.force_login(assignment.rater)
+    page = client.get(discussion).text
+    assert ("secret" in page, link in page) == (True, False)
 
 
 def test_queries_do_not_grow_with_the_motifs(client, norm):
