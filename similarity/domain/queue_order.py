@@ -1,0 +1,68 @@
+"""The order of the queue, surest first, which a job keeps up with the curators' sorting."""
+
+from django.db.models import BigIntegerField, Count, Exists, F, Func, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+
+from corpus.jobs import enqueue, latest_job, report_progress
+from corpus.models import Job, MelodyRecord
+from similarity.domain.index import searchable
+from similarity.domain.queue import offers_for
+from similarity.models import Decision, QueuePlace
+
+BATCH = 100
+SURE_ENOUGH_TO_RETURN = 0.5
+_MOST_IN_A_SHORT_JOB = 2000
+
+
+def unclassified() -> QuerySet[MelodyRecord]:
+    return searchable().filter(norm=None)
+
+
+def queued(*, left: bool = False) -> QuerySet[MelodyRecord]:
+    """The melodies that wait for a decision or, with `left`, those that a curator has left unclassified.
+
+    Such a melody waits again once it fits a norm that was not offered at the time.
+    """
+    was_left = Exists(Decision.objects.filter(record=OuterRef("pk"), verdict=Decision.Verdict.LEAVE))
+    waiting = ~was_left | Q(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN)
+    records = unclassified().exclude(waiting) if left else unclassified().filter(waiting)
+    return records.order_by(F("queue_place__confidence").desc(nulls_last=True), "pk")
+
+
+def sorting_state() -> str:
+    """A checksum of which melody versions are in the collection, and in which norms."""
+    placed = Func(
+        F("current_id"), Coalesce("norm_id", 0), function="hashint8extended", output_field=BigIntegerField()
+    )
+    return str(searchable().aggregate(state=Sum(placed))["state"])
+
+
+def _queue_state() -> str:
+    decisions = Decision.objects.aggregate(count=Count("*"), last=Max("pk"))
+    return f"{sorting_state()} {decisions['count']} {decisions['last']}"
+
+
+def ordering_job(*, indexed: bool) -> Job | None:
+    """The job that brings the order up to date, or None if it is. It waits for the search index."""
+    job = latest_job(order_queue)
+    if job and not job.is_finished:
+        return job
+    count, placed = unclassified().aggregate(count=Count("*"), placed=Count("queue_place")).values()
+    if not count or (placed == count and job and job.succeeded and job.result == _queue_state()):
+        return None
+    return enqueue(order_queue, title="Ordering the queue", long=count > _MOST_IN_A_SHORT_JOB or not indexed)
+
+
+def order_queue() -> str:
+    """The job. It returns the state of the collection for which the order holds."""
+    state, records = _queue_state(), list(unclassified().order_by("pk"))
+    for first in range(0, len(records), BATCH):
+        report_progress(first, len(records), "Finding each melody's likeliest norm")
+        batch = records[first : first + BATCH]
+        QueuePlace.objects.bulk_create(
+            [QueuePlace(r.pk, offer.confidence) for r, offer in zip(batch, offers_for(batch), strict=True)],
+            update_conflicts=True,
+            unique_fields=["record"],
+            update_fields=["confidence"],
+        )
+    return state

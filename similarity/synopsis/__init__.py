@@ -1,0 +1,1 @@
+"""Variants written beneath their reference, line by line, with matched notes in one column."""

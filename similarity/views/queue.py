@@ -1,0 +1,85 @@
+"""The queue's page, and the card for each melody that it loads. Decisions go through the API."""
+
+import json
+
+from django.db.models import Case, When
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST, require_safe
+
+from corpus.domain.engraving import staves
+from corpus.domain.search import search_melodies
+from corpus.models import MelodyRecord, Norm
+from corpus.roles import CURATOR, SignedInRequest, role_required
+from corpus.views.melody import record_or_404
+from similarity.domain.index import index_status
+from similarity.domain.matches import pair_up
+from similarity.domain.queue import offers_for, reconsider
+from similarity.domain.queue_order import ordering_job, queued
+from similarity.models import Decision
+
+IN_A_SITTING = 2000
+UNDONE_AFTER_A_RELOAD = 50
+
+
+@role_required(CURATOR)
+@require_safe
+def queue(request: SignedInRequest) -> HttpResponse:
+    index, left = index_status(), request.GET.get("show") == "left"
+    records = search_melodies(queued(left=left), request.GET.get("q", ""))
+    if first := request.GET.get("first"):
+        records = records.order_by(Case(When(pk=first, then=0)), *records.query.order_by)
+    ids = list(records.values_list("pk", flat=True)[:IN_A_SITTING])
+    decisions = Decision.objects.filter(made_by=request.user).order_by("-pk")
+    has_norms = Norm.objects.exists()
+    state = {
+        "melodies": ids,
+        "count": records.count() if len(ids) == IN_A_SITTING else len(ids),
+        "done": list(decisions.values("id", "record")[:UNDONE_AFTER_A_RELOAD])[::-1],
+    }
+    context = {
+        "state": json.dumps(state),
+        "left": left,
+        "has_norms": has_norms,
+        "index": index,
+        "job": ordering_job(indexed=index.complete) if has_norms else None,
+    }
+    return render(request, "similarity/relatives/queue.html", context)
+
+
+@role_required(CURATOR)
+@require_safe
+def queue_card(request: SignedInRequest) -> HttpResponse:
+    record = record_or_404(request.GET.get("melody", ""))
+    [offer] = offers_for([record])
+    references = MelodyRecord.objects.select_related("current", "norm").filter(
+        reference_of__in=[one.norm for one in offer.norms]
+    )
+    reference_of = {reference.norm_id: reference for reference in references}
+    beside = [
+        list(dict.fromkeys([reference_of.get(one.norm.pk, one.nearest), one.nearest])) for one in offer.norms
+    ]
+    pairs = iter(pair_up([(record, other) for others in beside for other in others]))
+    candidates = [
+        (one, [next(pairs) for _ in others]) for one, others in zip(offer.norms, beside, strict=True)
+    ]
+    context: dict[str, object] = {"record": record, "offer": offer, "candidates": candidates}
+    if not candidates:
+        context["staves"] = staves(record.current)
+    return render(request, "similarity/relatives/card.html", context)
+
+
+@role_required(CURATOR)
+@require_POST
+def reconsider_melody(request: SignedInRequest, melody_id: str) -> HttpResponse:
+    reconsider(record_or_404(melody_id), by=request.user)
+    return redirect(f"{reverse('queue')}?{urlencode({'first': melody_id})}")
+
+
+urlpatterns = [
+    path("queue/", queue, name="queue"),
+    path("queue/card/", queue_card, name="queue-card"),
+    path("queue/reconsider/<str:melody_id>/", reconsider_melody, name="queue-reconsider"),
+]

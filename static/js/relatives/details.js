@@ -1,0 +1,15 @@
+// Fills a `details[data-load]` when it is opened.
+
+import { loadPart } from "./parts.js";
+
+for (const details of document.querySelectorAll("details[data-load]")) {
+  const body = details.lastElementChild;
+  details.addEventListener("toggle", async () => {
+    if (!details.open || body.firstElementChild) return;
+    try {
+      body.innerHTML = await loadPart(details.dataset.load);
+    } catch (error) {
+      body.textContent = `${error.message} Close this and open it to try again.`;
+    }
+  });
+}

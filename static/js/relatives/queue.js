@@ -1,0 +1,131 @@
+// The queue. A decision is saved before the next card shows, and the cards after it are loaded ahead.
+
+import { call } from "../api.js";
+import { stop } from "../player.js";
+import { loadPart } from "./parts.js";
+
+const AHEAD = 3;
+const root = document.getElementById("queue");
+const [holder, outcome, end, more] = ["card", "outcome", "end", "more"].map((id) => document.getElementById(id));
+// `melodies` are still to come, the one on show first. `done` can be undone: decisions have an id, skips none.
+let { melodies, count, done } = JSON.parse(root.dataset.state);
+const cards = new Map();
+let busy = false;
+
+const chosen = () => holder.querySelector('[data-norm][aria-pressed="true"]');
+const offered = () => [...holder.querySelectorAll("[data-norm]")];
+
+function cardOf(melody) {
+  if (!cards.has(melody)) {
+    const loading = loadPart(`${root.dataset.card}?${new URLSearchParams({ melody })}`);
+    loading.catch(() => cards.delete(melody));
+    cards.set(melody, loading);
+  }
+  return cards.get(melody);
+}
+
+function say(words, failed = false) {
+  outcome.textContent = words;
+  outcome.classList.toggle("failed", failed);
+}
+
+async function show() {
+  stop();
+  try {
+    holder.innerHTML = melodies.length ? await cardOf(melodies[0]) : "";
+  } catch (error) {
+    holder.replaceChildren();
+    say(`${melodies[0]} cannot be shown. ${error.message} Reload the page, or skip it.`, true);
+  }
+  cards.delete(melodies[0]);
+  melodies.slice(1, 1 + AHEAD).forEach(cardOf);
+  const card = holder.firstElementChild;
+  const possible = { accept: chosen(), reject: chosen(), leave: card, skip: melodies.length, undo: done.length };
+  for (const button of root.querySelectorAll("[data-action]")) {
+    button.disabled = !possible[button.dataset.action];
+    button.classList.toggle("primary", button.dataset.action === card?.dataset.suggested);
+  }
+  document.getElementById("waiting").textContent = more.querySelector("span").textContent = count.toLocaleString("en");
+  end.hidden = count > 0;
+  more.hidden = melodies.length > 0 || !count;
+  scrollTo(0, 0);
+}
+
+async function decide(verdict, norms) {
+  const [melody] = melodies;
+  const body = { melody, verdict, norms: norms.map((norm) => Number(norm.dataset.norm)) };
+  const { id } = await call(root.dataset.decisions, { method: "POST", body });
+  done.push({ id, record: melody });
+  if (verdict === "reject") return melody;
+  melodies.shift();
+  count -= 1;
+  return melody;
+}
+
+const actions = {
+  async accept(norm) {
+    say(`${await decide("accept", [norm])} is now in “${norm.dataset.name}”.`);
+  },
+  async reject(norm) {
+    if (offered().length === 1) return actions.leave();
+    say(`“${norm.dataset.name}” is rejected for ${await decide("reject", [norm])}.`);
+  },
+  async leave() {
+    say(`${await decide("leave", offered())} is left unclassified.`);
+  },
+  skip() {
+    done.push({ record: melodies.shift() });
+    say(`${done.at(-1).record} is skipped.`);
+  },
+  async undo() {
+    const last = done.pop();
+    try {
+      if (last.id) await call(`${root.dataset.decisions}${last.id}/`, { method: "DELETE" });
+    } catch (error) {
+      if (error.status !== 409) done.push(last);
+      throw error;
+    }
+    if (last.id && !melodies.includes(last.record)) count += 1;
+    melodies = [last.record, ...melodies.filter((melody) => melody !== last.record)];
+    cards.delete(last.record);
+    say(`Undone: ${last.record} is back.`);
+  },
+};
+
+// Keys are ignored until the next card is there, so that nobody decides on a melody unseen.
+async function act(action) {
+  if (busy) return;
+  root.ariaBusy = busy = true;
+  try {
+    await action();
+    await show();
+  } catch (error) {
+    say(`Not saved. ${error.message}`, true);
+  }
+  root.ariaBusy = busy = false;
+}
+
+function choose(norm) {
+  stop();
+  for (const each of offered()) each.ariaPressed = each === norm;
+  for (const panel of holder.querySelectorAll("[data-panel]")) panel.hidden = panel.dataset.panel !== norm.dataset.norm;
+}
+
+root.addEventListener("click", ({ target }) => {
+  // The page reloads once the queue is ordered, but not under someone who has begun.
+  for (const job of document.querySelectorAll("#ordering [data-job]")) job.dataset.then = "stay";
+  const { action } = target.closest("[data-action]")?.dataset ?? {};
+  const norm = target.closest("[data-norm]");
+  if (action) act(() => actions[action](chosen()));
+  else if (norm) choose(norm);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches('[type="search"]')) return;
+  const key = event.key.toLowerCase();
+  const [a, b] = holder.querySelectorAll("[data-panel]:not([hidden]) .score > .play");
+  const buttons = [...root.querySelectorAll("[data-key]")];
+  ({ a, b }[key] ?? buttons.find((button) => button.dataset.key === key))?.click();
+});
+
+act(() => {});
