@@ -37,8 +37,7 @@ def rank_correlation(ratings: Floats, scores: Floats, comparison: Integers) -> C
         without_one = np.arctanh(_pearson(total - terms).clip(-_NEARLY_ONE, _NEARLY_ONE))
         margin = np.sqrt((len(units) - 1) * without_one.var()) * student_t(np.array([len(units) - 1]))[0]
         low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
-    rho, low, high = (None if np.isnan(value) else float(value) for value in (rho, low, high))
-    return Correlation(rho, low, high, len(x), len(units))
+    return Correlation(_defined(rho), _defined(low), _defined(high), len(x), len(units))
 
 
 def correlations(scored: Scored) -> dict[str, dict[str, Correlation]]:
@@ -62,6 +61,10 @@ def correlation_table(found: dict[str, dict[str, Correlation]]) -> Table:
         ["Spearman's ρ, with a 95% interval that treats the comparison as the sampling unit."],
         decimals=2,
     )
+
+
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
 def _ranks(values: Floats) -> Floats:

@@ -107,4 +107,4 @@ def _held_out(design: Floats, rating: Floats, norm: Integers) -> Floats:
 
 def _solve(gram: Floats, moments: Floats) -> Floats:
     """Measures that say the same, or never vary, share a weight."""
-    return np.linalg.lstsq(gram, moments, rcond=1e-11)[0]
+    return np.linalg.lstsq(gram, moments, rcond=1e-11)[0].astype(np.float64)

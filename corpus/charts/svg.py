@@ -11,7 +11,7 @@ VALUE_COLOURS = {"0": "#d55e00", "1": "#f0c84b", "2": "#0072b2"}
 SERIES_COLOURS = (ACCENT, "#a8a08f", "#009e73", "#56b4e9", "#cc79a7", INK)
 TOP = 34  # below the title
 ROW = 22
-_LETTER = 6.7
+_LETTER = 7.7
 _LONGEST_LABEL = 44
 
 

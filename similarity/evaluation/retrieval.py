@@ -20,7 +20,7 @@ def truth_from_norms(norms: Sequence[Hashable]) -> Truth:
     for index, norm in enumerate(norms):
         if norm not in (None, ""):
             members[norm].append(index)
-    truth = {}
+    truth: dict[int, tuple[Indexes, Indexes]] = {}
     for indexes in members.values():
         if len(indexes) > 1:
             truth |= dict.fromkeys(indexes, (np.array(indexes), np.ones(len(indexes), np.int64)))

@@ -22,8 +22,8 @@ class EditDistances:
             self.symbols = np.unique(symbols, return_inverse=True)[1]
         np.maximum.at(self.spans, owner, self.symbols)
         alphabet = self.spans.max(initial=0) + 1
-        self.counts = np.bincount(owner * alphabet + self.symbols, minlength=size * alphabet)
-        self.counts = self.counts.reshape(size, alphabet).astype(np.int32)
+        counts = np.bincount(owner * alphabet + self.symbols, minlength=size * alphabet)
+        self.counts = counts.reshape(size, alphabet).astype(np.int32)
 
         words = np.maximum(-(-self.lengths // WORD), 1)
         self.word_starts, self.room = np.append(0, words.cumsum()), int(words.max(initial=BATCH))

@@ -1,6 +1,7 @@
 """One comparison: both melodies, every rater's values and the scores, line by line."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from annotations.statistics.items import Item, describe
 from annotations.statistics.scored import passage_key, scored_item_table
 from annotations.views.research.rounds import wait_for_scores
 from corpus.domain.engraving import staves_of
-from corpus.downloads import requested_download
+from corpus.downloads import Offer, requested_download
 from corpus.notation.figure import comparison_svg
 from corpus.roles import RESEARCHER, role_required
 from corpus.tabular.table import Table
@@ -53,7 +54,10 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponse:
         ["“2 against 1” is line 2 of the variant against line 1 of the reference."],
     )
     prefix = f"{comparison.reference.record_id} {comparison.variant.record_id}"
-    offers = {"items": partial(scored_item_table, scored, own), "notation": partial(_figure, comparison)}
+    offers: dict[str, Callable[[], Offer]] = {
+        "items": partial(scored_item_table, scored, own),
+        "notation": partial(_figure, comparison),
+    }
     if download := requested_download(request, {"scores": table, **offers}, prefix=prefix):
         return download
 

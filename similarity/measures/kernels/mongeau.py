@@ -28,12 +28,9 @@ def distances(
     """
     result = np.empty(len(queries), np.float64)
     overlaps = np.empty(12, np.float64)
-    table = np.empty(0, np.float64)
     for pair in range(len(queries)):
         query, target = queries[pair], targets[pair]
-        cells = (starts[query + 1] - starts[query] + 1) * (starts[target + 1] - starts[target] + 1)
-        if cells > len(table):
-            table = np.empty(cells, np.float64)
+        rows, columns = slice(starts[query], starts[query + 1]), slice(starts[target], starts[target + 1])
         most = 0.0
         for shift in range(12):
             overlaps[shift] = 0
@@ -43,28 +40,24 @@ def distances(
         result[pair] = np.inf
         for shift in range(12):
             if overlaps[shift] > most - 1e-9:
-                rows, columns = (
-                    slice(starts[query], starts[query + 1]),
-                    slice(starts[target], starts[target + 1]),
-                )
-                distance = _distance(
-                    classes[rows], lengths[rows], classes[columns], lengths[columns], shift, table
-                )
+                distance = _distance(classes[rows], lengths[rows], classes[columns], lengths[columns], shift)
                 result[pair] = min(result[pair], distance)
     return result
 
 
 @njit(inline="always")
-def _distance(
-    pitches: Indexes, lengths: Reals, others: Indexes, other_lengths: Reals, shift: int, table: Reals
-) -> float:
-    width = len(others) + 1
+def _distance(pitches: Indexes, lengths: Reals, others: Indexes, other_lengths: Reals, shift: int) -> float:
+    # The table's rows go round a ring, which holds as many as a consolidation can reach back.
+    width, ring, reach = len(others) + 1, 2, min(len(pitches), max(other_lengths) / min(lengths) + 1)
+    while ring <= reach:
+        ring *= 2
+    table, last = np.empty(ring * width, np.float64), ring - 1
     table[0] = 0
     for column in range(len(others)):
         table[column + 1] = table[column] + other_lengths[column]
     for row in range(len(pitches)):
-        above, length = row * width, lengths[row]
-        best = table[above + width] = table[above] + length
+        above, below, length = (row & last) * width, (row + 1 & last) * width, lengths[row]
+        best = table[below] = table[above] + length
         for column in range(len(others)):
             other, other_length = others[uint64(column)] + shift + 12, other_lengths[uint64(column)]
             cost = DISSONANCE[uint64(other - pitches[uint64(row)])]
@@ -84,6 +77,8 @@ def _distance(
                 first -= 1
                 total += lengths[uint64(first)]
                 summed += DISSONANCE[uint64(other - pitches[uint64(first)])]
-                here = min(here, table[uint64(first * width + column)] + summed + abs(other_length - total))
-            best = table[uint64(above + width + column + 1)] = min(here, best + other_length)
-    return table[len(pitches) * width + len(others)]
+                here = min(
+                    here, table[uint64((first & last) * width + column)] + summed + abs(other_length - total)
+                )
+            best = table[uint64(below + column + 1)] = min(here, best + other_length)
+    return table[(len(pitches) & last) * width + len(others)]

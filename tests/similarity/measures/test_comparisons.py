@@ -88,6 +88,11 @@ def test_curves_of_unequal_length_and_a_flat_one():
     )
 
 
+def test_mongeau_and_sankoff_join_notes_all_through_a_long_melody():
+    scorer = comparisons.mongeau_sankoff([[60] * 7 * 40, [60] * 40], [[1] * 7 * 40, [7] * 40])
+    assert matrix(scorer) == pytest.approx(np.ones((2, 2)))
+
+
 def test_mongeau_and_sankoff_split_a_note_at_no_cost():
     scorer = comparisons.mongeau_sankoff(
         [[60, 67], [62, 62, 62, 69], [60, 60, 64, 67]], [[3, 1], [1] * 4, [1] * 4]
@@ -97,7 +102,7 @@ def test_mongeau_and_sankoff_split_a_note_at_no_cost():
 
 @quick
 @given(
-    *[st.lists(st.tuples(st.integers(0, 11), st.sampled_from([0.25, 0.5, 1, 3])), min_size=1, max_size=6)] * 2
+    *[st.lists(st.tuples(st.integers(0, 11), st.sampled_from([0.25, 0.5, 1, 3])), min_size=1, max_size=9)] * 2
 )
 def test_mongeau_and_sankoff_against_the_recurrence_with_no_shortcuts(a, b):
     @cache
