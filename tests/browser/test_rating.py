@@ -162,3 +162,16 @@ def test_a_rating_after_closing_is_refused_with_a_message(page, assignment, roun
     press(page, "0")
     expect(page.locator(".unsaved-notices")).to_contain_text("The round is closed")
     assert set(stored()) == {"2"}
+
+
+def test_keys_pressed_while_submitting_revise_nothing(page, assignment):
+    held = []
+    page.route("**/submit/", lambda route: held.append(route))
+    press(page, *"2r2r2r2r2r2r2")
+    with page.expect_request("**/submit/"):
+        press(page, "Enter")
+    press(page, "0")
+    saved(page)
+    held[0].continue_()
+    expect(page.locator(".heads")).to_contain_text("Star-2")
+    assert set(stored()) == {"2"}

@@ -15,7 +15,7 @@ const isRatable = (cell) => !rowOf(cell) || pairedLine(rowOf(cell)) !== "none";
 const valueOf = (cell) => (isRatable(cell) ? answers.get(nameOf(cell)) : "NA");
 const isUnrated = (cell) => valueOf(cell) === "";
 export const currentRow = () => rowOf(cursor);
-export const isComplete = () => !cells.some(isUnrated);
+export const unrated = () => cells.filter(isUnrated).map(labelOf);
 
 function nameOf(cell) {
   const row = rowOf(cell);

@@ -38,13 +38,18 @@ function prefer(name, on = !worksheet.classList.contains(name), remember = true)
 async function submit() {
   const invalid = fields.saveTyped();
   if (invalid) return invalid.reportValidity();
+  // Keys pressed while the next comparison loads must not revise this one.
+  worksheet.inert = true;
   await flush();
   try {
+    const unrated = grid.unrated();
+    if (unrated.length) throw new Error(`Still to rate: ${unrated.slice(0, 3).join(", ")}${unrated.length > 3 ? ", …" : "."}`);
     if (!answers.allSent()) throw new Error("This can be submitted once your answers are saved.");
     if (refusedHere()) throw new Error("First look at the answers that were not saved.");
     location.assign((await call(worksheet.dataset.submit, { method: "POST" })).page);
   } catch (error) {
-    worksheet.classList.toggle("incomplete", !grid.isComplete());
+    worksheet.inert = false;
+    worksheet.classList.toggle("incomplete", grid.unrated().length > 0);
     grid.moveToUnrated();
     document.getElementById("reminder").textContent = error.message;
   }
@@ -103,6 +108,7 @@ const keys = {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
+  if (worksheet.inert) return;
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || target.closest("dialog")) return;
   if (motifs.press(event)) return;
   // The keys for 0, 1 and 2 also work on layouts where digits need Shift.
@@ -140,5 +146,6 @@ for (const control of worksheet.querySelectorAll('.dock button, [data-command="m
 prefer("stacked", JSON.parse(localStorage.getItem("tunekin.stacked")) ?? innerWidth < 1100, false);
 prefer("downwards", JSON.parse(localStorage.getItem("tunekin.downwards")) ?? false, false);
 answers.changes.addEventListener("change", show);
+addEventListener("pageshow", () => (worksheet.inert = false));
 show();
 grid.moveToUnrated();
