@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
+from annotations.domain.locks import lock_round
 from annotations.models import Assignment, Comparison, Round
 from corpus.errors import Refused
 from corpus.roles import CURATOR, RATER, require, roles_of
@@ -16,6 +17,7 @@ from corpus.roles import CURATOR, RATER, require, roles_of
 
 def lock(round_: Round, status: str) -> None:
     """Hold a round for this transaction, and refuse unless it has this status."""
+    lock_round(round_.pk)
     round_.refresh_from_db(from_queryset=Round.objects.select_for_update())
     if round_.status != status:
         now = "still a draft" if round_.status == Round.Status.DRAFT else f"already {round_.status}"
@@ -90,8 +92,6 @@ def progress(assignments: QuerySet[Assignment], *fields: str) -> QuerySet[Assign
 
 def _admit(round_: Round, rater: User, by: User) -> None:
     require(by, CURATOR)
-    # Raters lock their assignment and then the round. The same order here avoids a deadlock.
-    list(in_round(round_).select_for_update(of=["self"], no_key=True).order_by("pk").values_list("pk"))
     lock(round_, Round.Status.OPEN)
     if RATER not in roles_of(rater):
         raise Refused(f"{rater} is not an active rater.")

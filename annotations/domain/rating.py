@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from annotations.domain.locks import lock_work
 from annotations.domain.worksheet import Worksheet
 from annotations.models import Assignment, Description, Receipt, Round
 from corpus.errors import Refused
@@ -90,21 +91,15 @@ def next_after(assignment: Assignment, *, by: User) -> Assignment | None:
 @contextmanager
 def editing(assignment_id: int, *, by: User) -> Iterator[Worksheet]:
     """A transaction on a rater's own assignment, refused unless the round is open until it commits."""
-    # Locking the rater too puts their edits in order across comparisons, which share form and mode.
-    locked = assignments_of(by).select_related("rater").select_for_update(of=["self", "rater"], no_key=True)
-    try:
-        with transaction.atomic():
-            assignment = get_object_or_404(locked, pk=assignment_id)
-            if assignment.comparison.round.status != Round.Status.OPEN:
-                raise Refused(CLOSED)
-            if assignment.withdrawn:
-                raise Refused(WITHDRAWN)
-            assignment.touched_at = timezone.now()
-            yield Worksheet(assignment)
-    except IntegrityError as error:
-        if getattr(error.__cause__, "diag").constraint_name == "round_in_status":  # noqa: B009
-            raise Refused(CLOSED) from error
-        raise
+    with transaction.atomic():
+        lock_work(assignment_id, by.pk)
+        assignment = get_object_or_404(assignments_of(by), pk=assignment_id)
+        if assignment.comparison.round.status != Round.Status.OPEN:
+            raise Refused(CLOSED)
+        if assignment.withdrawn:
+            raise Refused(WITHDRAWN)
+        assignment.touched_at = timezone.now()
+        yield Worksheet(assignment)
 
 
 def _applied(edits: Sequence[Edit]) -> set[UUID]:
