@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from corpus.domain.words import words_of
-from corpus.errors import Refused
+from corpus.errors import CutOff
 from corpus.notation import storage
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
@@ -127,7 +127,7 @@ def prepare_sources(
                 yield files, future.result()
         yield from ((files, future.result()) for files, future in pending)
     except BrokenProcessPool as error:
-        raise Refused(_WORKER_LOST) from error
+        raise CutOff(_WORKER_LOST) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import rmtree
+from tempfile import TemporaryDirectory, gettempdir
 
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -99,7 +100,7 @@ def import_upload(upload_id: int) -> None:
         UploadOutcome.objects.bulk_create(rows, batch_size=5000, ignore_conflicts=True)
         report_progress(done, len(music))
 
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with _scratch_folder(upload) as folder:
         contents = [(name, _sources(name, path)) for name, path in _unpack(upload, Path(folder))]
         sources = [source for _, inside in contents for source in inside]
         music = [source for source in sources if not is_table(source)]
@@ -117,6 +118,14 @@ def _drop_abandoned_files() -> None:
     old = Upload.objects.filter(finished_at=None, created_at__lt=timezone.now() - ABANDONED_AFTER)
     UploadPart.objects.filter(upload__in=old.exclude(run__in=Job.objects.unfinished())).delete()
     old.filter(run=None).delete()
+
+
+def _scratch_folder(upload: Upload) -> TemporaryDirectory[str]:
+    """A run that was killed has left its own behind, as large as the upload."""
+    prefix = f"tunekin-upload-{upload.pk}-{upload.created_at:%Y%m%d%H%M%S%f}-"
+    for earlier in Path(gettempdir()).glob(f"{prefix}*"):
+        rmtree(earlier, ignore_errors=True)
+    return TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
 
 
 def _unpack(upload: Upload, folder: Path) -> Iterable[tuple[str, Path]]:

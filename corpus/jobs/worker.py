@@ -10,18 +10,23 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any, NoReturn
+from datetime import timedelta
+from typing import NoReturn
 
 import psycopg2
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
+from django.utils import timezone
 
-from corpus.errors import Refused
+from corpus.errors import CutOff, Refused
 from corpus.jobs.progress import reporting
 from corpus.jobs.queue import LANES, SHORT, perform, worker_started
 from corpus.models import Job
 
-MOST_ATTEMPTS = 5
+# Attempts count from the last one that got further than any before.
+PROMPT_ATTEMPTS = 5
+MOST_ATTEMPTS = 12
+FIRST_PAUSE = timedelta(seconds=10)
 POLL_SECONDS = 0.3
 DATABASE_LOST = (OperationalError, InterfaceError, psycopg2.OperationalError, psycopg2.InterfaceError)
 
@@ -49,27 +54,35 @@ def run_jobs(lanes: Sequence[str] = LANES) -> list[Job]:
     """Run jobs until none is left to take, and return them as they ended."""
     finished = []
     while job := _run_next(lanes):
-        finished.append(job)
+        finished += [job] if job.is_finished else []
     return finished
 
 
 def _run_next(lanes: Sequence[str]) -> Job | None:
     unfinished = Job.objects.unfinished().filter(task__queue_name__in=lanes).order_by("pk")
     for pk, key in unfinished.values_list("pk", "key"):
-        with closing(psycopg2.connect(**connection.get_connection_params())) as lifeline:
-            if _lock(lifeline, key) and (job := unfinished.select_related("task").filter(pk=pk).first()):
-                try:
-                    _run(job, lifeline)
-                finally:
-                    _unlock(lifeline)
-                job.refresh_from_db()
-                return job
+        if _lock(key):
+            try:
+                job = unfinished.select_related("task").filter(pk=pk).first()
+                if job and _is_due(job):
+                    _run(job)
+                    job.refresh_from_db()
+                    return job
+            finally:
+                _unlock()
     return None
 
 
-def _lock(lifeline: Any, key: str) -> bool:
-    lifeline.autocommit = True
-    with lifeline.cursor() as cursor:
+def _is_due(job: Job) -> bool:
+    """The pauses let a job outlast a spell of crashes, and keep one that causes them from doing so often."""
+    if not PROMPT_ATTEMPTS <= job.attempts < MOST_ATTEMPTS:
+        return True
+    return timezone.now() >= job.task.started_at + FIRST_PAUSE * 2 ** (job.attempts - PROMPT_ATTEMPTS)
+
+
+def _lock(key: str) -> bool:
+    """On the connection that the job writes through, so that it cannot lose the lock and go on writing."""
+    with connection.cursor() as cursor:
         # Without keepalives, the lock of a machine that lost power would last for hours.
         cursor.execute(
             "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SELECT pg_try_advisory_lock(%s)",
@@ -78,33 +91,36 @@ def _lock(lifeline: Any, key: str) -> bool:
         return cursor.fetchone()[0]
 
 
-def _unlock(lifeline: Any) -> None:
-    """Closing would free the lock too, but only a moment later."""
-    with lifeline.cursor() as cursor:
+def _unlock() -> None:
+    with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_unlock_all()")
 
 
-def _run(job: Job, lifeline: Any) -> None:
-    row = Job.objects.filter(pk=job.pk)
+def _run(job: Job) -> None:
     if job.attempts >= MOST_ATTEMPTS:
         _fail(job, Refused(f"It was cut off {MOST_ATTEMPTS} times, perhaps for lack of memory."))
         return
-    with transaction.atomic():
-        row.update(attempts=F("attempts") + 1)
-        job.task.claim(f"{socket.gethostname()}:{os.getpid()}")
-    try:
-        with reporting(job, lifeline):
-            result = perform.call(*job.task.args_kwargs["args"])
-        job.task.set_successful(result)
-    except DATABASE_LOST:
-        # The job is not at fault, and stays there to be taken again.
-        raise
-    except Exception as error:
-        _fail(job, error)
-    except (KeyboardInterrupt, SystemExit):
-        with lifeline.cursor() as cursor:
-            cursor.execute(f"UPDATE {Job._meta.db_table} SET attempts = attempts - 1 WHERE id = %s", [job.pk])
-        raise
+    with closing(psycopg2.connect(**connection.get_connection_params())) as aside:
+        aside.autocommit = True
+        with transaction.atomic():
+            Job.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1)
+            job.task.claim(f"{socket.gethostname()}:{os.getpid()}")
+        try:
+            with reporting(job, aside):
+                result = perform.call(*job.task.args_kwargs["args"])
+            job.task.set_successful(result)
+        except DATABASE_LOST:
+            # The job is not at fault, and stays there to be taken again.
+            raise
+        except CutOff:
+            logger.warning("Job %s (%s) lost one of its processes, and will start again", job.pk, job.title)
+        except Exception as error:
+            _fail(job, error)
+        except (KeyboardInterrupt, SystemExit):
+            with aside.cursor() as cursor:
+                table = Job._meta.db_table
+                cursor.execute(f"UPDATE {table} SET attempts = attempts - 1 WHERE id = %s", [job.pk])
+            raise
 
 
 @transaction.atomic

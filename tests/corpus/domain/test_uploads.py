@@ -69,6 +69,14 @@ def test_a_restarted_import_reports_what_both_runs_added(curator, run_jobs, monk
     assert uploads.count_results(upload) == {"added": 5}
 
 
+def test_an_import_clears_away_what_a_killed_run_had_unpacked(curator, run_jobs, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    upload = uploads.start_upload([ContentFile(kern().encode(), "a.krn")], by=curator)
+    with uploads._scratch_folder(upload):
+        run_jobs()
+        assert list(tmp_path.iterdir()) == []
+
+
 @pytest.mark.parametrize("text", [SONG, "X:1\nM:2/4\nL:1/4\nK:C\nCD|EF|GA|G2|"])
 def test_pasted_music_is_kern_or_abc(curator, run_jobs, text):
     uploads.start_upload([uploads.pasted_file(" No. 1 ", text)], by=curator)

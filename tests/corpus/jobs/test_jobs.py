@@ -1,11 +1,12 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from playwright.sync_api import expect
 
-from corpus.errors import Refused
+from corpus.errors import CutOff, Refused
 from corpus.jobs import enqueue, latest_job, report_progress, worker
 from corpus.models import Job
 from corpus.roles import CURATOR, RATER
@@ -44,6 +45,21 @@ def die(times, advance):
     report_progress(len(calls) if advance else 1, 100)
     if len(calls) <= times:
         raise Killed
+
+
+def lose_a_process():
+    calls.append(None)
+    if len(calls) == 1:
+        raise CutOff("A process was ended.")
+
+
+def wait_silently():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        calls.append(cursor.fetchone()[0])
+    if len(calls) == 1:
+        started.set()
+        assert proceed.wait(30)
 
 
 def interrupt():
@@ -100,13 +116,46 @@ def test_a_failure_is_explained_without_quoting_data_and_spoils_no_other_job(db)
 
 
 @pytest.mark.parametrize(
-    ("deaths", "advance", "succeeds"), [(2, False, True), (99, False, False), (9, True, True)]
+    ("deaths", "advance", "succeeds"), [(2, False, True), (99, False, False), (15, True, True)]
 )
-def test_an_abandoned_job_is_retried_while_it_gets_further(transactional_db, deaths, advance, succeeds):
+def test_an_abandoned_job_is_retried_while_it_gets_further(
+    transactional_db, monkeypatch, deaths, advance, succeeds
+):
+    monkeypatch.setattr(worker, "FIRST_PAUSE", timedelta(0))
     enqueue(die, deaths, advance, title="Import")
     [job] = run_through_deaths()
     assert job.succeeded == succeeds
     assert len(calls) == (deaths + 1 if succeeds else worker.MOST_ATTEMPTS)
+
+
+def test_a_job_outlasts_a_spell_of_crashes_by_pausing(transactional_db, monkeypatch):
+    enqueue(die, worker.PROMPT_ATTEMPTS, False, title="Import")
+    assert run_through_deaths() == []
+    assert len(calls) == worker.PROMPT_ATTEMPTS
+    monkeypatch.setattr(worker, "FIRST_PAUSE", timedelta(0))
+    assert worker.run_jobs()[0].succeeded
+
+
+def test_a_job_that_loses_one_of_its_processes_starts_again(db):
+    enqueue(lose_a_process, title="Import")
+    assert [job.succeeded for job in worker.run_jobs()] == [True]
+
+
+def test_a_job_stays_with_its_worker_for_as_long_as_that_can_write(transactional_db):
+    enqueue(wait_silently, title="Index")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(other_worker)
+        assert started.wait(30)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                """SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+                   WHERE datname = current_database() AND pid NOT IN (pg_backend_pid(), %s)
+                   AND application_name = 'tunekin'""",
+                calls,
+            )
+        taken = worker.run_jobs()
+        proceed.set()
+    assert (taken, len(calls)) == ([], 1)
 
 
 def test_an_orderly_stop_costs_no_attempt(transactional_db):
