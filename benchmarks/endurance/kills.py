@@ -1,0 +1,127 @@
+"""`kill -9` at random moments under load: nothing is lost or doubled, jobs finish, and no step is manual."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from random import Random
+
+import click
+import psutil
+
+from benchmarks.endurance.raters import PATIENCE_SECONDS, rating
+from benchmarks.endurance.study import ALL_MELODIES, JOBS, Study, new_study, wait_until_serving, zip_of
+from tests.sites import wait_for
+
+VICTIMS = (
+    "the web server",
+    "a web process",
+    "the workers",
+    "a worker's process",
+    "the postmaster",
+    "a backend",
+    "all of PostgreSQL",
+    "serve alone",
+    "web server, workers and PostgreSQL",
+    "everything",
+)
+RECOVERED_AFTER = 20  # edits. Fewer could have been answered before the kill.
+
+
+def processes_of(study: Study, victim: str, chance: Random) -> list[psutil.Process]:
+    """Only descendants of the script's own `serve`, and the PostgreSQL that runs in its folder."""
+    serve = psutil.Process(study.servers[-1].process.pid)
+    children = [child for child in serve.children() if "--multiprocessing-fork" in child.cmdline()]
+    workers = [child for child in children if child.nice() > serve.nice()]
+    web = [child for child in children if child not in workers]
+    if not study.database.is_running() or not workers or len(web) != 1:
+        return []
+    postmaster = psutil.Process(int((study.database.data / "postmaster.pid").read_text().split()[0]))
+    postgres = [postmaster, *postmaster.children()]
+    sessions = {
+        pid for (pid,) in study.query("SELECT pid FROM pg_stat_activity WHERE application_name = 'tunekin'")
+    }
+
+    def with_children(parents: list[psutil.Process]) -> list[psutil.Process]:
+        return [process for parent in parents for process in (parent, *parent.children(recursive=True))]
+
+    def one_of(processes: list[psutil.Process]) -> list[psutil.Process]:
+        return chance.sample(processes, min(1, len(processes)))
+
+    return {
+        "the web server": with_children(web),
+        "a web process": one_of(web[0].children()),
+        "the workers": with_children(workers),
+        # During an import, one of those that read the files.
+        "a worker's process": one_of([child for one in workers for child in one.children()] or workers),
+        "the postmaster": [postmaster],
+        "a backend": one_of([process for process in postgres if process.pid in sessions]),
+        "all of PostgreSQL": postgres,
+        "serve alone": [serve],
+        "web server, workers and PostgreSQL": with_children(children) + postgres,
+        "everything": [serve, *with_children(children), *postgres],
+    }[victim]
+
+
+def kill(study: Study, victim: str, chance: Random) -> str:
+    """Kill, and wait until edits are saved again. Returns the oldest job that was unfinished."""
+
+    def find() -> list[psutil.Process]:
+        with suppress(psutil.NoSuchProcess):
+            return processes_of(study, victim, chance)
+        return []
+
+    jobs = study.query(f"SELECT title FROM {JOBS} WHERE status IN ('READY', 'RUNNING') ORDER BY job.id")
+    server, processes = study.servers[-1], wait_for(find)
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    start = time.monotonic()
+    if server.process.pid in [process.pid for process in processes]:
+        # What a service manager does: the same command again.
+        server.process.wait()
+        wait_until_serving(study.serve(f"--port={server.url.rpartition(':')[2]}"))
+    saved = len(study.ledger.saved)
+    wait_for(lambda: len(study.ledger.saved) > saved + RECOVERED_AFTER, PATIENCE_SECONDS)
+    study.ledger.seconds["from a kill until saving goes on"].append(time.monotonic() - start)
+    return jobs[0][0] if jobs else "no job"
+
+
+@click.command(help=__doc__)
+@click.option("--kills", default=30, show_default=True)
+@click.option("--raters", default=50, show_default=True)
+@click.option("--melodies", default=ALL_MELODIES, show_default=True)
+@click.option("--pause", default=1.0, show_default=True, help="Mean seconds between a rater's saves.")
+@click.option("--seed", default=1, show_default=True, help="Decides the order and the moments.")
+def main(kills: int, raters: int, melodies: int, pause: float, seed: int) -> None:
+    chance, archive, during = Random(seed), zip_of(melodies), Counter[str]()
+    victims = [
+        victim for _ in range(0, kills, len(VICTIMS)) for victim in chance.sample(VICTIMS, len(VICTIMS))
+    ]
+    with new_study() as study:
+        study.serve("--port=0")
+        study.seed(raters, share=raters)
+        upload = study.upload(archive)
+        with rating(study, 1, pause):
+            for number, victim in enumerate(victims[:kills], 1):
+                time.sleep(chance.uniform(0, 6))
+                during[job := kill(study, victim, chance)] += 1
+                print(f"{number:2}. Killed {victim}, during: {job}", flush=True)
+        study.close(1)
+        study.check_answers()
+        start = time.monotonic()
+        study.wait_for_jobs()
+        study.check_imports([upload], archive)
+        study.ledger.require(not study.ledger.refusals, "An open round refused an edit.")
+        print(f"{kills} kills, {len(study.servers) - 1} new starts of serve, during: {dict(during)}")
+        print(f"The last job ended {time.monotonic() - start:.0f} s after the round closed")
+        for title, status, starts in study.query(
+            f"SELECT title, status, jsonb_array_length(worker_ids) FROM {JOBS} ORDER BY job.id"
+        ):
+            if starts > 1:
+                print(f"{title}: started {starts} times, {status.lower()}")
+        held = study.ledger.report()
+    raise SystemExit(not held)
+
+
+if __name__ == "__main__":
+    main()

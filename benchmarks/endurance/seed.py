@@ -1,0 +1,48 @@
+"""Fill the site in TUNEKIN_HOME with people and open rounds, and print everyone's sign-in link as JSON."""
+
+import json
+import sys
+
+from annotations.scheme import Scheme
+from corpus.notation.sources import find_sources
+from corpus.tabular.labels import read_labels
+from tests.shared_data import shared_data
+from tunekin.database.site import open_site
+
+# Without mode: the mode rule would fill in ratings that no rater sent.
+SCHEME = Scheme(per_line=("rhythm", "contour"), whole=("contour", "motifs", "text"))
+
+
+def seed(raters: int, spare: int, rounds: int, share: int) -> dict[str, str]:
+    """Each comparison goes to `share` of the raters. The `spare` ones are in no round."""
+    from annotations.domain import drafts
+    from annotations.domain.rounds import open_round
+    from annotations.models import Round
+    from corpus.domain.importing import import_melodies
+    from corpus.models import Norm
+    from corpus.roles import CURATOR, RATER, RESEARCHER
+    from tunekin.accounts.domain.links import Purpose, issue_link
+    from tunekin.accounts.domain.people import add_person
+
+    labels = read_labels(shared_data("volk2008/labels.csv").read_bytes())
+    import_melodies(find_sources([shared_data("volk2008/krn")]), labels)
+    curator = add_person("Curator", [CURATOR, RESEARCHER], by=None)
+    people = [add_person(f"Simulated rater {n + 1}", [RATER], by=None) for n in range(raters + spare)]
+    for n in range(rounds):
+        round_ = drafts.save_draft(
+            Round(),
+            name=f"Round {n + 1}",
+            scheme=SCHEME,
+            norms=Norm.objects.all(),
+            raters=people[:raters],
+            raters_per_comparison=share,
+            by=curator,
+        )
+        drafts.propose_comparisons(round_.pk)
+        open_round(round_, by=curator)
+    return {person.username: issue_link(person, Purpose.DEMO, by=None) for person in [curator, *people]}
+
+
+if __name__ == "__main__":
+    with open_site():
+        print(json.dumps(seed(*map(int, sys.argv[1:]))))
