@@ -1,12 +1,13 @@
 """A few notes as someone types them: note names, or ABC with or without its header."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Bar, Event, Melody
-from corpus.notation.pitch import LETTERS, Key, Pitch
+from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers import abc
 from corpus.notation.rhythm import Value
 
@@ -17,12 +18,13 @@ _ALTERS = {"": 0, "♮": 0, "#": 1, "♯": 1, "##": 2, "x": 2, "𝄪": 2, "b": -
 _NAME = re.compile(rf"(?P<letter>[A-Ga-g])(?P<sign>{'|'.join(_ALTERS)})(?P<octave>[0-8]?)")
 _WORD = re.compile(r"[^\s,;–-]+")
 _ABC_HEADER = [(0, "L:1/8"), (0, "K:C")]
-_NEAR_MIDDLE = Pitch.spelled("G", 0, 4)
+_READINGS = 3
 
 
 class Typed(NamedTuple):
     melody: Melody
     notation: str  # a key of NOTATIONS
+    other_octaves: Sequence[Sequence[int]] = ()  # further readings of names that lack theirs, as MIDI pitches
 
     @property
     def has_rhythm(self) -> bool:
@@ -39,8 +41,7 @@ def read_typed(text: str, notation: str = "") -> Typed:
     if notation and notation not in NOTATIONS:
         raise NotationError(f"A fragment is typed as {' or '.join(NOTATIONS.values())}.")
     notation = notation or ("names" if _looks_like_names(text) else "abc")
-    melody = _read_names(text) if notation == "names" else _read_abc(text)
-    return Typed(melody.checked(), notation)
+    return _read_names(text) if notation == "names" else Typed(_read_abc(text), notation)
 
 
 def _looks_like_names(text: str) -> bool:
@@ -53,31 +54,48 @@ def _looks_like_names(text: str) -> bool:
     if any(name["sign"] for name in names):
         return True
     if octaves := [int(name["octave"]) for name in names if name["octave"]]:
-        leaps = [abs(a.midi - b.midi) for a, b in pairwise(_pitches(text))]
+        leaps = [abs(a.midi - b.midi) for a, b in pairwise(_readings(text)[0])]
         return len(octaves) == len(names) and min(octaves) > 2 and max(leaps, default=0) <= 16
     commas_separate = text.count(",") in (0, len(names) - 1)
     return commas_separate and (text.isupper() or text.islower())
 
 
-def _read_names(text: str) -> Melody:
-    return Melody(tuple(Event(pitch, Value(2)) for pitch in _pitches(text)), (Bar(0, None, Key(), "none"),))
+def _read_names(text: str) -> Typed:
+    likeliest, *others = _readings(text)
+    melody = Melody(tuple(Event(pitch, Value(2)) for pitch in likeliest), (Bar(0, None, Key(), "none"),))
+    return Typed(melody, "names", [[pitch.midi for pitch in reading] for reading in others])
 
 
-def _pitches(text: str) -> list[Pitch]:
-    """A name without an octave lies within a fourth of the note before."""
-    pitches = [_NEAR_MIDDLE]
+def _readings(text: str) -> list[tuple[Pitch, ...]]:
+    """A name with no octave lies above or below the note before. Small leaps and ranges come first."""
+    readings = [_Reading((), 0, 127, 0)]
     for word in _WORD.findall(text):
         if not (name := _NAME.fullmatch(word)):
             raise NotationError(
                 f"“{word[:20]}” is not a note name. Names run from A to G, as in C, F#4 or Bb."
             )
-        letter, before = name["letter"].upper(), pitches[-1]
-        nearest = before.octave + round((LETTERS.index(before.letter) - LETTERS.index(letter)) / 7)
-        octave = int(name["octave"]) if name["octave"] else nearest if pitches[1:] else 4
-        if not 0 <= octave <= 8:
-            raise NotationError("The notes run out of range. Give their octaves, as in C4.")
-        pitches.append(Pitch.spelled(letter, _ALTERS[name["sign"]], octave))
-    return pitches[1:]
+        octaves = [int(name["octave"])] if name["octave"] else range(9) if readings[0].pitches else [4]
+        pitches = [Pitch.spelled(name["letter"].upper(), _ALTERS[name["sign"]], octave) for octave in octaves]
+        longer = [
+            reading.followed_by(pitch)
+            for reading in readings
+            for pitch in pitches
+            if len(pitches) == 1 or abs(pitch.midi - reading.pitches[-1].midi) < 12
+        ]
+        readings = sorted(longer, key=lambda one: one.leaps + one.highest - one.lowest)[: 4 * _READINGS]
+    return [reading.pitches for reading in readings[:_READINGS]]
+
+
+class _Reading(NamedTuple):
+    pitches: tuple[Pitch, ...]
+    leaps: int  # their sum, in semitones
+    lowest: int
+    highest: int
+
+    def followed_by(self, pitch: Pitch) -> "_Reading":
+        leap = abs(pitch.midi - self.pitches[-1].midi) if self.pitches else 0
+        extremes = min(self.lowest, pitch.midi), max(self.highest, pitch.midi)
+        return _Reading((*self.pitches, pitch), self.leaps + leap, *extremes)
 
 
 def _read_abc(text: str) -> Melody:

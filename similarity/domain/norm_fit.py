@@ -37,7 +37,7 @@ def members_of(norm_id: int) -> list[MelodyRecord]:
 
 
 def assess_norm(norm_id: int) -> dict[str, Any]:
-    """`members` are rows of id, typicality, confidence and the likeliest other norm, the most typical first."""
+    """`members` are rows of id, typicality and what `_judge` gives, the most typical first."""
     from similarity.domain.index_search import relatives_of, suggest_norms
     from similarity.domain.likeness import evenly, likeness
 

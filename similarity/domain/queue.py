@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from corpus.domain.norms import move_melodies
 from corpus.domain.storing import changing_collection
@@ -38,8 +39,7 @@ def offers_for(records: Sequence[MelodyRecord]) -> list[Offer]:
     from similarity.domain.index_search import suggest_norms
 
     rejected: dict[str, set[int]] = {record.pk: set() for record in records}
-    refusals = Decision.objects.filter(record__in=records).exclude(verdict=Decision.Verdict.ACCEPT)
-    for melody, norms in refusals.values_list("record", "norms"):
+    for melody, norms in _refusals().filter(record__in=records).values_list("record", "norms"):
         rejected[melody].update(norms)
     offers = []
     for record, suggestions in zip(records, suggest_norms(records, limit=_CONSIDERED), strict=True):
@@ -49,6 +49,17 @@ def offers_for(records: Sequence[MelodyRecord]) -> list[Offer]:
         no_norm = suggestions.no_norm + sum(one.confidence for one in out)
         offers.append(Offer(left, no_norm, [one.norm for one in out]))
     return offers
+
+
+def rejected_for(norm: Norm, melody_ids: Collection[str]) -> set[str]:
+    """Those of the melodies for which a curator has rejected this norm."""
+    return set(
+        _refusals().filter(record__in=melody_ids, norms__contains=[norm.pk]).values_list("record", flat=True)
+    )
+
+
+def _refusals() -> QuerySet[Decision]:
+    return Decision.objects.exclude(verdict=Decision.Verdict.ACCEPT)
 
 
 def decide(melody_id: str, verdict: str, norm_ids: Collection[int], *, by: User) -> Decision:
@@ -95,4 +106,4 @@ def undo_decision(pk: int, *, by: User) -> None:
 def reconsider(record: MelodyRecord, *, by: User) -> None:
     """Forget every rejection for this melody, whoever made it."""
     with changing_collection(by):
-        record.decisions.exclude(verdict=Decision.Verdict.ACCEPT).delete()
+        _refusals().filter(record=record).delete()

@@ -1,6 +1,19 @@
 """The order of the queue, surest first, which a job keeps up with the curators' sorting."""
 
-from django.db.models import BigIntegerField, Count, Exists, F, Func, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    Count,
+    Exists,
+    F,
+    Func,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Sum,
+    When,
+)
 from django.db.models.functions import Coalesce
 
 from corpus.jobs import enqueue, latest_job, report_progress
@@ -18,15 +31,18 @@ def unclassified() -> QuerySet[MelodyRecord]:
     return searchable().filter(norm=None)
 
 
-def queued(*, left: bool = False) -> QuerySet[MelodyRecord]:
+def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:
     """The melodies that wait for a decision or, with `left`, those that a curator has left unclassified.
 
-    Such a melody waits again once it fits a norm that was not offered at the time.
+    Such a melody waits again once it fits a norm that was not offered at the time. The melody
+    named as `first` leads the queue, waiting or not.
     """
     was_left = Exists(Decision.objects.filter(record=OuterRef("pk"), verdict=Decision.Verdict.LEAVE))
-    waiting = ~was_left | Q(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN)
+    waiting = ~was_left | Q(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN) | Q(pk=first)
     records = unclassified().exclude(waiting) if left else unclassified().filter(waiting)
-    return records.order_by(F("queue_place__confidence").desc(nulls_last=True), "pk")
+    return records.order_by(
+        Case(When(pk=first, then=0)), F("queue_place__confidence").desc(nulls_last=True), "pk"
+    )
 
 
 def sorting_state() -> str:

@@ -40,7 +40,7 @@ def glyphs() -> str:
 
 
 def draw_rows(reference: Melody, rows: Sequence[Row]) -> list[str]:
-    """Staves of one width. Notes are groups as in `engrave_lines`, and the columns are paths of class `guide`."""
+    """Staves of one width. Notes are groups as in `engrave_lines`, and the columns have the class `guide`."""
     columns = place_columns(rows)
     places = [place_events(row, columns) for row in rows]
     left = _CLEF + _SIGN * max(len(_signature(row)) for row in rows) + COLUMN * 0.6

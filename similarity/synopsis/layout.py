@@ -1,7 +1,7 @@
 """Which notes of a variant stand beneath which line of the reference, and in which columns.
 
-The whole melodies are aligned first. That alignment runs one way, so a line that it leaves mostly unmatched,
-such as a repeat, is then aligned on its own. Places are counted in columns, each the room of one note.
+The whole melodies are aligned first. That alignment runs one way, so a line that it scatters or leaves mostly
+unmatched, such as a repeat, is then aligned on its own. Places count columns, each the room of one note.
 """
 
 from bisect import bisect_left
@@ -15,6 +15,7 @@ from corpus.notation.melody import Melody
 from similarity.alignment.pairing import align
 
 _ENOUGH = 0.5  # the share of a line's notes that are matched if it has a counterpart
+_SCATTERED = 1.5  # a line's matches have jumped if they span this many times its own notes
 
 
 class Row(NamedTuple):
@@ -61,7 +62,7 @@ def lay_beneath(reference: Melody, variant: Melody) -> Laid:
     rows: list[tuple[int | None, Row]] = []
     for line, notes in enumerate(line_notes(variant)):
         matches = {note: all_matches[note] for note in notes if note in all_matches}
-        if len(matches) < _ENOUGH * len(notes):
+        if len(matches) < _ENOUGH * len(notes) or np.ptp([*matches.values()]) > _SCATTERED * len(notes):
             matches = _match_alone(reference, variant.line(line), notes, whole.transposition) or matches
         for ours, row in _cut_at_lines(reference, Row(shown, notes, matches)):
             if rows and ours is not None and rows[-1][0] == ours and _continues(rows[-1][1], row):

@@ -25,14 +25,14 @@ if TYPE_CHECKING:
     from similarity.alignment.fragments import Fragment
     from similarity.domain.index_search import FragmentHit
 
-MOST_HITS = 200
+MOST_HITS = 100
 ON_A_PAGE = 10
 
 
 class Query(NamedTuple):
     """What was asked for. It can be shown in notation although it has an error."""
 
-    fragment: "Fragment | None" = None
+    fragments: "Sequence[Fragment]" = ()
     staves: Sequence[Staff] = ()
     error: str = ""
     notation: str = ""
@@ -48,12 +48,12 @@ class SelectionForm(forms.Form):
 @role_required(CURATOR, RESEARCHER)
 @require_safe
 def fragment_search(request: HttpRequest) -> HttpResponse:
-    from similarity.domain.index_search import search_fragment
+    from similarity.domain.fragment_search import search_fragments
 
     query = _query(request)
     context: dict[str, Any] = {"query": query, "index": index_status(), "notations": NOTATIONS}
-    if query.fragment:
-        hits = search_fragment(query.fragment, MOST_HITS)
+    if query.fragments:
+        hits = search_fragments(query.fragments, MOST_HITS)
         if download := requested_download(request, {"hits": lambda: _table(hits)}, prefix="fragment"):
             return download
         page = Paginator(hits, ON_A_PAGE).get_page(request.GET.get("page"))
@@ -83,7 +83,8 @@ def _query(request: HttpRequest) -> Query:
 
 
 def _typed(text: str, notation: str, rhythm: bool) -> Query:
-    from similarity.alignment.fragments import MOST_NOTES, Fragment, FragmentError
+    from similarity.alignment.fragments import MOST_NOTES, FragmentError
+    from similarity.domain.fragment_search import typed_fragments
 
     query = Query()
     try:
@@ -93,7 +94,7 @@ def _typed(text: str, notation: str, rhythm: bool) -> Query:
             raise FragmentError(f"A fragment has at most {MOST_NOTES} notes, and few rests.")
         staff = staff_of(melody, range(len(melody)), engrave_lines(melody)[0])
         query = Query(staves=[staff], notation=NOTATIONS[typed.notation])
-        return query._replace(fragment=Fragment.of(melody, rhythm=rhythm and typed.has_rhythm))
+        return query._replace(fragments=typed_fragments(typed, rhythm=rhythm))
     except (NotationError, FragmentError) as error:
         return query._replace(error=str(error))
 
@@ -109,7 +110,7 @@ def _selected(form: SelectionForm, rhythm: bool) -> Query:
     version, notes = chosen["version"], range(chosen["first"], chosen["last"] + 1)
     query = Query(staves=_lines_with(version, notes, staves(version)), selection=chosen)
     try:
-        return query._replace(fragment=Fragment.of(version.melody, notes.start, notes.stop, rhythm=rhythm))
+        return query._replace(fragments=[Fragment.of(version.melody, notes.start, notes.stop, rhythm=rhythm)])
     except FragmentError as error:
         return query._replace(error=str(error))
 

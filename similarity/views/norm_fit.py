@@ -16,6 +16,7 @@ from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
 from similarity.domain.index import index_status, searchable
 from similarity.domain.norm_fit import FITS, MOST_ON_THE_MAP, fit_job, likeness_table, members_of
+from similarity.domain.queue import rejected_for
 
 VARIANTS_ON_A_PAGE = 12
 MEMBERS_ON_A_PAGE = 30
@@ -39,6 +40,8 @@ def norm_fit(request: HttpRequest, pk: int) -> HttpResponse:
     if not job.succeeded or not job.result["members"]:
         return render(request, "similarity/relatives/fit.html", context)
     members, outsiders = [Member(*row) for row in job.result["members"]], dict(job.result["outsiders"])
+    for melody in rejected_for(norm, outsiders):
+        del outsiders[melody]
     named = MelodyRecord.objects.filter(pk__in=[*outsiders, *(member.melody for member in members)])
     titles = dict(named.values_list("pk", "title"))
     rivals = Norm.objects.in_bulk({member.rival for member in members})

@@ -2,7 +2,6 @@
 
 import json
 
-from django.db.models import Case, When
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -28,9 +27,7 @@ UNDONE_AFTER_A_RELOAD = 50
 @require_safe
 def queue(request: SignedInRequest) -> HttpResponse:
     index, left = index_status(), request.GET.get("show") == "left"
-    records = search_melodies(queued(left=left), request.GET.get("q", ""))
-    if first := request.GET.get("first"):
-        records = records.order_by(Case(When(pk=first, then=0)), *records.query.order_by)
+    records = search_melodies(queued(left=left, first=request.GET.get("first", "")), request.GET.get("q", ""))
     ids = list(records.values_list("pk", flat=True)[:IN_A_SITTING])
     decisions = Decision.objects.filter(made_by=request.user).order_by("-pk")
     has_norms = Norm.objects.exists()

@@ -1,0 +1,132 @@
+import pytest
+from playwright.sync_api import expect
+
+from corpus.domain.norms import move_melodies
+from corpus.models import MelodyRecord
+from corpus.roles import CURATOR
+from similarity.domain.queue_order import ordering_job
+from tests.factories import make_melody, make_person
+from tests.similarity.relatives.collection import make_collection
+
+
+@pytest.fixture
+def curator(page, sign_in):
+    person = make_person("Curator 1", CURATOR)
+    sign_in(page, person)
+    return person
+
+
+@pytest.fixture
+def norms(curator, run_jobs):
+    norms = make_collection()
+    ordering_job(indexed=True)
+    run_jobs()
+    return norms
+
+
+def norm_of(melody):
+    return MelodyRecord.objects.values_list("norm__name", flat=True).get(pk=melody)
+
+
+def press(page, key, outcome):
+    expect(page.locator("#queue")).to_have_attribute("aria-busy", "false")
+    page.keyboard.press(key)
+    expect(page.locator("#outcome")).to_contain_text(outcome)
+
+
+def expect_card(page, melody):
+    expect(page.locator("#card article")).to_have_attribute("data-melody", melody)
+
+
+def test_the_queue_by_keyboard(page, norms):
+    page.goto("/queue/?first=new-ash")
+    expect_card(page, "new-ash")
+    page.keyboard.press("b")
+    expect(page.locator(".side:last-child .sounding").first).to_be_attached()
+    press(page, "y", "new-ash is now in “Ash”")
+    assert norm_of("new-ash") == "Ash"
+    press(page, "s", "new-birch is skipped")
+    expect(page.locator("#card")).to_contain_text("No norm fits")
+    press(page, "l", "lone is left unclassified")
+    page.get_by_role("link", name="Go through the 1 that remain").click()
+
+    expect_card(page, "new-birch")
+    press(page, "u", "lone is back")
+    press(page, "u", "new-ash is back")
+    assert norm_of("new-ash") is None
+    expect(page.locator("#waiting")).to_have_text("3")
+
+    press(page, "n", "new-ash is left unclassified")
+    page.goto("/queue/?show=left")
+    expect(page.locator("#card")).to_contain_text("Rejected: Ash")
+    page.get_by_role("button", name="Reconsider").click()
+    expect(page.locator("[data-norm]").first).to_contain_text("Ash")
+
+
+def test_a_second_norm_can_be_chosen_or_rejected(page, norms, curator):
+    move_melodies(["ash-2", "ash-3"], norms["Elm"], by=curator)
+    page.goto("/queue/?first=new-ash")
+    first, second = (page.locator("[data-norm]").nth(n).get_attribute("data-name") for n in (0, 1))
+    press(page, "n", f"“{first}” is rejected")
+    expect(page.locator("[data-norm]").first).to_contain_text(second)
+    press(page, "u", "new-ash is back")
+    expect(page.locator("[data-norm]").first).to_contain_text(first)
+    page.keyboard.press("2")
+    press(page, "y", "is now in")
+    assert norm_of("new-ash") == second
+
+
+def test_a_decision_that_is_not_saved_keeps_its_card(page, norms, console):
+    console.allow("ERR_INTERNET_DISCONNECTED")
+    page.goto("/queue/?first=new-ash")
+    expect_card(page, "new-ash")
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    press(page, "y", "Not saved")
+    expect_card(page, "new-ash")
+    page.context.set_offline(False)
+    press(page, "y", "new-ash is now in “Ash”")
+
+
+def test_a_fragment_is_played_on_the_keyboard_and_found(page, curator):
+    make_melody("star")
+    page.goto("/search/")
+    page.get_by_role("button", name="D4", exact=True).click()
+    page.keyboard.type("shhjje")
+    page.keyboard.press("Backspace")
+    page.keyboard.press("h")
+    expect(page.get_by_label("Notes", exact=True)).to_have_value("D4 D4 A4 A4 B4 B4 A4")
+    expect(page.locator("#echo .note")).to_have_count(7)
+    page.keyboard.press("Enter")
+    expect(page.locator(".hit")).to_contain_text("exact")
+    expect(page.locator(".hit .marked")).to_have_count(7)
+    page.get_by_role("button", name="Play the hit").click()
+    expect(page.locator(".hit .marked.sounding")).to_be_attached()
+
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Notes", exact=True).fill("[K:G] c2c2 B2B2|A2^G2 G4")
+    expect(page.locator("#echo")).to_contain_text("7 notes, read as ABC. Pitch and rhythm count.")
+    page.get_by_label("Notes", exact=True).press("Enter")
+    expect(page.locator(".hit .staff").last).to_have_attribute("data-line", "2")
+    expect(page.locator(".hit")).not_to_contain_text("exact")
+
+
+def test_notes_selected_in_a_score_are_searched_for(page, curator):
+    make_melody("star")
+    page.goto("/melodies/star/")
+    page.locator(".score.selectable").focus()
+    for key in ["Home", "ArrowRight", "ArrowRight", "Shift+ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#fragment")).to_contain_text("Notes 3 to 8 of star")
+    expect(page.locator(".hit .marked")).to_have_count(6)
+
+
+def test_a_misfit_is_inspected_and_moved(page, norms, curator, run_jobs):
+    move_melodies(["elm-3"], norms["Ash"], by=curator)
+    page.goto(f"/norms/{norms['Ash'].pk}/fit/")
+    run_jobs()
+    page.locator("#misfits summary").click()
+    expect(page.locator("#misfits .score")).to_have_count(2)
+    page.get_by_role("button", name="Move it there").click()
+    expect(page.get_by_text("1 melody is now in “Elm”")).to_be_visible()
+    assert norm_of("elm-3") == "Elm"
