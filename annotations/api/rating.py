@@ -1,19 +1,19 @@
 """What the rating page calls: a rater's own assignments and answers."""
 
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.domain import motifs, rating
 from annotations.domain.worksheet import Worksheet
 from annotations.models import Assignment
+from corpus.api.endpoints import Endpoints, operation
+from corpus.api.inputs import Input, PageQuery, id_field
 from corpus.roles import RATER
 
 MAX_EDITS = 500
@@ -27,10 +27,25 @@ class AssignmentSerializer(serializers.ModelSerializer[Assignment]):
 
     class Meta:
         model = Assignment
-        fields = ["id", "round", "comparison", "norm", "reference", "variant", "position", "submitted_at"]
+        fields = [
+            "id",
+            "round",
+            "comparison",
+            "norm",
+            "reference",
+            "variant",
+            "position",
+            "withdrawn",
+            "submitted_at",
+        ]
 
 
-class EditSerializer(serializers.Serializer[Any]):
+class AssignmentQuery(PageQuery):
+    round = id_field(required=False)
+    submitted = serializers.BooleanField(required=False)
+
+
+class EditSerializer(Input):
     id = serializers.UUIDField(help_text="Chosen by the sender. An edit sent twice takes effect once.")
     name = serializers.CharField(
         max_length=40,
@@ -44,7 +59,7 @@ class EditSerializer(serializers.Serializer[Any]):
     )
 
 
-class EditsSerializer(serializers.Serializer[Any]):
+class EditsSerializer(Input):
     edits = serializers.ListField(child=EditSerializer(), max_length=MAX_EDITS)
 
 
@@ -76,47 +91,55 @@ def state_of(sheet: Worksheet) -> dict[str, Any]:
     }
 
 
-class AssignmentViewSet(viewsets.ReadOnlyModelViewSet[Assignment]):
-    """Your own assignments."""
-
+class AssignmentViewSet(Endpoints):
     roles = (RATER,)
     queryset = Assignment.objects.none()
     serializer_class = AssignmentSerializer
-    lookup_value_converter = "int"
-
-    @property
-    def rater(self) -> User:
-        return cast(User, self.request.user)
 
     def get_queryset(self) -> QuerySet[Assignment]:
-        return rating.assignments_of(self.rater).order_by("comparison__round", "position", "pk")
+        return rating.assignments_of(self.person).order_by("comparison__round", "position", "pk")
 
-    @extend_schema(responses=AnswersSerializer)
+    @operation(AssignmentSerializer(many=True), query=AssignmentQuery)
+    def list(self, round: int | None = None, submitted: bool | None = None) -> Response:
+        """List your assignments, in your own order."""
+        chosen = self.get_queryset()
+        if round is not None:
+            chosen = chosen.filter(comparison__round=round)
+            if not chosen.exists():
+                raise serializers.ValidationError({"round": f"You have no assignments in round {round}."})
+        return self.page_of(chosen if submitted is None else chosen.exclude(submitted_at__isnull=submitted))
+
+    @operation(AssignmentSerializer)
+    def retrieve(self, pk: int) -> Response:
+        """One of your assignments."""
+        return self.one(pk)
+
+    @operation(AnswersSerializer)
     @action(detail=True)
-    def answers(self, request: Request, pk: int) -> Response:
+    def answers(self, pk: int) -> Response:
         """Your answers on this comparison."""
         return Response(state_of(Worksheet(self.get_object())))
 
-    @extend_schema(request=EditsSerializer, responses=AnswersSerializer)
+    @operation(AnswersSerializer, body=EditsSerializer)
     @answers.mapping.post
-    def save_answers(self, request: Request, pk: int) -> Response:
-        """Save ratings and other answers. Each edit has its own outcome: only `saved` means stored."""
-        given = EditsSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        edits = [rating.Edit(**edit) for edit in given.validated_data["edits"]]
-        outcomes, sheet = rating.save_answers(pk, edits, by=self.rater)
+    def save_answers(self, pk: int, edits: Sequence[dict[str, Any]]) -> Response:
+        """Save ratings and other answers.
+
+        Each edit has its own outcome: only `saved` means stored.
+        """
+        outcomes, sheet = rating.save_answers(pk, [rating.Edit(**edit) for edit in edits], by=self.person)
         return Response({**state_of(sheet), "outcomes": [outcome._asdict() for outcome in outcomes]})
 
-    @extend_schema(responses={200: {"type": "array", "items": {"type": "string"}}})
+    @operation({200: {"type": "array", "items": {"type": "string"}}})
     @action(detail=True, url_path="motif-names")
-    def motif_names(self, request: Request, pk: int) -> Response:
+    def motif_names(self, pk: int) -> Response:
         """The names you have given to motifs in this comparison's norm."""
-        return Response(motifs.names_used(self.get_object(), by=self.rater))
+        return Response(motifs.names_used(self.get_object(), by=self.person))
 
-    @extend_schema(request=None, responses=SubmittedSerializer)
+    @operation(SubmittedSerializer)
     @action(detail=True, methods=["post"])
-    def submit(self, request: Request, pk: int) -> Response:
+    def submit(self, pk: int) -> Response:
         """Submit a complete comparison. You can revise it until the round closes."""
-        following = rating.next_after(rating.submit(pk, by=self.rater), by=self.rater)
+        following = rating.next_after(rating.submit(pk, by=self.person), by=self.person)
         page = reverse("rate", args=[following.pk]) if following else reverse("rating-home")
         return Response({"next": following and following.pk, "page": page})

@@ -1,6 +1,7 @@
 from rest_framework.routers import SimpleRouter
 
 from annotations.api.comparisons import Comparisons
+from annotations.api.motifs import Motifs
 from annotations.api.rating import AssignmentViewSet
 from annotations.api.results import Ratings, ScoredItems, Tables
 from annotations.api.rounds import Rounds
@@ -10,6 +11,7 @@ router.register("assignments", AssignmentViewSet)
 router.register("rounds", Rounds, "api-round")
 router.register("comparisons", Comparisons, "api-comparison")
 router.register("ratings", Ratings, "api-rating")
+router.register("motifs", Motifs, "api-motif")
 router.register("tables", Tables, "api-table")
 router.register("scored-items", ScoredItems, "api-scored-item")
 

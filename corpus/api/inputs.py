@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from rest_framework import pagination, serializers
 
+from corpus.models import Norm
+
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 
@@ -18,7 +20,7 @@ class Input(serializers.Serializer[Any]):
             known = ", ".join(self.fields) or "nothing"
             raise serializers.ValidationError({min(unknown): f"Unknown here. This call takes {known}."})
         if isinstance(data, QueryDict):
-            # Left as it is, an empty value would count as no filter, and only the last of several would count.
+            # Otherwise an empty value would mean no filter, and only the last of several would count.
             data = {name: self._value(name, values) for name, values in data.lists()}
         return super().to_internal_value(data)
 
@@ -52,6 +54,13 @@ def id_field(**options: Any) -> serializers.IntegerField:
 
 def words_field(help_text: str) -> serializers.CharField:
     return serializers.CharField(default="", allow_blank=True, max_length=200, help_text=help_text)
+
+
+class NormId(serializers.IntegerField):
+    """Arrives as an id, and is handed on as the norm."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return find(Norm.objects.all(), super().to_internal_value(data), "norm")
 
 
 class MelodyId(serializers.CharField):

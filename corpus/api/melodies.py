@@ -12,14 +12,23 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from corpus.api.endpoints import FILE, TABLE, Endpoints, operation
-from corpus.api.inputs import Input, MelodyId, PageQuery, TableQuery, find, find_all, id_field, words_field
+from corpus.api.inputs import (
+    Input,
+    MelodyId,
+    NormId,
+    PageQuery,
+    TableQuery,
+    find_all,
+    id_field,
+    words_field,
+)
 from corpus.domain import versions
 from corpus.domain.exporting import write_version
 from corpus.domain.norms import move_melodies
 from corpus.domain.search import search_melodies
 from corpus.domain.storing import changing_collection
 from corpus.downloads import file_response
-from corpus.models import MelodyRecord, MelodyVersion, Norm
+from corpus.models import MelodyRecord, MelodyVersion
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
 from corpus.notation.writing import WRITERS
@@ -54,14 +63,11 @@ class MelodyDetailSerializer(MelodySerializer):
 
 class MelodyFilters(Input):
     q = words_field("Words of the id, title, lyrics or metadata. Case and accents are ignored.")
-    norm = id_field(required=False)
+    norm = NormId(required=False)
     melody = serializers.ListField(child=MelodyId(), required=False)
     unclassified = serializers.BooleanField(required=False)
     lines_proposed = serializers.BooleanField(required=False)
     archived = serializers.BooleanField(default=False)
-
-    def validate_norm(self, pk: int) -> Norm:
-        return find(Norm.objects.all(), pk, "norm")
 
     def validate_melody(self, ids: list[str]) -> list[str]:
         return [record.pk for record in find_all(MelodyRecord.objects.only("pk"), ids, "melody")]
@@ -95,11 +101,8 @@ class FileQuery(VersionQuery):
 
 
 class MelodyChange(Input):
-    norm = id_field(allow_null=True, required=False)
+    norm = NormId(allow_null=True, required=False)
     archived = serializers.BooleanField(required=False)
-
-    def validate_norm(self, pk: int | None) -> Norm | None:
-        return find(Norm.objects.all(), pk, "norm")
 
 
 class NewVersion(Input):

@@ -10,7 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from corpus.api.endpoints import FILE, NOTHING, Endpoints, operation
-from corpus.api.inputs import Input, MelodyId, PageQuery, find, id_field, words_field
+from corpus.api.inputs import Input, MelodyId, NormId, PageQuery, words_field
 from corpus.domain import norms
 from corpus.domain.exporting import write_norm
 from corpus.domain.search import search_norms
@@ -52,10 +52,7 @@ class NormChange(Input):
 
 
 class Merger(Input):
-    into = id_field()
-
-    def validate_into(self, pk: int) -> Norm:
-        return find(Norm.objects.all(), pk, "norm")
+    into = NormId()
 
 
 class Norms(Endpoints):

@@ -44,6 +44,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
     if isinstance(error, SuspiciousOperation):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, RecursionError) and context["request"].method not in SAFE_METHODS:
+        return Response({"detail": "The JSON is nested too deeply."}, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, ValidationError):
         return Response({"detail": " ".join(_sentences(error.detail))}, status.HTTP_400_BAD_REQUEST)
     return views.exception_handler(error, context)

@@ -6,7 +6,7 @@ from django.http import HttpResponseBase
 from rest_framework.decorators import action
 
 from corpus.api.endpoints import TABLE, Endpoints, operation
-from corpus.api.inputs import TableQuery, find, id_field
+from corpus.api.inputs import NormId, TableQuery
 from corpus.api.jobs import not_ready
 from corpus.api.melodies import MelodyFilters, select_melodies
 from corpus.models import MelodyRecord, Norm
@@ -23,10 +23,7 @@ class FeatureQuery(MelodyFilters, TableQuery):
 
 
 class PowerQuery(TableQuery):
-    norm = id_field()
-
-    def validate_norm(self, pk: int) -> Norm:
-        return find(Norm.objects.all(), pk, "norm")
+    norm = NormId()
 
 
 class Features(Endpoints):
