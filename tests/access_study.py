@@ -1,0 +1,135 @@
+"""A site with a draft, a closed round and an open round, and people of every kind who visit it."""
+
+from itertools import count
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.test import Client
+
+from annotations.domain import drafts, rating, rounds
+from annotations.domain.research_scores import on_worker_started
+from annotations.domain.worksheet import Worksheet
+from annotations.models import Assignment, Round
+from annotations.publication.archive import queue_publication
+from annotations.scheme import VOLK_2008
+from corpus.domain.uploads import start_upload
+from corpus.jobs.worker import run_jobs
+from corpus.roles import CURATOR, RATER, RESEARCHER, ROLES
+from similarity.domain.hybrids import save_hybrid
+from similarity.measures.hybrid import Hybrid
+from similarity.measures.simile import OPTIP
+from tests.factories import kern, make_norm, make_person, make_round
+from tunekin.accounts.domain.links import Purpose, issue_link
+from tunekin.accounts.domain.tokens import create_token
+
+ROLES_OF = {
+    "no role": [],
+    "rater": [RATER],
+    "curator": [CURATOR],
+    "researcher": [RESEARCHER],
+    "all roles": ROLES,
+    "deactivated": ROLES,
+    "other": [RATER],
+}
+# Each kind of answer, as given in one world and in another. Ratings are the world's number.
+ANSWERS = {
+    "pairing:2": ("2", "1"),
+    "transposition": ("1", "-5"),
+    "comment": ("Much alike", "Not related"),
+    "reference_form": ("AB", "AA'"),
+    "variant_form": ("AB", "CD"),
+    "reference_mode": ("major", "minor"),
+    "variant_mode": ("dorian", "phrygian"),
+    "motif:a": ("0-2 0-3 leap", "3-6 4-8 turn"),
+    "motif:b": ("", "1-2 1-2 step"),
+}
+_edit_ids = count(1)
+
+
+def answer(assignment, world):
+    def save(answers):
+        for name, value in answers.items():
+            seen = Worksheet(Assignment.objects.get(pk=assignment.pk)).answers.get(name, "")
+            edit = rating.Edit(UUID(int=next(_edit_ids)), name, value, seen)
+            (outcome,), sheet = rating.save_answers(assignment.pk, [edit], by=assignment.rater)
+            assert outcome.status == "saved", outcome
+        return sheet
+
+    sheet = save({name: values[world] for name, values in ANSWERS.items()})
+    save({str(item): str(world) for item in sheet.items})
+    rating.submit(assignment.pk, by=assignment.rater)
+
+
+class Study:
+    """Everyone who can rate is in both rounds. `other` has yet to answer in the open one."""
+
+    def __init__(self):
+        self.people = people = {kind: make_person(kind, *roles) for kind, roles in ROLES_OF.items()}
+        curator, raters = people["curator"], [people[kind] for kind in ("rater", "all roles", "other")]
+        self.norm = norm = make_norm("Star", ("AB", "aB"))
+        make_norm("Moon", ("CD", "Cb"))
+        self.closed = make_round([norm], raters, name="Stage 1")
+        for number, assignment in enumerate(Assignment.objects.order_by("pk")):
+            answer(assignment, number % 2)
+        rounds.close_round(self.closed, by=curator)
+        self.open = make_round([norm], raters, name="Stage 2")
+        self.draft = drafts.save_draft(
+            Round(), name="Stage 3", scheme=VOLK_2008, norms=[norm], raters=raters, by=curator
+        )
+        drafts.queue_comparisons(self.draft, by=curator)
+        self.upload = start_upload([ContentFile(kern("Db").encode(), "Loose.krn")], by=curator)
+        self.hybrids = {
+            kind: save_hybrid(Hybrid(f"mix{number}", OPTIP, "A mix"), by=people[kind]).pk
+            for number, kind in enumerate(("researcher", "all roles"))
+        }
+        self.secret = issue_link(people["other"], Purpose.PASSWORD, by=curator).split("/")[-2]
+        self.clients = {"anonymous": Client()}
+        self.tokens = {kind: create_token("Test", by=person) for kind, person in people.items()}
+        for kind, person in people.items():
+            self.clients[kind] = Client()
+            self.clients[kind].force_login(person)
+        # Not through the domain, which might end the session and the token: those must fail by themselves.
+        people["deactivated"].is_active = False
+        people["deactivated"].save()
+
+    def derive(self):
+        """Have jobs make all that is made from ratings."""
+        on_worker_started()
+        for kind in ("curator", "researcher", "all roles"):
+            queue_publication([self.closed], real_names=True, comments=True, by=self.people[kind])
+        assert all(job.succeeded for job in run_jobs())
+
+    def assignment(self, kind):
+        return Assignment.objects.filter(comparison__round=self.open, rater__username=kind).first()
+
+    def things(self, kind):
+        """What the table's addresses name, for this visitor."""
+        return {
+            "draft": self.draft.pk,
+            "open": self.open.pk,
+            "closed": self.closed.pk,
+            "comparison": self.closed.comparisons.get().pk,
+            "assignment": (self.assignment(kind) or self.assignment("other")).pk,
+            "other": self.people["other"].pk,
+            "hybrid": self.hybrids.get(kind, self.hybrids["researcher"]),
+            "norm": self.norm.pk,
+            "melody": "Star-1",
+            "loose": "Loose",
+            "decision": 1,
+            "upload": self.upload.pk,
+            "job": self.upload.run_id,
+            "secret": self.secret,
+            "token": 1,
+            "feature": "Range",
+            "table": "agreement",
+            "semitones": 2,
+        }
+
+    def secret_things(self, kind):
+        """The same, aimed at the open round and at the other rater's work in it."""
+        return self.things(kind) | {
+            "draft": self.open.pk,
+            "closed": self.open.pk,
+            "comparison": self.open.comparisons.get().pk,
+            "assignment": self.assignment("other").pk,
+        }
