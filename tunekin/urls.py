@@ -3,6 +3,7 @@ from django.urls import include, path
 from tunekin import views
 
 handler404 = "tunekin.access.not_found"
+handler500 = "tunekin.views.server_error"
 
 urlpatterns = [
     path("", views.home, name="home"),

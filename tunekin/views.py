@@ -1,14 +1,19 @@
-"""The front door, and the health check."""
+"""The front door, the health check, and the answer to an error."""
+
+import sys
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.views import defaults
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Assignment, Round
 from corpus.models import MelodyRecord
+from corpus.outages import is_outage
 from corpus.roles import CURATOR, RATER, RESEARCHER, SignedInRequest, roles_of
+from tunekin.access import is_from_script
 
 
 def home(request: SignedInRequest) -> HttpResponse:
@@ -33,3 +38,12 @@ def health(request: HttpRequest) -> HttpResponse:
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
     return JsonResponse({"status": "ok"})
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    response = defaults.server_error(request)
+    if is_outage(sys.exception()):
+        if is_from_script(request):
+            response = JsonResponse({"detail": "The database does not answer. Try again in a moment."})
+        response.status_code, response["Retry-After"] = 503, "3"
+    return response

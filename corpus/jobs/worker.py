@@ -14,7 +14,7 @@ from datetime import timedelta
 from typing import NoReturn
 
 import psycopg2
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -22,13 +22,13 @@ from corpus.errors import CutOff, Refused
 from corpus.jobs.progress import reporting
 from corpus.jobs.queue import LANES, SHORT, perform, worker_started
 from corpus.models import Job
+from corpus.outages import is_outage
 
 # Attempts count from the last one that got further than any before.
 PROMPT_ATTEMPTS = 5
 MOST_ATTEMPTS = 12
 FIRST_PAUSE = timedelta(seconds=10)
 POLL_SECONDS = 0.3
-DATABASE_LOST = (OperationalError, InterfaceError, psycopg2.OperationalError, psycopg2.InterfaceError)
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +39,13 @@ def work(lane: str) -> NoReturn:
         try:
             if not announced:
                 for _, outcome in worker_started.send_robust(None):
-                    if isinstance(outcome, DATABASE_LOST):
+                    if isinstance(outcome, Exception) and is_outage(outcome):
                         raise outcome
                 announced = True
             run_jobs([lane])
-        except DATABASE_LOST as error:
+        except Exception as error:
+            if not is_outage(error):
+                raise
             logger.warning("Waiting for the database: %s", str(error).partition("\n")[0])
             connection.close()
             time.sleep(1)
@@ -109,12 +111,12 @@ def _run(job: Job) -> None:
             with reporting(job, aside):
                 result = perform.call(*job.task.args_kwargs["args"])
             job.task.set_successful(result)
-        except DATABASE_LOST:
-            # The job is not at fault, and stays there to be taken again.
-            raise
         except CutOff:
             logger.warning("Job %s (%s) lost one of its processes, and will start again", job.pk, job.title)
         except Exception as error:
+            if is_outage(error):
+                # The job is not at fault, and stays there to be taken again.
+                raise
             _fail(job, error)
         except (KeyboardInterrupt, SystemExit):
             with aside.cursor() as cursor:

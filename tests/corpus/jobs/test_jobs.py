@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import psycopg2
 import pytest
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from playwright.sync_api import expect
@@ -64,6 +65,13 @@ def wait_silently():
 
 def interrupt():
     raise SystemExit
+
+
+def lose_connection_in_mid_query():
+    calls.append(None)
+    if len(calls) == 1:
+        with connection.wrap_database_errors:
+            raise psycopg2.DatabaseError("server closed the connection unexpectedly")
 
 
 def lose_connection():
@@ -165,8 +173,9 @@ def test_an_orderly_stop_costs_no_attempt(transactional_db):
     assert Job.objects.unfinished().get().attempts == 0
 
 
-def test_losing_the_database_does_not_fail_the_job(transactional_db):
-    enqueue(lose_connection, title="Import")
+@pytest.mark.parametrize("function", [lose_connection, lose_connection_in_mid_query])
+def test_losing_the_database_does_not_fail_the_job(transactional_db, function):
+    enqueue(function, title="Import")
     with pytest.raises((DatabaseError, InterfaceError)):
         worker.run_jobs()
     connection.close()
