@@ -62,15 +62,31 @@ def processes_of(study: Study, victim: str, chance: Random) -> list[psutil.Proce
     }[victim]
 
 
-def kill(study: Study, victim: str, chance: Random) -> str:
-    """Kill, and wait until edits are saved again. Returns the oldest job that was unfinished."""
+def running_jobs(study: Study) -> list[str]:
+    """The titles of those whose lock is held. A job that was cut off still says that it runs."""
+    held = "SELECT lpad(to_hex(classid::bigint << 32 | objid::bigint), 15, '0') FROM pg_locks"
+    jobs = f"SELECT title FROM {JOBS} WHERE status = 'RUNNING' AND left(key, 15) IN ({held})"
+    return sorted({title for (title,) in study.query(jobs)})
+
+
+def keep_busy(study: Study, archive: bytes) -> list[int]:
+    """Upload the archive again if no job is at work. One that is cut off often pauses before it goes on."""
+    with suppress(AssertionError):
+        wait_for(lambda: running_jobs(study), 5)
+        return []
+    upload = study.upload(archive)
+    wait_for(lambda: running_jobs(study))
+    return [upload]
+
+
+def kill(study: Study, victim: str, chance: Random) -> float:
+    """Returns the seconds until edits are saved again."""
 
     def find() -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
             return processes_of(study, victim, chance)
         return []
 
-    jobs = study.query(f"SELECT title FROM {JOBS} WHERE status IN ('READY', 'RUNNING') ORDER BY job.id")
     server, processes = study.servers[-1], wait_for(find)
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -82,8 +98,7 @@ def kill(study: Study, victim: str, chance: Random) -> str:
         wait_until_serving(study.serve(f"--port={server.url.rpartition(':')[2]}"))
     saved = len(study.ledger.saved)
     wait_for(lambda: len(study.ledger.saved) > saved + RECOVERED_AFTER, PATIENCE_SECONDS)
-    study.ledger.seconds["from a kill until saving goes on"].append(time.monotonic() - start)
-    return jobs[0][0] if jobs else "no job"
+    return time.monotonic() - start
 
 
 @click.command(help=__doc__)
@@ -100,19 +115,23 @@ def main(kills: int, raters: int, melodies: int, pause: float, seed: int) -> Non
     with new_study() as study:
         study.serve("--port=0")
         study.seed(raters, share=raters)
-        upload = study.upload(archive)
+        uploads = [study.upload(archive)]
         with rating(study, 1, pause):
             for number, victim in enumerate(victims[:kills], 1):
+                uploads += keep_busy(study, archive)
                 time.sleep(chance.uniform(0, 6))
-                during[job := kill(study, victim, chance)] += 1
-                print(f"{number:2}. Killed {victim}, during: {job}", flush=True)
+                during[jobs := " and ".join(running_jobs(study)) or "no job"] += 1
+                seconds = kill(study, victim, chance)
+                study.ledger.seconds["from a kill until saving goes on"].append(seconds)
+                print(f"{number:2}. Killed {victim} ({jobs}). Saving again after {seconds:.1f} s", flush=True)
         study.close(1)
         study.check_answers()
         start = time.monotonic()
         study.wait_for_jobs()
-        study.check_imports([upload], archive)
+        study.check_imports(uploads, archive)
         study.ledger.require(not study.ledger.refusals, "An open round refused an edit.")
         print(f"{kills} kills, {len(study.servers) - 1} new starts of serve, during: {dict(during)}")
+        print(f"{len(uploads)} uploads of {melodies:,} melodies")
         print(f"The last job ended {time.monotonic() - start:.0f} s after the round closed")
         for title, status, starts in study.query(
             f"SELECT title, status, jsonb_array_length(worker_ids) FROM {JOBS} ORDER BY job.id"

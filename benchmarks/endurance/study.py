@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -164,6 +165,7 @@ def zip_of(melodies: int) -> bytes:
 @contextmanager
 def new_study() -> Iterator[Study]:
     """What its servers print is kept in a file if anything went wrong."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.pop("DATABASE_URL", None)
     for name in [name for name in os.environ if re.match("TUNEKIN_(?!TEST_)", name)]:
         del os.environ[name]

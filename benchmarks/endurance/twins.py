@@ -15,6 +15,8 @@ DOWNLOADS = (
     "/results/?download=distribution.csv",
     "/results/?download=melodies.csv",
     "/features/?download=features.csv",
+    "/api/search/relatives/?melody=NLB071076_01",
+    "/api/search/fragment/?notes=G4 C5 C5 D5 E5 D5 C5",
     "/measures/rounds/1/comparisons/?download=items.csv",
 )
 
@@ -55,10 +57,10 @@ def main(raters: int, melodies: int) -> None:
         held = study.ledger.report()
     with new_study() as study:
         for path, files in run_study(study, 2, raters, archive).items():
-            lines = min(file.count(b"\n") for file in files)
+            size = min(map(len, files))
             study.ledger.require(files == alone[path], f"{path} differs.")
-            study.ledger.require(lines > 1 and not min(files).startswith(b"<!"), f"{path} is no table.")
-            print(f"{path}: {lines:,} lines, {'the same' if files == alone[path] else 'different'}")
+            study.ledger.require(size > 200 and not min(files).startswith(b"<!"), f"{path} is no table.")
+            print(f"{path}: {size:,} bytes, {'the same' if files == alone[path] else 'different'}")
         held &= study.ledger.report()
     raise SystemExit(not held)
 
