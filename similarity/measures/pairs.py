@@ -26,15 +26,23 @@ def lines_of(melody: Melody) -> list[Melody]:
 
 def compare_melodies(reference: Melody, variant: Melody, measures: Iterable[Measure] = ()) -> Table:
     """`measure,value` for two whole melodies, by default for every measure."""
-    scores = score_pairs([reference, variant], [(0, 1)], measures or MEASURES.values())
-    return Table(("measure", "value"), [(name, as_cell(values[0])) for name, values in scores])
+    chosen = list(measures or MEASURES.values())
+    rows = [
+        (name, as_cell(values[0])) for name, values in score_pairs([reference, variant], [(0, 1)], chosen)
+    ]
+    caution = "ranks within a collection, so for two melodies alone its score says little."
+    return Table(("measure", "value"), rows, notes=[f"{m.name} {caution}" for m in chosen if m.contextual])
 
 
 def compare_lines(reference: Melody, variant: Melody, measures: Iterable[Measure] = ()) -> Table:
-    """The same for each line of the reference against each line of the variant. Lines count from 1."""
+    """The same for each line of the reference against each line of the variant. Lines count from 1.
+
+    By default, measures that depend on a collection are left out.
+    """
+    measures = measures or [measure for measure in MEASURES.values() if not measure.contextual]
     first, second = lines_of(reference), lines_of(variant)
     pairs = list(product(range(len(first)), range(len(first), len(first) + len(second))))
-    scores = dict(score_pairs(first + second, pairs, measures or MEASURES.values()))
+    scores = dict(score_pairs(first + second, pairs, measures))
     rows = [
         (query + 1, target - len(first) + 1, name, as_cell(values[place]))
         for place, (query, target) in enumerate(pairs)
