@@ -6,8 +6,11 @@ with the page's filters and behind the page's permissions.
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from corpus.tabular.table import Table
@@ -21,6 +24,7 @@ CONTENT_TYPES = {
     "zip": "application/zip",
 }
 
+MOST_ROWS_AT_ONCE = 1000
 Offer = Table | str  # a table, or a chart's SVG
 
 
@@ -30,23 +34,30 @@ def safe_file_name(name: str) -> str:
 
 
 def file_response(content: bytes | str, name: str, extension: str, content_type: str = "") -> HttpResponse:
-    disposition = content_disposition_header(True, f"{safe_file_name(name)}.{extension}")
-    return HttpResponse(
-        content,
-        content_type=content_type or CONTENT_TYPES.get(extension, "application/octet-stream"),
-        headers={"Content-Disposition": disposition},
-    )
+    return HttpResponse(content, headers=_headers(name, extension, content_type))
 
 
-def table_response(table: Table, name: str, extension: str) -> HttpResponse:
+def _headers(name: str, extension: str, content_type: str = "") -> dict[str, str | None]:
+    return {
+        "Content-Type": content_type or CONTENT_TYPES.get(extension, "application/octet-stream"),
+        "Content-Disposition": content_disposition_header(True, f"{safe_file_name(name)}.{extension}"),
+    }
+
+
+def table_response(table: Table, name: str, extension: str) -> HttpResponseBase:
+    """A long table leaves as it is written: the download starts at once, and takes little memory."""
     if extension not in WRITERS:
         raise Http404(f"A table downloads as {', '.join(WRITERS)}.")
-    return file_response(WRITERS[extension](table), name, extension)
+    rows = iter(table.rows)
+    first = list(islice(rows, MOST_ROWS_AT_ONCE + 1))
+    pieces = WRITERS[extension](replace(table, rows=chain(first, rows)))
+    respond = StreamingHttpResponse if len(first) > MOST_ROWS_AT_ONCE else HttpResponse
+    return respond(pieces, headers=_headers(name, extension))
 
 
 def requested_download(
     request: HttpRequest, offers: Mapping[str, Offer | Callable[[], Offer]], prefix: str = ""
-) -> HttpResponse | None:
+) -> Any:
     """The file that is asked for, or None for the page itself. A function is called only if asked for."""
     if "download" not in request.GET:
         return None

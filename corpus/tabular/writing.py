@@ -2,18 +2,16 @@
 
 import csv
 import io
-import math
 import re
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 from numbers import Integral
 from typing import TextIO
 
 from corpus.tabular.formulas import protect
-from corpus.tabular.table import Cell, Table
+from corpus.tabular.table import Cell, Table, batches
 
-EXCEL_ROWS = 1_048_576
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -57,67 +55,44 @@ class _UnixLines:
 
 def write_csv(table: Table, stream: TextIO) -> None:
     """Writes row by row, so the rows can come from a generator."""
+    _write_rows(chain([table.columns], table.rows), stream)
+
+
+def _write_rows(rows: Iterable[Sequence[Cell]], stream: TextIO) -> None:
+    protected = lru_cache(1000)(protect)
     csv.writer(_UnixLines(stream)).writerows(
-        [protect(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
-        for row in chain([table.columns], table.rows)
+        [protected(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
+        for row in rows
     )
 
 
-def to_csv(table: Table) -> bytes:
-    stream = io.StringIO()
-    write_csv(table, stream)
-    return stream.getvalue().encode()
+def csv_pieces(table: Table) -> Iterator[bytes]:
+    for batch in batches(chain([table.columns], table.rows)):
+        stream = io.StringIO()
+        _write_rows(batch, stream)
+        yield stream.getvalue().encode()
 
 
-def to_xlsx(table: Table) -> bytes:
-    """Rows past Excel's limit continue on further sheets. The notes get a sheet of their own."""
-    from xlsxwriter import Workbook
+def xlsx_pieces(table: Table) -> Iterator[bytes]:
+    from corpus.tabular.workbook import workbook_pieces
 
-    output = io.BytesIO()
-    with Workbook(output, {"constant_memory": True, "use_zip64": True}) as book:
-        # A fixed date makes the same table the same bytes.
-        book.set_properties({"title": table.title, "created": datetime(2000, 1, 1)})
-        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        decimal = book.add_format({"num_format": f"{0:.{table.decimals}f}"})
-
-        def add_sheet(name: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for index, column in enumerate(columns):
-                sheet.set_column(index, index, max(14, len(column) + 2))
-                sheet.write_string(0, index, column, bold)
-            for number, row in enumerate(rows, 1):
-                for index, cell in enumerate(row):
-                    if cell is None or cell != cell or cell == "":
-                        continue
-                    if isinstance(cell, str) or math.isinf(cell):
-                        sheet.write_string(number, index, str(cell), text)
-                    else:
-                        sheet.write_number(
-                            number, index, cell, None if isinstance(cell, Integral) else decimal
-                        )
-
-        rows = iter(table.rows)
-        add_sheet("Table", table.columns, islice(rows, EXCEL_ROWS - 1))
-        for part, first in enumerate(rows, 2):
-            add_sheet(f"Table {part}", table.columns, chain([first], islice(rows, EXCEL_ROWS - 2)))
-        if table.notes:
-            add_sheet("Notes", [table.title or "Notes"], [[note] for note in table.notes])
-    return output.getvalue()
+    return workbook_pieces(table)
 
 
-def to_latex(table: Table) -> bytes:
-    """A `table` environment for the booktabs package."""
+def latex_pieces(table: Table) -> Iterator[bytes]:
+    """A `table` environment for the booktabs package. The first rows decide how the columns are aligned."""
 
-    def escape(text: str) -> str:
-        return re.sub(r"-(?=-)", "-{}", text.translate(_LATEX))
+    @lru_cache(10_000, typed=True)
+    def escape(cell: Cell) -> str:
+        return re.sub(r"-(?=-)", "-{}", display(cell, table.decimals).translate(_LATEX))
 
     def line(cells: Sequence[Cell]) -> str:
-        return " & ".join(escape(display(cell, table.decimals)) for cell in cells) + r" \\"
+        return " & ".join(map(escape, cells)) + r" \\"
 
-    rows = list(table.rows)
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table.columns, rows))
-    lines = [
+    parts = batches(table.rows)
+    first = next(parts, [])
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table.columns, first))
+    head = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}",
         r"\centering",
@@ -126,13 +101,28 @@ def to_latex(table: Table) -> bytes:
         r"\toprule",
         line(table.columns),
         r"\midrule",
-        *map(line, rows),
+    ]
+    tail = [
         r"\bottomrule",
         r"\end{tabular}",
         *(rf"\par{{\footnotesize {escape(note)}}}" for note in table.notes),
         r"\end{table}",
     ]
-    return "".join(f"{text}\n" for text in lines).encode()
+    body = (list(map(line, batch)) for batch in chain([first], parts))
+    for lines in chain([head], body, [tail]):
+        yield "".join(f"{text}\n" for text in lines).encode()
 
 
-WRITERS = {"csv": to_csv, "xlsx": to_xlsx, "tex": to_latex}
+def to_csv(table: Table) -> bytes:
+    return b"".join(csv_pieces(table))
+
+
+def to_xlsx(table: Table) -> bytes:
+    return b"".join(xlsx_pieces(table))
+
+
+def to_latex(table: Table) -> bytes:
+    return b"".join(latex_pieces(table))
+
+
+WRITERS = {"csv": csv_pieces, "xlsx": xlsx_pieces, "tex": latex_pieces}

@@ -12,7 +12,7 @@ from corpus.api.melodies import MelodyFilters, select_melodies
 from corpus.models import MelodyRecord, Norm
 from corpus.roles import CURATOR, RESEARCHER
 from corpus.tabular.table import Table
-from similarity.domain.features import collection_histograms, load_features, refresh_job
+from similarity.domain.features import collection_histograms, features_table, refresh_job
 from similarity.domain.features_of_norms import contrast_norms
 from similarity.features import all_features
 from similarity.features.discrimination import power_table
@@ -35,7 +35,7 @@ class Features(Endpoints):
         ids = select_melodies(**filters).values("pk")
 
         def table_of(part: slice) -> Table:
-            return load_features(MelodyRecord.objects.filter(pk__in=ids[part]).order_by("pk")).table()
+            return features_table(MelodyRecord.objects.filter(pk__in=ids[part]).order_by("pk"))
 
         return self.long_table("features", ids.count(), table_of)
 

@@ -1,7 +1,7 @@
 """Storing every melody version's features, keeping them up to date, and loading them."""
 
 from collections.abc import Sequence
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord, MelodyVersion
 from corpus.notation.storage import decode
+from corpus.tabular.table import Table, batches
 from similarity.features.discrimination import Histogram, histograms
-from similarity.features.matrix import FeatureMatrix
+from similarity.features.matrix import FeatureMatrix, compute_features
 from similarity.features.registry import all_features, definitions_digest
 from similarity.features.storage import packed_features, unpack
 from similarity.models.features import FeatureSummary, FeatureValues
@@ -45,10 +46,16 @@ def load_features(records: QuerySet[MelodyRecord]) -> FeatureMatrix:
     return FeatureMatrix([row[0] for row in rows], values)
 
 
+def features_table(records: QuerySet[MelodyRecord]) -> Table:
+    """Of melodies that are in the order of their ids. The values are loaded as the rows are read."""
+    parts = batches(records.values_list("pk", flat=True), _CHUNK)
+    matrices = (load_features(MelodyRecord.objects.filter(pk__in=part).order_by("pk")) for part in parts)
+    return replace(compute_features([]).table(), rows=(row for matrix in matrices for row in matrix.rows()))
+
+
 def _compute(version_ids: Sequence[int]) -> dict[int, bytes]:
     computed: dict[int, bytes] = {}
-    remaining = iter(version_ids)
-    while chunk := list(islice(remaining, _CHUNK)):
+    for chunk in batches(version_ids, _CHUNK):
         music = dict(MelodyVersion.objects.filter(pk__in=chunk).values_list("pk", "music"))
         computed.update(zip(music, packed_features([decode(data) for data in music.values()]), strict=True))
     return computed

@@ -1,9 +1,8 @@
 """The features of the collection's melodies, and of one melody."""
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
@@ -12,26 +11,17 @@ from corpus.downloads import requested_download
 from corpus.models import MelodyRecord
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
-from similarity.domain.features import collection, load_features
+from similarity.domain.features import collection, features_table, load_features
 from similarity.features import FeatureMatrix, all_features
 
 PER_PAGE = 25
-MOST_IN_A_WORKBOOK = 20_000
 
 
 @role_required(CURATOR, RESEARCHER)
 @require_safe
 def features(request: HttpRequest) -> HttpResponse:
     records = search_melodies(collection(), request.GET.get("q", ""))
-    if (
-        request.GET.get("download") in ("features.xlsx", "features.tex")
-        and records.count() > MOST_IN_A_WORKBOOK
-    ):
-        messages.error(
-            request, f"For more than {MOST_IN_A_WORKBOOK:,} melodies, download CSV or search for fewer."
-        )
-        return redirect("features")
-    if download := requested_download(request, {"features": lambda: load_features(records).table()}):
+    if download := requested_download(request, {"features": lambda: features_table(records)}):
         return download
     page = Paginator(records.values_list("pk", flat=True), PER_PAGE).get_page(request.GET.get("page"))
     matrix = load_features(collection().filter(pk__in=list(page)))

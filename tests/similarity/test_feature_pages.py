@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from corpus.models import MelodyRecord, Norm
 from corpus.roles import RATER, RESEARCHER
 from similarity.domain import features
-from similarity.views import features as views
 from tests.factories import make_norm, make_person
 
 
@@ -71,13 +70,6 @@ def test_the_table_downloads_every_feature_of_every_melody_that_is_not_archived(
         (95, n, "4/4") for n in "442222"
     ]
     assert "JESnumlines" in researcher.get(reverse("features"), {"set": "Jesser"}).text
-
-
-def test_too_large_a_workbook_is_refused(researcher, norm, monkeypatch):
-    monkeypatch.setattr(views, "MOST_IN_A_WORKBOOK", 5)
-    assert (
-        "download CSV" in researcher.get(reverse("features"), {"download": "features.xlsx"}, follow=True).text
-    )
 
 
 def test_a_melodys_page_defines_each_value(researcher, norm):

@@ -1,14 +1,17 @@
 import io
+from itertools import islice
 
 import numpy as np
 import openpyxl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
-from corpus.tabular import writing
+from corpus.tabular import workbook
 from corpus.tabular.reading import read_rows
 from corpus.tabular.table import Table
-from corpus.tabular.writing import to_csv, to_latex, to_xlsx
+from corpus.tabular.writing import WRITERS, to_csv, to_latex, to_xlsx
 
 TABLE = Table(
     ["norm", "value"],
@@ -38,7 +41,7 @@ def test_xlsx_has_real_numbers_and_intact_text():
 
 
 def test_a_long_table_continues_on_further_sheets_and_reads_back(monkeypatch):
-    monkeypatch.setattr(writing, "EXCEL_ROWS", 4)
+    monkeypatch.setattr(workbook, "EXCEL_ROWS", 4)
     data = to_xlsx(Table(["n"], ([n] for n in range(7)), notes=["A note"]))
     assert [sheet.max_row for sheet in openpyxl.load_workbook(io.BytesIO(data))] == [4, 4, 2, 2]
     assert [int(n) for _, (n,) in read_rows(data, ["n"])] == list(range(7))
@@ -56,3 +59,18 @@ def test_any_text_reads_back_from_both_formats(names):
     table = Table(["name", "n"], [[name, 1] for name in names])
     for write in (to_csv, to_xlsx):
         assert [name for _, (name, _) in read_rows(write(table), table.columns)] == names
+
+
+def test_xlsx_keeps_each_kind_of_cell_in_its_format():
+    table = Table(["text", "whole", "real"], [[" <a>\x01_x0041_ ", 1, 1.0], ["", None, np.float64(0.25)]])
+    (text, whole, real), (_, _, last) = openpyxl.load_workbook(io.BytesIO(to_xlsx(table))).active["A2:C3"]
+    assert [cell.number_format for cell in (text, whole, real)] == ["@", "General", "0.000"]
+    assert (unescape(text.value), last.value) == (" <a>\x01_x0041_ ", 0.25)
+
+
+@pytest.mark.parametrize("extension", WRITERS)
+def test_a_file_begins_before_its_last_row_is_made(extension):
+    rows = ([f"Melody {n}", n / 7] for n in range(20_000))
+    pieces = WRITERS[extension](Table(["name", "value"], rows))
+    assert sum(map(len, islice(pieces, 5))) > 10_000
+    assert len(list(rows)) >= 14_000
