@@ -3,3 +3,11 @@ from django.apps import AppConfig
 
 class CorpusConfig(AppConfig):
     name = "corpus"
+
+    def ready(self) -> None:
+        from corpus.domain import engraving_ahead
+        from corpus.domain.hooks import collection_changed
+        from corpus.jobs import worker_started
+
+        collection_changed.connect(engraving_ahead.queue_engraving)
+        worker_started.connect(engraving_ahead.on_worker_started)

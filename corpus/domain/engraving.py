@@ -27,7 +27,7 @@ def staves(version: MelodyVersion, semitones: int = 0) -> list[Staff]:
 
 def staves_of(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[Staff]]:
     """The staves of several versions, each transposed by its semitones, in at most two queries."""
-    keys = [f"{version.digest} {semitones} {VERSION}" for version, semitones in wanted]
+    keys = [engraving_key(version.digest, semitones) for version, semitones in wanted]
     cached = dict(Engraving.objects.filter(key__in=keys).values_list("key", "lines"))
     fresh = []
     for key, (version, semitones) in zip(keys, wanted, strict=True):
@@ -37,6 +37,10 @@ def staves_of(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[Staff]]:
     # Two requests that insert the same keys in different orders would deadlock.
     Engraving.objects.bulk_create(sorted(fresh, key=lambda row: row.key), ignore_conflicts=True)
     return [_unpack(cached[key]) for key in keys]
+
+
+def engraving_key(digest: str, semitones: int) -> str:
+    return f"{digest} {semitones} {VERSION}"
 
 
 def _engrave(melody: Melody) -> bytes:

@@ -54,6 +54,10 @@ def latest_job(function: Callable[..., Any], *arguments: Any, key: str = "") -> 
     return Job.objects.filter(key=_digest(function, key or arguments)).select_related("task").last()
 
 
+def is_any_long_job_waiting() -> bool:
+    return Job.objects.filter(task__status=Status.READY, task__queue_name=LONG).exists()
+
+
 def _path(function: Callable[..., Any]) -> str:
     return f"{function.__module__}.{function.__qualname__}"
 

@@ -29,7 +29,9 @@ def back_up(file: Path) -> None:
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup") as folder:
             draft = Path(folder, "draft")
             draft.touch(mode=0o600)
-            _run("pg_dump", "--format=custom", "--no-owner", "--no-privileges", "--file", draft, _conninfo())
+            # Engravings would be most of the file, and a job makes them again.
+            left_out = "--no-owner", "--no-privileges", "--exclude-table-data=corpus_engraving"
+            _run("pg_dump", "--format=custom", *left_out, "--file", draft, _conninfo())
             draft.replace(file)
     except OSError as error:
         raise DatabaseProblem(f"Cannot write {file}: {error.strerror}.") from error
