@@ -1,4 +1,4 @@
-"""`align` over all pairs, beside parasail and Biopython, on short and on long melodies and on several threads.
+"""`align` over all pairs, beside parasail and Biopython, on short and long melodies and on several threads.
 
 `align` is timed as `tunekin matrix` runs it, with its preparation and its search for the transposition. The
 peers align pitches that were centred on the median beforehand, and parasail gets its fastest routine.
@@ -66,16 +66,15 @@ def compare(name: str, melodies: Sequence[Melody]) -> None:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    melodies = read_labelled("fit")[0]
+    melodies = read_labelled("all")[0]
     _all_pairs(melodies[:2])
-    by_length = sorted(melodies, key=len)
     compare("mtc-ann", read_labelled("mtc-ann")[0])
-    compare("short", [melody for melody in melodies if len(melody) <= len(by_length[500])])
-    compare("mixed", melodies[::6])
-    compare("long", [melody for melody in melodies if len(melody) >= len(by_length[-300])])
-    one = seconds(partial(_all_pairs, melodies[::4]), time.perf_counter)
+    compare("short", [melody for melody in melodies if len(melody) <= 25])
+    compare("mixed", melodies[::16])
+    compare("long", [melody for melody in melodies if len(melody) > 150])
+    one = seconds(partial(_all_pairs, melodies[::12]), time.perf_counter)
     for threads in (count for count in (2, 4, 8) if count <= usable_cores()):
-        gain = one / seconds(partial(_all_pairs, melodies[::4], threads), time.perf_counter)
+        gain = one / seconds(partial(_all_pairs, melodies[::12], threads), time.perf_counter)
         print(f"{threads} threads are {gain:.2f} times as fast as one")
 
 

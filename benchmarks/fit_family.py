@@ -11,7 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
-from benchmarks.fitting.family import fit_family
+from benchmarks.fitting.family import draw_queries, fit_family
 from benchmarks.fitting.norms import draw_cases, fit_norms
 from benchmarks.fitting.notes import fit_notes
 from benchmarks.meertens import numbered, read_labelled
@@ -29,7 +29,7 @@ def save(name: str, network: Network) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=800, help="for `align`; with 0 its weights are kept")
+    parser.add_argument("--steps", type=int, default=2000, help="for `align`; with 0 its weights are kept")
     parser.add_argument("--collections", type=int, default=400, help="drawn for each of the other two")
     options = parser.parse_args()
     melodies, names = read_labelled("fit")
@@ -42,7 +42,8 @@ def main() -> None:
         save("notes", network)
         save("scoring", [np.array(scoring)])
     scores = score_matrix(MEASURES["align"].prepare(melodies), symmetric=True)
-    save("family", fit_family(scores[~held][:, ~held], norms[~held], lengths[~held], options.collections))
+    queries = draw_queries(scores[~held][:, ~held], norms[~held], lengths[~held], options.collections)
+    save("family", fit_family(*queries))
     cases = draw_cases(
         scores[held][:, held], norms[held], lengths[held], fitted("family"), options.collections
     )

@@ -11,7 +11,7 @@ from tests.shared_data import shared_data
 
 
 def read_labelled(name: str) -> tuple[list[Melody], list[str]]:
-    """The melodies and their norms, of `mtc-ann`, or of `mtc-fs-inst`: its `fit` or `test` split, or `all`."""
+    """Melodies and norms of `mtc-ann`, or of `mtc-fs-inst`: its `fit` or `test` split, or `all`."""
     if name == "mtc-ann":
         with shared_data("mtc-ann/MTC-ANN-tune-family-labels.csv").open(encoding="utf-8") as file:
             norms, path = dict(csv.reader(file)), shared_data("mtc-ann/krn")

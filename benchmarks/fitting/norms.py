@@ -20,7 +20,7 @@ def draw_cases(
 ) -> Iterator[Case]:
     """An unclassified melody's ranking, the norms known in it, and its own norm if that has been made yet.
 
-    Between a tenth and three fifths of the melodies are unclassified, as are up to 40% of the norms as a whole.
+    From 10% to 60% of the melodies are unclassified, as are up to 40% of the norms as a whole.
     """
     random = np.random.default_rng(1)
     for chosen, neighbours in draw_collections(scores, norms, collections, random):

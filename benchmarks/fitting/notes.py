@@ -20,9 +20,9 @@ from similarity.alignment.scores import Scoring, as_share, indexes, raw_scores
 from similarity.alignment.tracks import Tracks, encode_notes
 
 HIDDEN = [64]
-ANCHORS, RIVALS = 20, 40
+ANCHORS, RIVALS = 20, 40  # melodies drawn for a batch; the hardest strangers kept for each melody
 SHARPNESS, RATE, DECAY = 25, 0.006, 0.05
-NOISE = 0.0  # added to the inputs, so that the network cannot learn the norms by heart
+NOISE = 0.1  # shakes the first layer at each step, so that the network cannot learn the norms by heart
 LONGEST = 220  # notes; the few longer melodies would take much of the time
 
 Described = tuple[Columns, np.ndarray]
@@ -152,7 +152,7 @@ def fit_notes(
     rivals, losses = random.integers(len(melodies), size=(len(melodies), RIVALS)), []
     for step in range(steps):
         scoring = Scoring(*settings)
-        if step in (steps // 8, steps // 2):
+        if step in (steps // 15, steps // 3):
             rivals = _rivals(plain, norms, network, scoring)
         anchors = random.choice(len(melodies), ANCHORS, p=chance / chance.sum())
         relatives = [random.permutation(members[a][members[a] != a])[:2] for a in anchors]
@@ -160,9 +160,8 @@ def fit_notes(
         chosen = np.unique(np.concatenate([anchors, *relatives, *others]))
         batch = [(rough if random.random() < 0.15 else plain)[melody] for melody in chosen]
         inputs = np.concatenate([rows for _, rows in batch])
-        # The same for every note of the batch, so that like notes stay alike.
-        shaken = [layer + NOISE * random.standard_normal(layer.shape, np.float32) for layer in network[:1]]
-        values = activations([*shaken, *network[1:]], inputs)
+        shaken = network[0] + NOISE * random.standard_normal(network[0].shape, np.float32)
+        values = activations([shaken, *network[1:]], inputs)
         loss, by_output, by_scoring = _slopes(_tracks(batch, values[-1]), norms[chosen], scoring)
         descents[0].step(gradients(network, values, by_output))
         descents[1].step([by_scoring])

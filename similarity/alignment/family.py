@@ -60,7 +60,7 @@ def describe_candidates(nodes: np.ndarray, neighbours: Neighbours, lengths: np.n
 
 
 def _paths(links: np.ndarray, totals: np.ndarray) -> list[np.ndarray]:
-    """How well a walk from the query, node 0, reaches each node. `totals` includes links that lead outside."""
+    """How well a walk from the query, node 0, reaches each node. `totals` includes links leading out."""
     degree = np.maximum(links.sum(1), totals) + 0.05
     steps = (links / np.sqrt(degree[:, None] * degree)).astype(np.float32)
     second = steps[0] @ steps

@@ -60,6 +60,7 @@ class Hit:
     score: float  # 1 is an exact match
     transposition: int  # the semitones that bring the melody onto the fragment
     notes: tuple[int, ...]  # the melody's sounding notes that were matched, from 0
+    same_pitch: tuple[bool, ...]  # for each of these, after the transposition
 
     @property
     def span(self) -> tuple[int, int]:
@@ -85,7 +86,7 @@ def find_fragment(
         found = raw_scores(
             query, indexes(0), targets, np.arange(len(targets)), _SCORING, 2 * kernel.REACH + 1
         )
-        scores[part], shifts[part] = np.minimum(np.round(found[0][0] / full, 2), 1), found[1][0]
+        scores[part], shifts[part] = np.minimum(np.round(found[0][0].astype(float) / full, 2), 1), found[1][0]
     hits = []
     for place in np.argsort(-scores, kind="stable")[:limit]:
         if scores[place] > 0 and scores[place] >= least:
@@ -94,8 +95,12 @@ def find_fragment(
                 query.notes, query.starts, 0,
                 target.notes, target.starts, indexes(0), _SCORING.for_kernel(), shifts[[place]],
             )[0]  # fmt: skip
-            notes = tuple(matches[matches >= 0].tolist())
-            hits.append(Hit(int(among[place]), float(scores[place]), int(shifts[place]), notes))
+            notes, shift = matches[matches >= 0], int(shifts[place])
+            same = query.notes[matches >= 0, PITCH].astype(int) - shift == target.notes[notes, PITCH]
+            hit = Hit(
+                int(among[place]), float(scores[place]), shift, tuple(notes.tolist()), tuple(same.tolist())
+            )
+            hits.append(hit)
     return hits
 
 
@@ -133,7 +138,9 @@ def _query(fragment: Fragment) -> tuple[Tracks, float]:
     # Nothing is known of the note before the first, nor of how long the last is held.
     weight = np.full((len(notes), 1), _RHYTHM if fragment.lengths else 0.0)
     weight[[0, -1]] = 0
-    notes[:, CHANNELS + HALF :] = np.rint(weight * notes[:, CHANNELS + HALF :] * [1, 1, -1, 0, 0, 0, 0, 0])
+    notes[:, CHANNELS + HALF :] = np.rint(
+        weight * notes[:, CHANNELS + HALF :] * np.pad([1, 1, -1], (0, HALF - 3))
+    )
     full = (notes[:, CHANNELS:].astype(int) * exact[:, CHANNELS:]).sum() + _SCORING.bias * UNIT**2 * len(
         notes
     )

@@ -30,7 +30,7 @@ from similarity.alignment.lanes import (
     store,
 )
 
-HALF = 8
+HALF = 4
 UNIT = 48  # a byte holds a fitted number times this
 PITCH, LENGTH, PACE, ENTRY, CHANNELS = range(5)  # the columns of a note
 WIDTH = CHANNELS + 2 * HALF
@@ -47,7 +47,10 @@ _compiled = njit(nogil=True, error_model="numpy", cache=True)
 
 @_inner
 def _pack(notes: np.ndarray, starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The targets side by side: by note, then column, then lane."""
+    """The targets side by side: by note, then column, then lane.
+
+    In place of the pace stands the most that a lane may score, which shuts it after its melody's end.
+    """
     longest = 0
     for target in targets:
         longest = max(longest, starts[target + 1] - starts[target])
@@ -93,7 +96,7 @@ def _count_pitches(notes: np.ndarray, starts: np.ndarray, melody: int, out: np.n
 
 @_inner
 def _overlap(own: np.ndarray, mean: float, theirs: np.ndarray, means: np.ndarray, out: np.ndarray) -> None:
-    """How far centred histograms overlap at each shift. Ties go to the shift that brings the means closest."""
+    """How far centred histograms overlap at each shift. A tie goes to the shift with closer means."""
     for k in range(_SHIFTS):
         store(out, k * LANES, multiply_add(magnitude(load(means, 0) - mean + (k - REACH)), -1 / 32, 0))
     for place in range(REACH, _BINS - REACH):
@@ -164,9 +167,9 @@ def score(
     query_notes: np.ndarray, query_starts: np.ndarray, queries: np.ndarray,
     notes: np.ndarray, starts: np.ndarray, targets: np.ndarray, scoring: np.ndarray, tries: int,
 ) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    """The score and shift of each query with each target. It is fastest with targets in order of length.
+    """The score and shift of each query with each target. It is fastest with the longest targets first.
 
-    The `tries` shifts at which the pitch histograms overlap most are tried. With none, pitches stay as they are.
+    It tries the `tries` shifts at which the pitch histograms overlap most, or with none, a shift of 0.
     """
     scores = np.empty((len(queries), len(targets)), np.float32)
     chosen = np.zeros((len(queries), len(targets)), np.int16)

@@ -33,7 +33,7 @@ class Neighbours:
         return Neighbours(self.melodies[places], self.scores[places])
 
     def further(self, nodes: np.ndarray) -> np.ndarray:
-        """From the rows of a query and its neighbours: the other melodies most strongly linked through these."""
+        """From the rows of a query and its neighbours: the others that these lead to most strongly."""
         above = self.scores - self.scores[:, -1:]
         strength = (above[0, np.isin(self.melodies[0], nodes), None] * above[1:]) ** 2
         reached, place = np.unique(self.melodies[1:], return_inverse=True)

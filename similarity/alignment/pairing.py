@@ -7,7 +7,7 @@ import numpy as np
 from corpus.notation.melody import Melody
 from similarity.alignment import kernel
 from similarity.alignment.scores import align_scores, fitted_scoring, indexes, raw_scores
-from similarity.alignment.tracks import Tracks, make_tracks
+from similarity.alignment.tracks import line_tracks, make_tracks
 
 TRIES = 3  # transpositions, where a pair is worth a closer look than one of millions
 SAME_POSITION = 0.05  # the likeness that a line may lack and still be preferred for its position
@@ -49,7 +49,8 @@ def line_likeness(reference: Melody, variant: Melody) -> np.ndarray:
     """From 0 to 1, a row for each line of the variant and a column for each line of the reference."""
     tracks = make_tracks([reference, variant])
     shift = raw_scores(tracks, _REFERENCE, tracks, _VARIANT, fitted_scoring(), TRIES)[1].item()
-    ours, theirs = _lines(reference, tracks[0], 0), _lines(variant, tracks[1], shift)
+    ours, theirs = line_tracks(reference), line_tracks(variant)
+    theirs.notes[:, kernel.PITCH] = np.clip(theirs.notes[:, kernel.PITCH].astype(int) + shift, 0, 127)
     return align_scores(theirs, np.arange(len(theirs)), ours, np.arange(len(ours)), tries=0)
 
 
@@ -60,9 +61,3 @@ def pair_lines(reference: Melody, variant: Melody) -> list[int]:
     """
     likeness = line_likeness(reference, variant)
     return np.argmax(likeness + SAME_POSITION * np.eye(*likeness.shape), axis=1).tolist()
-
-
-def _lines(melody: Melody, notes: np.ndarray, shift: int) -> Tracks:
-    notes = notes.copy()
-    notes[:, kernel.PITCH] = np.clip(notes[:, kernel.PITCH].astype(int) + shift, 0, 127)
-    return Tracks(notes, indexes(np.searchsorted(melody.notes.line, np.arange(len(melody.line_starts) + 1))))

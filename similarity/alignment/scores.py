@@ -38,7 +38,7 @@ def raw_scores(
     ours: Tracks, queries: np.ndarray, theirs: Tracks, targets: np.ndarray, scoring: Scoring, tries: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """`kernel.score`, for targets in any order."""
-    order = np.argsort(theirs.lengths[targets], kind="stable")
+    order = np.argsort(-theirs.lengths[targets], kind="stable")
     scores, shifts = kernel.score(
         ours.notes, ours.starts, indexes(queries),
         theirs.notes, theirs.starts, indexes(targets[order]), scoring.for_kernel(), tries,

@@ -1,4 +1,4 @@
-"""`Tracks`: melodies in the form that the alignment reads, twenty bytes to a note."""
+"""`Tracks`: melodies in the form that the alignment reads, twelve bytes to a note."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -45,12 +45,24 @@ def join_tracks(melodies: Sequence[np.ndarray]) -> Tracks:
 
 
 def make_tracks(melodies: Iterable[Melody]) -> Tracks:
-    parts, lengths, remaining = [np.empty((0, WIDTH), np.int8)], [0], iter(melodies)
+    parts, remaining = [], iter(melodies)
     while batch := list(islice(remaining, 64)):
-        columns = gather_columns(batch)
-        parts.append(encode_notes(columns, predict(fitted("notes"), describe_notes(columns))))
-        lengths += map(len, batch)
-    return Tracks(np.concatenate(parts), np.cumsum(lengths, dtype=np.int64))
+        parts += _split_notes(gather_columns(batch))
+    return join_tracks(parts)
+
+
+def line_tracks(melody: Melody) -> Tracks:
+    """Each line as a melody of its own, so that equal lines have equal tracks wherever they stand."""
+    columns = gather_columns([melody])
+    length = np.where(np.diff(columns.line, append=-1) == 0, columns.length, columns.sounding)
+    return join_tracks(
+        _split_notes(columns._replace(melody=columns.line, line=0 * columns.line, length=length))
+    )
+
+
+def _split_notes(columns: Columns) -> list[np.ndarray]:
+    notes = encode_notes(columns, predict(fitted("notes"), describe_notes(columns)))
+    return np.split(notes, np.flatnonzero(np.diff(columns.melody)) + 1)
 
 
 def encode_notes(columns: Columns, outputs: np.ndarray) -> np.ndarray:

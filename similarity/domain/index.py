@@ -7,6 +7,7 @@ saves as it goes, so an interrupted one loses little.
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
+from django_tasks import TaskResultStatus
 
 from corpus.jobs import enqueue, latest_job
 from corpus.models import Job, MelodyRecord
@@ -15,7 +16,7 @@ from corpus.models import Job, MelodyRecord
 class IndexStatus(NamedTuple):
     melodies: int
     indexed: int
-    job: Job | None  # the latest, for its progress or its error
+    job: Job | None  # the one that is running, or else the latest
 
     @property
     def complete(self) -> bool:
@@ -31,7 +32,9 @@ def index_status() -> IndexStatus:
 
     indexed = Q(current__neighbours__weights=weights_digest())
     counts = searchable().aggregate(melodies=Count("pk"), indexed=Count("pk", filter=indexed))
-    return IndexStatus(**counts, job=latest_job(update_index))
+    latest = latest_job(update_index)
+    running = latest and Job.objects.filter(key=latest.key, task__status=TaskResultStatus.RUNNING).first()
+    return IndexStatus(**counts, job=running or latest)
 
 
 def update_index() -> dict[str, int]:

@@ -49,6 +49,7 @@ class FragmentHit(NamedTuple):
     score: float  # 1 is an exact match
     transposition: int  # the semitones that bring the melody onto the fragment
     notes: tuple[int, ...]  # the sounding notes that were matched, from 0
+    same_pitch: tuple[bool, ...]  # for each of these, after the transposition
 
 
 def find_relatives(record: MelodyRecord, limit: int = 20) -> list[Relative]:
@@ -105,7 +106,7 @@ def search_fragment(fragment: Fragment, limit: int = 50) -> list[FragmentHit]:
     }
     found = _records(hits)
     return [
-        FragmentHit(found[version], hit.score, hit.transposition, hit.notes)
+        FragmentHit(found[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
         for version, hit in hits.items()
         if version in found
     ]
@@ -154,7 +155,7 @@ def _from_lists(queries: list[int]) -> dict[int, Ranking]:
 
 
 def _from_tracks(version: MelodyVersion, collection: Collection) -> Ranking:
-    """Aligns the melody with the whole collection, and ranks the closest as a small collection of their own."""
+    """Aligns the melody with all, and ranks the closest as a small collection of their own."""
     query = make_tracks([version.melody])
     others = collection.current[collection.versions[collection.current] != version.pk]
     scores = link_scores(query, indexes(0), collection.tracks, others)[0]

@@ -5,7 +5,7 @@ from corpus.domain.versions import set_archived, set_lines
 from corpus.models import MelodyRecord, Norm
 from similarity.alignment.fragments import Fragment
 from similarity.domain import index_building, index_tracks
-from similarity.domain.index import index_status, on_worker_started, update_index
+from similarity.domain.index import index_status, on_worker_started, queue_index, update_index
 from similarity.domain.index_search import find_relatives, relatives_of, search_fragment, suggest_norms
 from similarity.measures import MEASURES
 from similarity.models import NeighbourList, Track
@@ -129,6 +129,14 @@ def test_a_starting_worker_rebuilds_an_index_of_other_weights(run_jobs):
     on_worker_started()
     run_jobs()
     assert stored() == before
+
+
+def test_the_status_shows_the_running_job_and_not_the_one_behind_it():
+    running = queue_index()
+    running.task.status = "RUNNING"
+    running.task.save()
+    assert queue_index() != running
+    assert index_status().job == running
 
 
 def test_a_request_makes_only_so_many_tracks(monkeypatch):

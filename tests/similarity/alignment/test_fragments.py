@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from similarity.alignment.fragments import Fragment, FragmentError, find_fragment
+from similarity.alignment.tracks import make_tracks
+from tests.similarity.alignment.tunes import melody, plain
+
+MELODIES = [melody(seed) for seed in range(40)]
+TRACKS = make_tracks(MELODIES)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 39), st.integers(0, 12), st.integers(-24, 24), st.booleans())
+def test_a_passage_is_found_in_any_key(place, start, shift, rhythm):
+    fragment = Fragment.of(MELODIES[place].transposed(shift), start, start + 12, rhythm=rhythm)
+    hit = find_fragment(fragment, TRACKS)[0]
+    assert (hit.melody, hit.score, hit.transposition, hit.span) == (place, 1, shift, (start, start + 12))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda m: [*m[:5], m[5] + 3, *m[6:]], lambda m: m[:5] + m[6:], lambda m: [*m[:5], 80, *m[5:]]],
+    ids=["wrong", "missing", "extra"],
+)
+def test_one_bad_note_lowers_the_score_but_not_the_rank(spoil):
+    hit = find_fragment(Fragment(spoil(MELODIES[7].notes.midi[4:16])), TRACKS)[0]
+    assert (hit.melody, hit.span) == (7, (4, 16))
+    assert 0.8 < hit.score < 1
+
+
+def test_a_wrong_note_is_told_from_the_right_ones():
+    (hit,) = find_fragment(Fragment([62, 64, 67, 69, 66, 62]), make_tracks([plain("4a 4c 4d 4e 4g 4e 4c")]))
+    assert (hit.notes, hit.same_pitch) == ((1, 2, 3, 4, 5, 6), (True, True, False, True, True, True))
+
+
+def test_rhythm_counts_only_where_it_is_given_and_at_any_tempo():
+    tracks = make_tracks([plain("4a 4c 4d 4e 4g 4e"), plain("4a 4.c 8d 4.e 8g 4e")])
+    midi = [60, 62, 64, 67, 64]
+    assert [hit.score for hit in find_fragment(Fragment(midi), tracks)] == [1, 1]
+    dotted, even = find_fragment(Fragment(midi, [30, 10, 30, 10, 99]), tracks)
+    assert (dotted.melody, dotted.score, even.melody) == (1, 1, 0)
+    assert even.score < 0.9
+
+
+def test_a_passage_far_above_the_rest_of_its_melody():
+    tracks = make_tracks([plain("4C 4D 4E 4D " * 10 + "4c 4e 4d 4g 4f")])
+    (hit,) = find_fragment(Fragment([60, 64, 62, 67, 65]), tracks)
+    assert (hit.score, hit.span) == (1, (40, 45))
+
+
+def test_hits_are_limited_and_poor_ones_left_out():
+    assert len(find_fragment(Fragment([60, 62, 64]), TRACKS, limit=5)) == 5
+    assert find_fragment(Fragment([40, 90, 41, 91, 42, 92, 43, 93]), TRACKS) == []
+    hits = find_fragment(Fragment.of(MELODIES[7], 0, 4), TRACKS, among=np.array([30, 7]), least=0)
+    assert {hit.melody for hit in hits} == {7, 30}
+
+
+@pytest.mark.parametrize(
+    ("midi", "lengths", "cause"),
+    [
+        ([60, 62], None, "this has 2"),
+        ([60] * 101, None, "this has 101"),
+        ([60, 62, 128], None, "MIDI"),
+        ([60, 62, 64], [1, 1], "each note"),
+        ([60, 62, 64], [1, 0, 1], "above 0"),
+        ([60, 62, 64], [1, float("nan"), 1], "above 0"),
+    ],
+)
+def test_a_bad_fragment_is_refused_with_its_cause(midi, lengths, cause):
+    with pytest.raises(FragmentError, match=cause):
+        Fragment(midi, lengths)

@@ -1,0 +1,96 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpus.notation.melody import MAX_NOTES
+from corpus.notation.readers.kern import read
+from similarity.alignment.pairing import align, pair_lines, transposition
+from similarity.alignment.tracks import make_tracks
+from similarity.measures import MEASURES
+from tests.factories import kern
+from tests.similarity.alignment.tunes import melody, plain
+
+quick = settings(max_examples=25, deadline=None, derandomize=True)
+seeds, semitones = st.integers(0, 10**6), st.integers(-30, 30)
+
+
+@quick
+@given(seeds, semitones)
+def test_a_transposed_copy_matches_note_for_note(seed, shift):
+    tune = melody(seed)
+    found = align(tune, tune.transposed(shift))
+    assert found.score == pytest.approx(1)
+    assert found.transposition == transposition(tune, tune.transposed(shift)) == -shift
+    assert found.pairs == tuple((note, note) for note in range(len(tune)))
+    assert all(found.same_pitch)
+
+
+@quick
+@given(seeds, seeds, semitones)
+def test_the_score_ignores_key_and_order(first, second, shift):
+    a, b = melody(first), melody(second, lines=3)
+    score = MEASURES["align"](a, b)
+    assert 0 <= score <= 1
+    assert MEASURES["align"](b.transposed(shift), a) == pytest.approx(score)
+
+
+@quick
+@given(seeds, seeds)
+def test_the_transposition_has_the_best_overlap(first, second):
+    def shares(tune):
+        notes, counts = tune.notes, Counter()
+        for midi, duration in zip(notes.midi, notes.duration, strict=True):
+            counts[midi] += duration / sum(notes.duration)
+        return counts
+
+    a, b = melody(first), melody(second).transposed(17)
+    ours, theirs = shares(a), shares(b)
+    overlap = {s: sum(min(ours[midi + s], part) for midi, part in theirs.items()) for s in range(-50, 20)}
+    assert overlap[transposition(a, b)] == pytest.approx(max(overlap.values()), abs=0.02)
+
+
+def test_an_inserted_line_is_left_unmatched():
+    found = align(read(kern("ABCABC")), read(kern("ABCDABC")))
+    assert found.pairs == tuple((note, note if note < 21 else note + 9) for note in range(42))
+
+
+def test_a_changed_note_is_matched_but_marked():
+    found = align(read(kern("AB")), read(kern("AB").replace("4e\n4e", "4e\n4f")))
+    assert [pair for pair, same in zip(found.pairs, found.same_pitch, strict=True) if not same] == [(10, 10)]
+
+
+@pytest.mark.parametrize(
+    ("reference", "variant", "expected"),
+    [
+        ("ABCD", "ABCDCD", [0, 1, 2, 3, 2, 3]),
+        ("ABCDCD", "ABCD", [0, 1, 2, 3]),
+        ("AABA", "AABA", [0, 1, 2, 3]),
+        ("AAAA", "AAA", [0, 1, 2]),
+        ("ABCD", "DCbA", [3, 2, 1, 0]),
+        ("ABCD", "aabD", [0, 0, 1, 3]),
+        ("A", "ABC", [0, 0, 0]),
+    ],
+)
+def test_lines_are_paired_by_likeness_and_then_by_position(reference, variant, expected):
+    assert pair_lines(read(kern(reference)), read(kern(variant)).transposed(5)) == expected
+
+
+def test_a_single_note_without_a_meter():
+    found = align(plain("4c"), plain("2gg"))
+    assert (found.pairs, found.transposition, found.score) == (((0, 0),), -19, pytest.approx(1))
+    assert pair_lines(melody(1, lines=1), plain("4c")) == [0]
+
+
+def test_the_longest_melody_does_not_overflow():
+    longest = plain("8c 8e 4g 8CC 8cccc " * (MAX_NOTES // 5))
+    assert MEASURES["align"](longest, longest.transposed(3)) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_track_does_not_depend_on_the_melodies_made_with_it():
+    melodies = [melody(seed, lines=1 + seed % 3) for seed in range(70)] + [plain("4c"), plain("12c 12d 12e")]
+    together = make_tracks(melodies)
+    for place, one in enumerate(melodies):
+        assert np.array_equal(together[place], make_tracks([one])[0])
