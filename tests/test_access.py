@@ -5,12 +5,12 @@ open round, and nobody else may be able to tell from any response which world th
 """
 
 import gc
-import html
 import re
+import sys
 from contextlib import contextmanager
 from functools import _lru_cache_wrapper
 from io import BytesIO
-from urllib.parse import urljoin
+from urllib.parse import quote
 from zipfile import ZipFile, is_zipfile
 
 import pytest
@@ -18,6 +18,7 @@ from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver, reverse
 
 from annotations.models.motifs import MotifQuerySet
+from corpus.downloads import requested_download
 from tests.access_study import Study, answer
 from tests.access_table import EVERYONE, TABLE
 
@@ -45,6 +46,26 @@ def undone():
 @pytest.fixture
 def study(db):
     return Study()
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """Collects the downloads that the pages visited have behind `?download=`, linked or not."""
+    found = {}
+
+    def spy(request, offers, *rest, **more):
+        if request.method == "GET" and "download" not in request.GET:
+            match, start = request.resolver_match, f"{request.path}?{request.GET.urlencode()}"
+            for name in offers:
+                key = match.func, match.kwargs.get("pk"), request.GET.urlencode(), name
+                found.setdefault(key, (match.url_name, f"{start}&download={quote(name)}"))
+        return requested_download(request, offers, *rest, **more)
+
+    list(patterns())  # imports the views
+    for name, module in list(sys.modules.items()):
+        if ".views" in name and vars(module).get("requested_download") is requested_download:
+            monkeypatch.setattr(module, "requested_download", spy)
+    return found
 
 
 def test_every_url_is_in_the_table():
@@ -81,7 +102,7 @@ def visit(study, kind, method, address, with_token=False):
     return 401 if sent_away else response.status_code, wrote
 
 
-def test_who_gets_in(study):
+def test_who_gets_in(study, offered):
     study.derive()
     faults = []
     for kind in sorted(EVERYONE):
@@ -101,6 +122,11 @@ def test_who_gets_in(study):
                     right = status in (401, 403, 405) and not wrote
                 if not right:
                     faults.append(f"{kind}: {method} {address} gave {status}{', and wrote' * wrote}")
+    assert len(offered) > 40
+    for name, download in list(offered.values()):
+        for kind in EVERYONE - TABLE[name].read:
+            if visit(study, kind, "GET", f"{download}.csv")[0] not in (401, 403):
+                faults.append(f"{kind} is not refused {download}.csv")
     assert not faults, "\n".join(faults)
 
 
@@ -134,17 +160,13 @@ def readable(response):
     return CHANGEABLE.sub("", f"{told}\n{content.decode(errors='backslashreplace')}")
 
 
-def seen_by(study, kind, names):
+def seen_by(study, offered, kind, names):
     """All that this person can get: each URL, aimed also at the open round, and every download it offers."""
     client, seen = study.clients[kind], {}
     for things in study.things(kind), study.secret_things(kind):
         for name in (name for name in names if kind in TABLE[name].read):
-            for address in {address_of(name, things), address_of(name, things, query=False)} - seen.keys():
+            for address in sorted({address_of(name, things, query) for query in (True, False)} - seen.keys()):
                 seen[address] = readable(client.get(address))
-                # An .xlsx or .tex download is made from the same table as the .csv.
-                for link in re.findall(r'href="([^"]*download=[^"]*\.(?:csv|svg)[^"]*)"', seen[address]):
-                    download = urljoin(address, html.unescape(link))
-                    seen[download] = readable(client.get(download))
         if kind in TABLE["assignment-answers"].write:
             edits = [{"id": 0, "name": "contour", "value": "2", "previous": "1"}]
             for name in "assignment-answers", "assignment-submit":
@@ -152,10 +174,17 @@ def seen_by(study, kind, names):
                     address := address_of(name, things), {"edits": edits}, "application/json"
                 )
                 seen[f"POST {address}"] = readable(response)
+    while offered:
+        _, (_, download) = offered.popitem()
+        # An .xlsx or .tex file is made from the same table as the .csv.
+        table = client.get(f"{download}.csv")
+        response = table if table.status_code == 200 else client.get(f"{download}.svg")
+        assert response.status_code == 200, download
+        seen[download] = readable(response)
     return seen
 
 
-def in_both_worlds(study, kinds, names=TABLE):
+def in_both_worlds(study, offered, kinds, names=TABLE):
     caches = [one for one in gc.get_objects() if type(one) is _lru_cache_wrapper]
     for world in 0, 1:
         # A table kept from the first world would hide a leak in the second.
@@ -170,13 +199,13 @@ def in_both_worlds(study, kinds, names=TABLE):
             yield {
                 (kind, address): text
                 for kind in kinds
-                for address, text in seen_by(study, kind, names).items()
+                for address, text in seen_by(study, offered, kind, names).items()
             }
 
 
-def test_nobody_can_tell_what_another_answered_in_an_open_round(study):
+def test_nobody_can_tell_what_another_answered_in_an_open_round(study, offered):
     answer(study.assignment("all roles"), 0)
-    first, second = in_both_worlds(study, ["rater", "curator", "researcher", "all roles"])
+    first, second = in_both_worlds(study, offered, sorted(EVERYONE))
     assert first.keys() == second.keys()
     for visited in first:
         assert first[visited] == second[visited], f"{visited} gives away another's answers"
@@ -185,9 +214,9 @@ def test_nobody_can_tell_what_another_answered_in_an_open_round(study):
     assert any("Not related" in text for text in downloads), "The closed round's comments are among them."
 
 
-def test_a_planted_leak_is_noticed(study, monkeypatch):
+def test_a_planted_leak_is_noticed(study, offered, monkeypatch):
     monkeypatch.setattr(MotifQuerySet, "disclosed", lambda motifs: motifs)
-    first, second = in_both_worlds(study, ["researcher"], ["motifs", "norms", "api-motif-list"])
+    first, second = in_both_worlds(study, offered, ["researcher"], ["motifs", "norms", "api-motif-list"])
     told = {address for kind, address in first if first[kind, address] != second[kind, address]}
-    assert {"/results/motifs/?download=motifs.csv", "/api/motifs/"} <= told
+    assert {"/results/motifs/?&download=motifs", "/api/motifs/"} <= told
     assert "/norms/" not in told

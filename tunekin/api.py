@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 from corpus.roles import ROLES, roles_of
 
 
-class BearerScheme(TokenScheme):  # type: ignore[no-untyped-call]
+class BearerScheme(TokenScheme):
     target_class = "tunekin.accounts.authentication.TokenAuthentication"
     priority = 1
 

@@ -1,6 +1,6 @@
 """Comparisons, with the pairing that was proposed. A rater's own pairing is an answer, and is not here."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from django.db.models import QuerySet
 from rest_framework import serializers
@@ -58,7 +58,7 @@ class Comparisons(Endpoints):
         return self.one(pk)
 
     @operation(ComparisonSerializer, body=Review)
-    def update(self, pk: int, pairing: Any, transposition: int) -> Response:
+    def update(self, pk: int, pairing: Sequence[int], transposition: int) -> Response:
         """Change the pairing and the transposition that a draft proposes."""
         review_comparison(self.get_object(), pairing, transposition, by=self.person)
         return self.one(pk)

@@ -1,5 +1,6 @@
 """The ratings of closed rounds, and the tables made from them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from rest_framework.decorators import action
 from annotations.domain import exchange
 from annotations.domain.discussion import consensus_table
 from annotations.domain.research_scores import scored_round, scoring_job
-from annotations.domain.results import Selection, closed_source
+from annotations.domain.results import Selection, Source, closed_source
 from annotations.models import Round
 from annotations.statistics.file import ratings_table
 from annotations.statistics.ratings import SCOPES
@@ -46,10 +47,14 @@ class SelectionQuery(RoundsQuery):
     rater = serializers.ListField(child=serializers.CharField(), default=list)
 
 
+def _source(rounds: Iterable[Round]) -> Source:
+    return closed_source().only(one.pk for one in rounds)
+
+
 def select(
     round: list[Round], q: str, dimension: list[str], rater: list[str], norm_name: str = ""
 ) -> Selection:
-    source = closed_source().only(one.pk for one in round)
+    source = _source(round)
     ratings = Selection(source).ratings
     if unknown := set(rater) - set(ratings.raters):
         raise serializers.ValidationError({"rater": f"These rounds have no rater “{min(unknown)}”."})
@@ -65,6 +70,11 @@ def _table(name: str, selection: Selection) -> Table:
     return replace(table, rows=list(table.rows))
 
 
+@lru_cache(maxsize=4)
+def _export(export: Callable[[Iterable[Round]], Table], source: Source) -> Table:
+    return export(CLOSED.filter(pk__in=[one.pk for one in source.rounds]))
+
+
 class Ratings(Endpoints):
     roles = (CURATOR, RESEARCHER)
 
@@ -76,19 +86,19 @@ class Ratings(Endpoints):
 
     @operation(TABLE, query=RoundsQuery)
     @action(detail=False, url_path="forms-and-modes")
-    def forms_and_modes(self, round: Any) -> HttpResponseBase:
+    def forms_and_modes(self, round: Iterable[Round]) -> HttpResponseBase:
         """The form letters and modes that raters named."""
-        return self.table("forms-and-modes", exchange.descriptions_table(round))
+        return self.table("forms-and-modes", _export(exchange.descriptions_table, _source(round)))
 
     @operation(TABLE, query=RoundsQuery)
     @action(detail=False)
-    def comments(self, round: Any) -> HttpResponseBase:
+    def comments(self, round: Iterable[Round]) -> HttpResponseBase:
         """The raters' comments."""
-        return self.table("comments", exchange.comments_table(round))
+        return self.table("comments", _export(exchange.comments_table, _source(round)))
 
     @operation(TABLE, query=RoundsQuery)
     @action(detail=False)
-    def consensus(self, round: Any) -> HttpResponseBase:
+    def consensus(self, round: Iterable[Round]) -> HttpResponseBase:
         """What the group settled on in discussion."""
         return self.table("consensus", consensus_table(round))
 

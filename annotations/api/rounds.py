@@ -185,5 +185,5 @@ class Rounds(Endpoints):
     def progress(self, pk: int) -> HttpResponseBase:
         """How many comparisons each rater has, has submitted and has begun."""
         counts = assignments.progress(assignments.in_round(self.get_object()), "rater__username")
-        rows = counts.values_list("rater__username", "total", "submitted", "begun")
+        rows = [(row["rater__username"], row["total"], row["submitted"], row["begun"]) for row in counts]
         return self.table("progress", Table(("rater", "comparisons", "submitted", "begun"), rows, "Progress"))

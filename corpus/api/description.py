@@ -20,9 +20,9 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 class Description(AutoSchema):
     def get_summary(self) -> str:
-        return super().get_description().partition("\n")[0]
+        return super().get_description().partition("\n")[0].replace("`", "")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = " or ".join(role.lower() for role in roles_for(self.view, self.method))
         rest = super().get_description().partition("\n")[2]
         return f"{rest}\n\nFor {f'a {roles}' if roles else 'anyone who is signed in'}.".strip()

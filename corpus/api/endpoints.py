@@ -47,10 +47,12 @@ def operation(
             given = _valid(query(data=request.query_params))
             for name in given.keys() & {"page", "page_size"}:
                 del given[name]
-            view.as_csv = issubclass(query, TableQuery) and given.pop("format") == "csv"
+            if issubclass(query, TableQuery):
+                accepted = "csv" if request.headers.get("Accept") == "text/csv" else "json"
+                view.as_csv = given.pop("format", accepted) == "csv"
             return method(view, **parts, **given, **(_valid(body(data=request.data)) if body else {}))
 
-        parameters = [*([] if query is Input else [query]), *address]
+        parameters: list[Any] = [*([] if query is Input else [query]), *address]
         return extend_schema(parameters=parameters, request=body, responses=returns)(checked)
 
     return decorate

@@ -45,7 +45,7 @@ class PageQuery(Input):
 
 
 class TableQuery(PageQuery):
-    format = serializers.ChoiceField(["json", "csv"], default="json", help_text="CSV has all rows, unpaged.")
+    format = serializers.ChoiceField(["json", "csv"], required=False, help_text="CSV has all rows, unpaged.")
 
 
 def id_field(**options: Any) -> serializers.IntegerField:

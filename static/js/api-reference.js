@@ -17,3 +17,10 @@ SwaggerUIBundle({
   // The page has its own heading, and its reader is signed in already.
   plugins: [{ components: { InfoContainer: () => null, AuthorizeBtnContainer: () => null, authorizeOperationBtn: () => null } }],
 });
+
+// Swagger UI gives a parameter's list of choices no name that a screen reader could say.
+new MutationObserver(() => {
+  for (const select of domNode.querySelectorAll("[data-param-name] select:not([aria-label])")) {
+    select.ariaLabel = select.closest("[data-param-name]").dataset.paramName;
+  }
+}).observe(domNode, { childList: true, subtree: true });

@@ -25,6 +25,7 @@ def test_notes_come_as_json_and_as_csv(researcher, norms):
     assert notes["results"][1] == {"melody": "Star-1", **second}
     lines = researcher.get("/api/melodies/Star-1/notes/?format=csv&page_size=1").text.splitlines()
     assert (len(lines), lines[2]) == (17, "Star-1,1,1,1/2,60,C4,")
+    assert researcher.get("/api/melodies/Star-1/notes/", HTTP_ACCEPT="text/csv").text.splitlines() == lines
 
 
 @pytest.mark.parametrize("format", ["original", "kern", "mei", "midi"])
