@@ -18,7 +18,7 @@ from corpus.roles import CURATOR, RATER, require, roles_of
 def lock(round_: Round, status: str) -> None:
     """Hold a round for this transaction, and refuse unless it has this status."""
     lock_round(round_.pk)
-    round_.refresh_from_db(from_queryset=Round.objects.select_for_update())
+    round_.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
     if round_.status != status:
         now = "still a draft" if round_.status == Round.Status.DRAFT else f"already {round_.status}"
         raise Refused(f"The round is {now}.")

@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
-from annotations.domain import assignments, rating, rounds
-from annotations.models import Rating
+from annotations.domain import assignments, drafts, rating, rounds
+from annotations.models import Rating, Round
+from annotations.scheme import VOLK_2008
+from corpus.domain.norms import merge_norms
+from corpus.domain.storing import changing_collection
 from corpus.roles import CURATOR, RATER
 from tests.factories import make_norm, make_person, make_round
 from tests.sites import wait_for
@@ -90,3 +93,15 @@ def test_a_mode_reaches_the_raters_other_comparisons_without_a_deadlock(round_, 
         assert save(second, "reference_mode", "major").status == "saved"
     requests[0].result()
     assert first.ratings.get(dimension="mode").value == "2"
+
+
+def test_merging_a_drafts_norms_does_not_deadlock_with_confirming_its_lines(curator):
+    one, other = make_norm("One"), make_norm("Other")
+    draft = drafts.save_draft(Round(), name="Draft", scheme=VOLK_2008, norms=[one], raters=[], by=curator)
+    with other_requests() as start, transaction.atomic():
+        assignments.lock(draft, Round.Status.DRAFT)
+        merging = start(lambda: merge_norms(one, other, by=curator))
+        with changing_collection(curator):
+            pass
+    merging.result()
+    assert draft.norms.get() == other
