@@ -34,13 +34,15 @@ def import_melodies(
     by: User | None = None,
     progress: Progress = lambda files, outcomes: None,
     workers: int | None = None,
+    met: Mapping[str, str] | None = None,
 ) -> list[Outcome]:
     """Store the melodies, apply the labels, and say what became of each.
 
     `progress` is given each batch's number of files and its outcomes, in the transaction that stores it.
+    To go on with an interrupted import, give the remaining sources, and in `met` the file of each earlier id.
     """
     report: list[Outcome] = []
-    taken: dict[str, tuple[str, str]] = {}
+    taken = _taken_by(met or {})
     computes = [derivation.compute for derivation in derivations]
     with closing(prepare_sources(list(sources), computes, workers)) as batches:
         for files, entries in batches:
@@ -61,6 +63,11 @@ def import_melodies(
     if taken:
         announce_change()
     return report
+
+
+def _taken_by(met: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    digests = MelodyRecord.objects.filter(pk__in=met).values_list("pk", "current__digest")
+    return {melody_id: (digest, met[melody_id]) for melody_id, digest in digests}
 
 
 def _store_batch(

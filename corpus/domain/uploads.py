@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from itertools import count
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, gettempdir
@@ -90,15 +89,20 @@ def import_upload(upload_id: int) -> None:
     upload = Upload.objects.get(pk=upload_id)
     if upload.finished_at:
         return
-    positions, done = count(), 0
+    stored = upload.outcomes.filter(position__lt=upload.rows_done).order_by("-position")
+    met, position = dict(stored.exclude(melody="").values_list("melody", "file")), 0
 
     def record(files: int, outcomes: Sequence[Outcome]) -> None:
-        nonlocal done
-        done += files
-        # After a restart the first run's rows stand: to the second, what the first added is unchanged.
-        rows = (UploadOutcome(upload=upload, position=next(positions), **o._asdict()) for o in outcomes)
+        nonlocal position
+        # After a restart the first run's rows stand: to the second, the labels it applied are unchanged.
+        numbered = enumerate(outcomes, position)
+        rows = (UploadOutcome(upload=upload, position=n, **outcome._asdict()) for n, outcome in numbered)
         UploadOutcome.objects.bulk_create(rows, batch_size=5000, ignore_conflicts=True)
-        report_progress(done, len(music))
+        position = max(position + len(outcomes), upload.rows_done)
+        if files:
+            upload.files_done, upload.rows_done = upload.files_done + files, position
+            upload.save(update_fields=["files_done", "rows_done"])
+        report_progress(upload.files_done, len(music))
 
     with _scratch_folder(upload) as folder:
         contents = [(name, _sources(name, path)) for name, path in _unpack(upload, Path(folder))]
@@ -107,7 +111,8 @@ def import_upload(upload_id: int) -> None:
         labels, outcomes = find_labels([source for source in sources if is_table(source)])
         outcomes += [Outcome(Result.REFUSED, "", name, _EMPTY_ZIP) for name, inside in contents if not inside]
         record(0, outcomes)
-        import_melodies(music, labels, replace=upload.replace, by=upload.created_by, progress=record)
+        left = music[upload.files_done :]
+        import_melodies(left, labels, replace=upload.replace, by=upload.created_by, progress=record, met=met)
     with transaction.atomic():
         upload.parts.all().delete()
         upload.finished_at = timezone.now()

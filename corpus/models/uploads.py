@@ -13,6 +13,9 @@ class Upload(models.Model):
     files = models.PositiveIntegerField(default=0)
     # None while files are still arriving.
     run = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
+    # Where to go on after an interruption: the music files stored, and the report's rows up to then.
+    files_done = models.PositiveIntegerField(default=0, db_default=0)
+    rows_done = models.PositiveIntegerField(default=0, db_default=0)
     finished_at = models.DateTimeField(null=True)
 
     class Meta:

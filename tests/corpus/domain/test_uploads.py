@@ -69,6 +69,26 @@ def test_a_restarted_import_reports_what_both_runs_added(curator, run_jobs, monk
     assert uploads.count_results(upload) == {"added": 5}
 
 
+def test_a_restarted_import_goes_on_where_it_stopped(curator, run_jobs, monkeypatch):
+    def die(done, total):
+        if done == 4:
+            raise SystemExit
+
+    tunes = {"0.krn": "AB", "1.krn": "AC", "2.krn": "AD", "same/0.krn": "AB", "other/1.krn": "CD"}
+    files = {name: kern(form) for name, form in tunes.items()} | {"notes.csv": "x,y"}
+    upload = uploads.start_upload([ContentFile(zipped(files), "all.zip")], replace=True, by=curator)
+    monkeypatch.setattr(preparing, "BATCH_FILES", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(uploads, "report_progress", die)
+        with pytest.raises(SystemExit):
+            uploads.import_upload(upload.pk)
+    read, read_file = [], preparing.read_file
+    monkeypatch.setattr(preparing, "read_file", lambda name, data: read.append(name) or read_file(name, data))
+    run_jobs()
+    assert len(read) == 3
+    assert uploads.count_results(upload) == {"added": 3, "unchanged": 1, "refused": 1, "skipped": 1}
+
+
 def test_an_import_clears_away_what_a_killed_run_had_unpacked(curator, run_jobs, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     upload = uploads.start_upload([ContentFile(kern().encode(), "a.krn")], by=curator)
