@@ -9,7 +9,15 @@ import click
 import psutil
 
 from benchmarks.endurance.raters import PATIENCE_SECONDS, rating
-from benchmarks.endurance.study import ALL_MELODIES, JOBS, Study, new_study, wait_until_serving, zip_of
+from benchmarks.endurance.study import (
+    ALL_MELODIES,
+    JOBS,
+    NEEDED,
+    Study,
+    new_study,
+    wait_until_serving,
+    zip_of,
+)
 from tests.sites import wait_for
 
 VICTIMS = (
@@ -65,7 +73,7 @@ def processes_of(study: Study, victim: str, chance: Random) -> list[psutil.Proce
 def running_jobs(study: Study) -> list[str]:
     """The titles of those whose lock is held. A job that was cut off still says that it runs."""
     held = "SELECT lpad(to_hex(classid::bigint << 32 | objid::bigint), 15, '0') FROM pg_locks"
-    jobs = f"SELECT title FROM {JOBS} WHERE status = 'RUNNING' AND left(key, 15) IN ({held})"
+    jobs = f"SELECT title FROM {JOBS} WHERE status = 'RUNNING' AND {NEEDED} AND left(key, 15) IN ({held})"
     return sorted({title for (title,) in study.query(jobs)})
 
 
@@ -126,6 +134,7 @@ def main(kills: int, raters: int, melodies: int, pause: float, seed: int) -> Non
                 print(f"{number:2}. Killed {victim} ({jobs}). Saving again after {seconds:.1f} s", flush=True)
         study.close(1)
         study.check_answers()
+        print(f"{len(study.ledger.violations)} violations so far. Waiting for the jobs", flush=True)
         start = time.monotonic()
         study.wait_for_jobs()
         study.check_imports(uploads, archive)

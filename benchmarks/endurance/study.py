@@ -33,6 +33,8 @@ _ASSIGNMENTS = """annotations_assignment work
     JOIN corpus_melodyversion reference ON reference.id = comparison.reference_id
     JOIN corpus_melodyversion variant ON variant.id = comparison.variant_id"""
 JOBS = "corpus_job job JOIN django_tasks_database_dbtaskresult task ON task.id = job.task_id"
+# That one only fills a cache, for minutes, and gives way to any other job.
+NEEDED = "title <> 'Engraving the melodies'"
 
 
 class Work(NamedTuple):
@@ -95,7 +97,7 @@ class Study:
 
     def wait_for_jobs(self, seconds: int = 1800) -> None:
         deadline = time.monotonic() + seconds
-        while left := self.query(f"SELECT title FROM {JOBS} WHERE status IN ('READY', 'RUNNING')"):
+        while left := self.query(f"SELECT title FROM {JOBS} WHERE task.finished_at IS NULL AND {NEEDED}"):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"Not finished after {seconds} s: {left}")
             time.sleep(0.5)
@@ -123,6 +125,11 @@ class Study:
                 JOIN annotations_change change ON change.assignment_id = work.id ORDER BY change.id"""
         )
         self.ledger.check_history(Answer(*row[:4], str(Item(*row[4:7])), row[7]) for row in rows)
+        late = self.query(
+            f"""SELECT FROM {_ASSIGNMENTS} JOIN annotations_change change ON change.assignment_id = work.id
+                WHERE change.at > round.closed_at"""
+        )
+        self.ledger.require(not late, f"{len(late):,} answers changed after their round had closed.")
 
     def check_imports(self, uploads: list[int], archive: bytes) -> None:
         """Each file was stored once, and exactly one of these uploads reports that it added it."""
