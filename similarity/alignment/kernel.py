@@ -41,7 +41,7 @@ _SHIFTS, _BINS = 2 * REACH + 1, 128
 _NEVER = np.float32(-1e30)
 _CONTINUES, _STARTS, _MATCHED, _ABOVE, _BEST = 1, 2, 4, 8, 16  # the bits of a step in the trace
 
-_inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_inner = njit(nogil=True, error_model="numpy")
 _compiled = njit(nogil=True, error_model="numpy", cache=True)
 
 
@@ -77,7 +77,9 @@ def _unpack(notes: np.ndarray, first: int, stop: int) -> np.ndarray:
 
 
 @_inner
-def _count_pitches(notes: np.ndarray, starts: np.ndarray, melody: int, out: np.ndarray, at: int) -> float:
+def _count_pitches(
+    notes: np.ndarray, starts: np.ndarray, melody: int, out: np.ndarray, at: int | np.intp
+) -> float:
     """Writes a melody's pitch histogram, centred on its mean pitch, and returns that mean."""
     first, stop, step = starts[melody], starts[melody + 1], len(out) // _BINS
     total = pitches = 0
@@ -121,7 +123,7 @@ def _take_best(overlaps: np.ndarray) -> Any:
 @_inner
 def _fill(
     query: np.ndarray, block: np.ndarray, shifts: np.ndarray, scoring: np.ndarray, best: np.ndarray,
-    trace: np.ndarray, traced: int,
+    trace: np.ndarray, traced: int | np.intp,
 ) -> None:  # fmt: skip
     """Writes each lane's score to `best`, and for the first `traced` lanes a byte a cell to `trace`."""
     count = len(query) // WIDTH

@@ -12,11 +12,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
+intrinsic: Any = extending.intrinsic  # its own annotations take the typing context for an argument
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -38,7 +39,8 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, of: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Any, of: Any) -> Any:
+    array, offset = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [offset]), of.as_pointer())
 
@@ -111,7 +113,7 @@ def smaller(_: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, _VECTOR), align=4)
+        return builder.load(_address(context, builder, array, values, _VECTOR), align=4)
 
     return _lanes(array, types.intp), generate
 
@@ -124,7 +126,7 @@ def store(_: Any, array: Any, offset: Any, a: Any) -> Any:
         value = values[2]
         if array.dtype == types.int8:
             value = builder.fptosi(value, ir.VectorType(ir.IntType(8), LANES))
-        builder.store(value, _address(context, builder, array, *values[:2], value.type), align=1)
+        builder.store(value, _address(context, builder, array, values[:2], value.type), align=1)
 
     return types.void(array, types.intp, a), generate
 
@@ -135,7 +137,7 @@ def load_several(_: Any, array: Any, offset: Any, count: Any) -> Any:
     kind = types.UniTuple(_lanes, count.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = _address(context, builder, array, *values[:2], _VECTOR)
+        first = _address(context, builder, array, values[:2], _VECTOR)
         loaded = [builder.load(cgutils.gep(builder, first, k), align=4) for k in range(len(kind))]
         return context.make_tuple(builder, kind, loaded)
 
@@ -147,7 +149,7 @@ def dot(_: Any, several: Any, array: Any, offset: Any, start: Any) -> Any:
     """`start`, plus each of `several` times the next number in `array`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = _address(context, builder, array, *values[1:3], ir.FloatType())
+        first = _address(context, builder, array, values[1:3], ir.FloatType())
         total = _spread(builder, values[3])
         for k, value in enumerate(cgutils.unpack_tuple(builder, values[0])):
             factor = _spread(builder, builder.load(cgutils.gep(builder, first, k)))

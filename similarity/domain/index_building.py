@@ -3,9 +3,9 @@
 from time import monotonic
 
 import numpy as np
-import psutil
 from django.db import transaction
 
+from corpus.domain.preparing import usable_cores
 from corpus.jobs import report_progress
 from similarity.alignment.linking import link_melodies
 from similarity.alignment.neighbours import ABSENT, Neighbours
@@ -15,7 +15,7 @@ from similarity.domain.index_lists import store_lists, unpack_lists
 from similarity.domain.index_tracks import chunks, compute_tracks, current_versions, stored_tracks
 from similarity.models.index import NeighbourList, Track
 
-THREADS = min(psutil.cpu_count() or 1, 8)
+THREADS = min(usable_cores(), 8)
 SECONDS_BETWEEN_SAVES = 60
 
 
@@ -45,14 +45,14 @@ def _sound_lists(versions: np.ndarray) -> tuple[Neighbours, np.ndarray]:
     lists = NeighbourList.objects.filter(weights=weights_digest()).values_list("pk", "packed")
     for chunk in chunks(versions):
         packed = dict(lists.filter(pk__in=chunk))
-        stored, rows = unpack_lists(list(packed.values())), np.searchsorted(versions, list(packed))
+        stored, rows = unpack_lists(packed.values()), np.searchsorted(versions, list(packed))
         places = np.searchsorted(versions, stored.melodies).clip(max=len(versions) - 1)
         absent = stored.melodies == ABSENT
         whole = (absent | (versions[places] == stored.melodies)).all(1)
         neighbours.melodies[rows[whole]] = np.where(absent, ABSENT, places)[whole]
         neighbours.scores[rows[whole]], sound[rows[whole]] = stored.scores[whole], True
     with transaction.atomic():
-        for chunk in chunks(np.setdiff1d(NeighbourList.objects.values_list("pk"), versions[sound])):
+        for chunk in chunks(np.setdiff1d(list(NeighbourList.objects.values_list("pk")), versions[sound])):
             NeighbourList.objects.filter(pk__in=chunk).delete()
     return neighbours, sound
 
@@ -63,7 +63,7 @@ def _complete_tracks(versions: np.ndarray) -> Tracks:
         report_progress(0, len(versions), f"Reading the melodies: {len(notes):,} so far")
         computed = compute_tracks(chunk)
         Track.objects.bulk_create(
-            [Track(pk, weights_digest(), track.tobytes()) for pk, track in computed.items()],
+            [Track(pk=pk, weights=weights_digest(), notes=track.tobytes()) for pk, track in computed.items()],
             update_conflicts=True,
             unique_fields=["version"],
             update_fields=["weights", "notes"],

@@ -131,7 +131,7 @@ def _from_lists(queries: list[int]) -> dict[int, Ranking]:
     newest = searchable().order_by("-current_id").values_list("current__neighbours__weights", flat=True)
     if newest.first() != weights_digest():
         return {}
-    known: dict[int, tuple[int, bytes]] = {}
+    known: dict[int, tuple[int, bytes | memoryview]] = {}
 
     def grow(nodes: dict[int, list[int]], more: Callable[[list[int]], list[int]]) -> dict[int, list[int]]:
         """Adds to each query's nodes, and loads their lists. A query that lacks one of them is given up."""

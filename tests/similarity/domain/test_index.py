@@ -3,11 +3,14 @@ import pytest
 
 from corpus.domain.versions import set_archived, set_lines
 from corpus.models import MelodyRecord, Norm
+from similarity.alignment import kernel
 from similarity.alignment.fragments import Fragment
+from similarity.alignment.pairing import pair_lines
 from similarity.domain import index_building, index_tracks
 from similarity.domain.index import index_status, on_worker_started, queue_index, update_index
 from similarity.domain.index_search import find_relatives, relatives_of, search_fragment, suggest_norms
 from similarity.measures import MEASURES
+from similarity.measures.warm_up import warm_up
 from similarity.models import NeighbourList, Track
 from tests.factories import make_melody
 from tests.similarity.alignment.tunes import tune
@@ -168,3 +171,15 @@ def test_norms_are_suggested_in_a_fixed_number_of_queries(django_assert_max_num_
     assert known[0].norms[0].nearest.pk.startswith("0-")
     assert stranger.none_fits
     assert not MelodyRecord.objects.filter(pk__endswith="-5", norm__isnull=False).exists()
+
+
+def test_searching_needs_no_code_that_warming_up_has_not_compiled():
+    warm_up()
+    compiled = kernel.score.signatures, kernel.match.signatures
+    query, other, *_ = add(range(6))
+    find_relatives(query)
+    update_index()
+    assert search_fragment(Fragment.of(query.current.melody, 0, 9))
+    pair_lines(query.current.melody, other.current.melody)
+    assert (kernel.score.signatures, kernel.match.signatures) == compiled
+    assert [len(signatures) for signatures in compiled] == [1, 1]
