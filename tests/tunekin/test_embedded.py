@@ -1,3 +1,4 @@
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -23,6 +24,23 @@ def test_an_awkward_home_gives_a_private_and_durable_database(home):
         assert database.sockets.stat().st_mode & 0o077 == 0
     assert not database.is_running()
     database.sockets.rmdir()
+
+
+def test_what_is_left_of_a_killed_first_start_cannot_spoil_the_next(home, monkeypatch):
+    database, drafts = EmbeddedDatabase(home), []
+
+    def initdb(name, option, draft, *_):
+        drafts.append(draft)
+        draft.mkdir()
+        if len(drafts) == 1:
+            raise SystemExit
+        shutil.rmtree(drafts[0], ignore_errors=True)  # as the first initdb does when it finds its files gone
+
+    monkeypatch.setattr(database, "_run", initdb)
+    with pytest.raises(SystemExit):
+        database._create()
+    database._create()
+    assert list(database.folder.glob("d*")) == [database.data]
 
 
 @pytest.mark.skipif(not is_root(), reason="Only root runs the database as another user")

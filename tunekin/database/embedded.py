@@ -143,8 +143,10 @@ class EmbeddedDatabase:
     def _create(self) -> None:
         self._make_private(self.folder)
         # Made under another name, so that an interrupted start leaves no half a database.
-        draft = self.folder / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
+        # A new name each time: the initdb of a killed start may still run, and removes its folder if it fails.
+        for earlier in self.folder.glob("draft-*"):
+            shutil.rmtree(earlier, ignore_errors=True)
+        draft = self.folder / f"draft-{secrets.token_hex(4)}"
         access = ["--auth-local=trust", "--auth-host=reject"]
         if WINDOWS:
             password = secrets.token_urlsafe()
