@@ -41,7 +41,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    response = defaults.server_error(request)
+    response: HttpResponse = defaults.server_error(request)
     if is_outage(sys.exception()):
         if is_from_script(request):
             response = JsonResponse({"detail": "The database does not answer. Try again in a moment."})

@@ -124,7 +124,7 @@ class Study:
             f"""SELECT {_WORK}, field, reference_line, variant_line, value FROM {_ASSIGNMENTS}
                 JOIN annotations_change change ON change.assignment_id = work.id ORDER BY change.id"""
         )
-        self.ledger.check_history(Answer(*row[:4], str(Item(*row[4:7])), row[7]) for row in rows)
+        self.ledger.check_history(Answer._make([*row[:4], str(Item(*row[4:7])), row[7]]) for row in rows)
         late = self.query(
             f"""SELECT FROM {_ASSIGNMENTS} JOIN annotations_change change ON change.assignment_id = work.id
                 WHERE change.at > round.closed_at"""

@@ -143,7 +143,7 @@ class EmbeddedDatabase:
     def _create(self) -> None:
         self._make_private(self.folder)
         # Made under another name, so that an interrupted start leaves no half a database.
-        # A new name each time: the initdb of a killed start may still run, and removes its folder if it fails.
+        # A new name each time: the initdb of a killed start may run on, fail, and remove its folder.
         for earlier in self.folder.glob("draft-*"):
             shutil.rmtree(earlier, ignore_errors=True)
         draft = self.folder / f"draft-{secrets.token_hex(4)}"
