@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -45,15 +45,25 @@ def home(request: SignedInRequest) -> HttpResponse:
 def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
     mine = assignments_of(request.user).filter(comparison__round=pk, withdrawn=False)
     round_ = get_object_or_404(Round.objects.filter(pk__in=mine.values("comparison__round")))
-    mine = mine.select_related("comparison__variant__record").order_by("position", "pk")
+    mine = mine.order_by("position", "pk")
     if text := request.GET.get("q", "").strip():
         mine = mine.filter(
             Q(comparison__norm_name__icontains=text)
             | Q(comparison__variant__record__id__icontains=text)
             | Q(comparison__variant__record__title__icontains=text)
         )
-    page = Paginator(mine, 50).get_page(request.GET.get("page"))
-    return render(request, "annotations/rating/comparisons.html", {"round": round_, "page": page})
+    page = Paginator(mine.values_list("pk", flat=True), 50).get_page(request.GET.get("page"))
+    rows = mine.filter(pk__in=list(page)).values(
+        "pk",
+        "submitted_at",
+        "touched_at",
+        norm=F("comparison__norm_name"),
+        melody=F("comparison__variant__record"),
+        title=F("comparison__variant__record__title"),
+    )
+    return render(
+        request, "annotations/rating/comparisons.html", {"round": round_, "page": page, "rows": rows}
+    )
 
 
 @role_required(RATER)

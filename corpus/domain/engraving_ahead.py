@@ -31,7 +31,8 @@ def engrave_collection() -> None:
     wanted = list(by_norm.values_list("pk", flat=True))
     for number, batch in enumerate(batches(wanted, BATCH)):
         if number and is_any_long_job_waiting():
-            return queue_engraving()
+            queue_engraving()
+            return
         report_progress(number * BATCH, len(wanted))
         for version in MelodyVersion.objects.filter(pk__in=batch):
             with suppress(NotationError):

@@ -3,6 +3,7 @@
 from django.db.models import Count, QuerySet, Window
 
 from corpus.domain.norms import tidy_name
+from corpus.domain.stamps import MUSIC, kept_until_change
 from corpus.domain.words import search_terms
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 
@@ -22,11 +23,15 @@ def duplicates_of(record: MelodyRecord) -> QuerySet[MelodyRecord]:
 
 def with_duplicates(records: QuerySet[MelodyRecord]) -> QuerySet[MelodyRecord]:
     """Those that have an exact duplicate among the others, each group together."""
-    # The index alone tells which fingerprints occur twice, and few do.
-    repeated = MelodyVersion.objects.values("fingerprint").alias(count=Count("*")).filter(count__gt=1)
-    records = records.filter(current__fingerprint__in=repeated.values("fingerprint"))
+    records = records.filter(current__fingerprint__in=_repeated_fingerprints())
     alike = Window(Count("*"), partition_by="current__fingerprint")
     return records.alias(alike=alike).filter(alike__gt=1).order_by("current__fingerprint", "pk")
+
+
+@kept_until_change(MUSIC)
+def _repeated_fingerprints() -> list[str]:
+    counted = MelodyVersion.objects.values_list("fingerprint", flat=True).alias(count=Count("*"))
+    return list(counted.filter(count__gt=1))
 
 
 def search_norms(norms: QuerySet[Norm], query: str) -> QuerySet[Norm]:

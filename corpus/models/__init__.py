@@ -5,6 +5,7 @@ from corpus.models.melodies import MelodyText as MelodyText
 from corpus.models.melodies import MelodyVersion as MelodyVersion
 from corpus.models.melodies import Norm as Norm
 from corpus.models.melodies import SourceFile as SourceFile
+from corpus.models.stamps import CollectionStamp as CollectionStamp
 from corpus.models.uploads import Upload as Upload
 from corpus.models.uploads import UploadOutcome as UploadOutcome
 from corpus.models.uploads import UploadPart as UploadPart

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.urls import reverse
 
+from corpus.domain.stamps import SORTING, kept_until_change
 from corpus.errors import Refused
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, Norm
@@ -34,13 +35,18 @@ class SizedNorm(NamedTuple):
     size: int
 
 
-def norm_sizes(parts_of_names: Sequence[str]) -> QuerySet[Any, tuple[int, int]]:
+def norm_sizes(parts_of_names: Sequence[str]) -> list[tuple[int, int]]:
     """The id and size of each norm with any of these in its name. The largest, which say most, are first."""
-    members = collection().filter(norm__isnull=False)
     if terms := [Q(name__icontains=part.strip()) for part in parts_of_names if part.strip()]:
-        members = members.filter(norm__in=Norm.objects.filter(reduce(or_, terms)))
-    sizes = members.values("norm_id").annotate(size=Count("*"))
-    return sizes.order_by("-size", "norm_id").values_list("norm_id", "size")
+        found = set(Norm.objects.filter(reduce(or_, terms)).order_by().values_list("pk", flat=True))
+        return [size for size in _all_sizes() if size[0] in found]
+    return _all_sizes()
+
+
+@kept_until_change(SORTING)
+def _all_sizes() -> list[tuple[int, int]]:
+    sizes = collection().filter(norm__isnull=False).values("norm_id").annotate(size=Count("*"))
+    return list(sizes.order_by("-size", "norm_id").values_list("norm_id", "size"))
 
 
 def named(sizes: Iterable[tuple[int, int]]) -> list[SizedNorm]:

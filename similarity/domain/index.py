@@ -4,11 +4,13 @@ It holds a track and a list of neighbours for each melody's current version. The
 saves as it goes, so an interrupted one loses little.
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 from django_tasks import TaskResultStatus
 
+from corpus.domain.stamps import MUSIC, stamp_of
 from corpus.jobs import enqueue, latest_job
 from corpus.models import Job, MelodyRecord
 
@@ -30,11 +32,20 @@ def searchable() -> QuerySet[MelodyRecord]:
 def index_status() -> IndexStatus:
     from similarity.alignment.network import weights_digest
 
-    indexed = Q(current__neighbours__weights=weights_digest())
-    counts = searchable().aggregate(melodies=Count("pk"), indexed=Count("pk", filter=indexed))
+    melodies, indexed = _kept_counts(stamp_of(MUSIC), weights_digest())
+    if indexed < melodies:
+        # A complete index stays so until the collection changes, but this one may be growing.
+        _kept_counts.cache_clear()
     latest = latest_job(update_index)
     running = latest and Job.objects.filter(key=latest.key, task__status=TaskResultStatus.RUNNING).first()
-    return IndexStatus(**counts, job=running or latest)
+    return IndexStatus(melodies, indexed, running or latest)
+
+
+@lru_cache(maxsize=1)
+def _kept_counts(stamp: str, weights: str) -> tuple[int, int]:
+    indexed = Count("pk", filter=Q(current__neighbours__weights=weights))
+    counts = searchable().aggregate(melodies=Count("pk"), indexed=indexed)
+    return counts["melodies"], counts["indexed"]
 
 
 def update_index() -> dict[str, int]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
 
+from corpus.domain.stamps import MUSIC, kept_until_change
 from corpus.models import MelodyVersion
 from corpus.notation.storage import decode
 from similarity.alignment.kernel import WIDTH
@@ -32,6 +33,7 @@ _lock = Lock()
 _held = Collection(join_tracks([]), np.empty(0, np.int64), np.empty(0, np.int64))
 
 
+@kept_until_change(MUSIC)
 def current_versions() -> np.ndarray:
     versions = searchable().aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
     return np.sort(np.array(versions, np.int64))
@@ -61,7 +63,9 @@ def held_collection() -> Collection:
     global _held
     current = current_versions()
     with _lock:
-        tracks, versions, _ = _held
+        tracks, versions, places = _held
+        if np.array_equal(versions[places], current):
+            return _held
         missing = current[~np.isin(current, versions)]
         if len(missing):
             found = stored_tracks(missing)

@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.urls import reverse
 
+from corpus.domain.stamps import SORTING, kept_until_change
 from corpus.errors import Refused
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord, MelodyVersion
@@ -24,6 +25,7 @@ _KEY = "ranking"
 _SHOWN = [name for name in METRICS if name not in ("ap", "nrgb")]
 
 
+@kept_until_change(SORTING)
 def classified_count() -> int:
     return MelodyRecord.objects.filter(archived=False, norm__isnull=False).count()
 

@@ -16,6 +16,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce
 
+from corpus.domain.stamps import SORTING, kept_until_change
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord
 from similarity.domain.index import searchable
@@ -45,6 +46,7 @@ def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:
     )
 
 
+@kept_until_change(SORTING)
 def sorting_state() -> str:
     """A checksum of which melody versions are in the collection, and in which norms."""
     placed = Func(
@@ -76,7 +78,10 @@ def order_queue() -> str:
         report_progress(first, len(records), "Finding each melody's likeliest norm")
         batch = records[first : first + BATCH]
         QueuePlace.objects.bulk_create(
-            [QueuePlace(r.pk, offer.confidence) for r, offer in zip(batch, offers_for(batch), strict=True)],
+            [
+                QueuePlace(record=r, confidence=offer.confidence)
+                for r, offer in zip(batch, offers_for(batch), strict=True)
+            ],
             update_conflicts=True,
             unique_fields=["record"],
             update_fields=["confidence"],
