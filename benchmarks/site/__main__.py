@@ -1,0 +1,67 @@
+"""Time every page, API route, export and command, against a signed-in request that does nothing.
+
+The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and no ratings in
+memory, in a process that has loaded its code; "again" is the median of its repeats. Peak memory is what the
+cold request allocates. The exit status is 1 if a repeated request is over its limit.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from tunekin.database.site import open_site
+
+SIZES = {"usual": (1, 25), "large": (10, 50)}  # times the usual data, and the limit for a page
+
+
+def measure(options: argparse.Namespace) -> None:
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
+    from annotations.models import Rating
+    from benchmarks.site import building, commands, requests, walk
+    from corpus.models import MelodyRecord, Norm
+    from similarity.measures.warm_up import warm_up
+
+    times, limit = SIZES[options.size]
+    building.build_site(times)
+    warm_up()
+    counts = (rows.count() for rows in (MelodyRecord.objects, Norm.objects, Rating.objects.disclosed()))
+    print("{:,} melodies, {:,} norms, {:,} simulated ratings in closed rounds".format(*counts))
+    print("Requests by", "processor time, PostgreSQL's included" if options.processor_time else "the clock")
+
+    settings.ROOT_URLCONF = "benchmarks.site.urls"
+    things = building.things()
+    clock = requests.processor_clock() if options.processor_time else time.perf_counter
+    visitor = requests.Visitor(User.objects.get(pk=things["visitor"]), clock)
+    walked = walk.Walk(visitor, things, limit, options.only)
+    walked.run()
+    commands.time_commands(options.only)
+
+    if timings := [timing for _, timing in walked.timed]:
+        cold = sum(timing.cold > limit * timing.nothing for timing in timings)
+        print(f"\nA request that does nothing takes {1000 * median(t.nothing for t in timings):.2f} ms.")
+        print(
+            f"Of {len(timings)} requests with a limit, {len(walked.over)} are over it, and {cold} when cold."
+        )
+    if walked.over:
+        raise SystemExit("\n".join(walked.over))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", choices=SIZES, default="usual")
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "tunekin-timing"))
+    parser.add_argument("--only", default="", help="a regular expression for the lines to time")
+    parser.add_argument("--processor-time", action="store_true", help="for a Linux machine that is busy")
+    options = parser.parse_args()
+    os.environ.update(TUNEKIN_HOME=str(options.folder / options.size), DATABASE_URL="")
+    with open_site():
+        measure(options)
+
+
+if __name__ == "__main__":
+    main()

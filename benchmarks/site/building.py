@@ -1,0 +1,123 @@
+"""Building the timed site. Whatever is already there is kept, so only the first run takes long."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import Count
+from django_tasks_db.models import DBTaskResult
+
+from annotations.domain.rating import Edit, save_answers
+from annotations.domain.research_scores import on_worker_started as queue_scoring
+from annotations.domain.worksheet import Worksheet
+from annotations.models import Round
+from annotations.publication.archive import queue_publication
+from benchmarks.site import collection, study
+from corpus.jobs.queue import LONG
+from corpus.jobs.worker import run_jobs
+from corpus.models import Job, MelodyRecord, Norm, Upload, UploadOutcome
+from similarity.domain.features import on_worker_started as queue_features
+from similarity.domain.hybrids import save_hybrid
+from similarity.domain.measure_ranking import start_ranking
+from similarity.domain.queue import decide
+from similarity.measures.hybrid import Hybrid
+from similarity.measures.simile import OPTIP
+from similarity.models import Decision, SavedHybrid
+from tunekin.accounts.domain.links import Purpose, issue_link
+from tunekin.accounts.domain.tokens import create_token
+from tunekin.models import ApiToken
+
+MELODIES, RATINGS = 18_000, 50_000
+
+
+def build_site(times: int) -> None:
+    if not Norm.objects.exists():
+        _step("importing", lambda: collection.import_collection(MELODIES * times))
+    if not Round.objects.exists():
+        _step("simulating the study", lambda: study.build_study(RATINGS * times))
+    # The build of the index is timed elsewhere, and no page is to find its engraving done by a job.
+    DBTaskResult.objects.filter(pk__in=Job.objects.unfinished().values("task"), queue_name=LONG).delete()
+    if len(collection.unlisted()):
+        _step("indexing", collection.index_in_groups)
+    if not Upload.objects.exists():
+        _furnish(User.objects.get(username=study.VISITOR))
+    queue_features()
+    queue_scoring()
+    finish_jobs()
+
+
+def finish_jobs() -> list[Job]:
+    for job in (finished := run_jobs()):
+        if not job.succeeded:
+            raise SystemExit(f"{job.title}: {job.error}")
+        print(f"  job {job.title}: {(job.task.finished_at - job.task.started_at).total_seconds():.1f} s")
+    return finished
+
+
+def things() -> dict[str, Any]:
+    """What the addresses name: the largest norm, and a comparison of eight lines on either side."""
+    visitor, other = User.objects.order_by("pk")[:2]
+    rounds = Round.objects.in_bulk(field_name="name")
+    closed, draft = rounds[study.CLOSED[0]], rounds[study.DRAFT]
+    norm, second = draft.norms.annotate(size=Count("melodies")).order_by("-size", "pk")[:2]
+    eight = {"comparison__reference__line_count": 8, "comparison__variant__line_count": 8}
+    work = visitor.assignments.filter(**eight).order_by("pk")
+    assignment, rated = (work.filter(comparison__round=pk)[0] for pk in (rounds[study.OPEN], closed))
+    edits = [Edit(uuid4(), str(item), "1") for item in Worksheet(assignment).missing]
+    save_answers(assignment.pk, edits, by=visitor)
+    upload = Upload.objects.get()
+    return {
+        "draft": draft.pk,
+        "open": rounds[study.OPEN].pk,
+        "closed": closed.pk,
+        "comparison": rated.comparison_id,
+        "proposal": draft.comparisons.filter(variant=rated.comparison.variant)[0].pk,
+        "assignment": assignment.pk,
+        "visitor": visitor.pk,
+        "other": other.pk,
+        "newcomer": User.objects.latest("pk").pk,
+        "hybrid": SavedHybrid.objects.get().pk,
+        "norm": norm.pk,
+        "norm_name": norm.name,
+        "second_norm": second.pk,
+        "melody": assignment.comparison.variant.record_id,
+        "version": assignment.comparison.variant.number,
+        "reference": norm.reference_id,
+        "loose": MelodyRecord.objects.filter(norm=None).order_by("pk")[0].pk,
+        "decision": Decision.objects.get().pk,
+        "upload": upload.pk,
+        "job": upload.run_id,
+        "secret": issue_link(other, Purpose.PASSWORD, by=visitor).split("/")[-2],
+        "token": ApiToken.objects.get().pk,
+        "feature": "Range",
+        "table": "agreement",
+        "semitones": 2,
+    }
+
+
+@transaction.atomic
+def _furnish(visitor: User) -> None:
+    """What the remaining pages show, such as the report that an upload of the collection would leave."""
+    create_token("Scripts", by=visitor)
+    save_hybrid(Hybrid("mix", OPTIP, "A copy of optiP"), by=visitor)
+    start_ranking(by=visitor)
+    decide(MelodyRecord.objects.filter(norm=None).latest("pk").pk, Decision.Verdict.LEAVE, [], by=visitor)
+    closed = list(Round.objects.filter(status=Round.Status.CLOSED))
+    job = queue_publication(closed, real_names=False, comments=True, by=visitor)
+    upload = Upload.objects.create(created_by=visitor, run=job, finished_at=job.task.enqueued_at)
+    ids = MelodyRecord.objects.order_by("pk").values_list("pk", flat=True)
+    UploadOutcome.objects.bulk_create(
+        (UploadOutcome(upload=upload, position=n, result="added", melody=pk) for n, pk in enumerate(ids)),
+        batch_size=5000,
+    )
+
+
+def _step(name: str, work: Callable[[], object]) -> None:
+    start = time.perf_counter()
+    work()
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE")
+    print(f"  {name}: {time.perf_counter() - start:.0f} s", flush=True)

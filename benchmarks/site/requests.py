@@ -1,0 +1,137 @@
+"""Timing one request, in this process: through the site's WSGI application, on a persistent connection."""
+
+import gc
+import re
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import _lru_cache_wrapper, cache
+from statistics import median
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, connection
+from django.test import Client, RequestFactory
+
+from benchmarks.site.visits import Visit
+from corpus.models import Engraving
+from tests.test_access import undone
+
+NOTHING = Visit("", "/nothing/")
+MOST_REPEATS, SECONDS_OF_REPEATS = 25, 0.3
+KEPT_BYTES = 5_000_000
+_KEEPERS = ("annotations", "corpus.domain", "similarity.domain")
+_CSRF = "a" * 32
+
+
+class Answer(NamedTuple):
+    status: int
+    is_file: bool
+    start: bytes
+    size: int
+    seconds: float
+    queries: int
+    wrote: bool
+
+
+class Timing(NamedTuple):
+    answer: Answer
+    cold: float
+    repeated: float
+    nothing: float
+    peak_bytes: int
+
+
+def processor_clock() -> Callable[[], float]:
+    """The processor time of this process and its PostgreSQL backend, for a busy Linux machine."""
+    backend = ~connection.connection.get_backend_pid() << 3 | 2
+    return lambda: time.process_time() + time.clock_gettime(backend)
+
+
+class Visitor:
+    def __init__(self, person: User, clock: Callable[[], float]) -> None:
+        client = Client()
+        client.force_login(person)
+        cookies = f"sessionid={client.cookies['sessionid'].value}; csrftoken={_CSRF}"
+        self.factory = RequestFactory(headers={"host": "localhost", "cookie": cookies, "x-csrftoken": _CSRF})
+        self.application, self.clock = WSGIHandler(), clock
+
+    def time(self, visit: Visit, *, undo: bool = False, fresh: Callable[[], Visit] | None = None) -> Timing:
+        """Each repeat is followed by requests that do nothing, so that both meet the same load."""
+
+        def send() -> Answer:
+            with _undone() if undo else nullcontext():
+                return self.send(fresh() if fresh else visit)
+
+        forget()
+        tracemalloc.start()
+        send()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        forget()
+        cold = send()
+        repeats, idle = [], []
+        while len(repeats) < MOST_REPEATS and sum(one.seconds for one in repeats) < SECONDS_OF_REPEATS:
+            repeats.append(cold if cold.is_file and cold.seconds > 1 else send())
+            idle += [self.send(NOTHING).seconds for _ in range(3)]
+        return Timing(repeats[-1], cold.seconds, median(one.seconds for one in repeats), median(idle), peak)
+
+    def send(self, visit: Visit) -> Answer:
+        environ, statements = self._environ(visit), []
+
+        def note(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+            statements.append(sql)
+            return execute(sql, *rest)
+
+        kept, size = [], 0
+        with connection.execute_wrapper(note):
+            start = self.clock()
+            response = self.application(environ, lambda *_: None)
+            for part in response:
+                size += len(part)
+                if not kept or size < KEPT_BYTES:
+                    kept.append(part)
+            response.close()
+            seconds = self.clock() - start
+        wrote = any(re.match("INSERT|UPDATE|DELETE", sql) for sql in statements)
+        is_file = response.has_header("Content-Disposition")
+        return Answer(response.status_code, is_file, b"".join(kept), size, seconds, len(statements), wrote)
+
+    def _environ(self, visit: Visit) -> dict[str, Any]:
+        files = [value for value in visit.body.values() if isinstance(value, File)]
+        for file in files:
+            file.seek(0)
+        send = getattr(self.factory, visit.method.lower())
+        if visit.method != "GET" and visit.address.startswith("/api/") and not files:
+            return send(visit.address, visit.body, "application/json").environ
+        return send(visit.address, visit.body or None).environ
+
+
+def forget() -> None:
+    """Drop what is kept of the site's data: engravings, and the ratings, tables and counts in memory."""
+    Engraving.objects.all().delete()
+    for kept in _caches():
+        kept.cache_clear()
+
+
+@cache
+def _caches() -> list[Any]:
+    wrappers = (one for one in gc.get_objects() if type(one) is _lru_cache_wrapper)
+    return [one for one in wrappers if one.__module__.startswith(_KEEPERS)]
+
+
+@contextmanager
+def _undone() -> Iterator[None]:
+    """Django would take a connection that is in a transaction between requests for a broken one."""
+    for signal in request_started, request_finished:
+        signal.disconnect(close_old_connections)
+    try:
+        with undone():
+            yield
+    finally:
+        for signal in request_started, request_finished:
+            signal.connect(close_old_connections)

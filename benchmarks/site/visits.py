@@ -1,0 +1,144 @@
+"""The requests that are timed: each address of `tests.access_table`, its heavier uses, and each write."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from django.core.files.base import ContentFile
+from django.urls import reverse
+
+from tests.access_table import TABLE
+from tests.factories import kern
+from tests.test_access import address_of, patterns
+
+Things = Mapping[str, Any]
+
+
+class Visit(NamedTuple):
+    name: str
+    address: str
+    method: str = "GET"
+    body: Mapping[str, Any] = {}
+
+
+FURTHER_QUERIES = {
+    "melodies": [
+        *("q=en", "q=meisje", "q=de+een+van", "q=zzzz", "q=zq", "page=300"),
+        *("show=unclassified", "show=proposed", "show=duplicates", "show=archived"),
+    ],
+    "norms": ["q=96", "show=unreferenced", "page=60"],
+    "norm-names": ["q=96"],
+    "round-norms": ["q=96"],
+    "features": ["q=meisje", "page=600"],
+    "feature-power": ["q=96"],
+    "fragment-search": ["q=G4+G4+A4+B4+G4+B4+A4+D4"],
+    "fragment-echo": ["q=G4+G4+A4+B4+G4+B4+A4+D4"],
+    "rating-comparisons": ["q=96"],
+    "upload-report": ["q=0725"],
+    **{name: [""] for name in TABLE if name.startswith("results") and TABLE[name].read},
+    "results": ["", "norm={norm_name}", "dimension=contour_line"],
+    "discussion": ["q=96"],
+    "melody-file": [f"format={name}" for name in ("kern", "mei", "musicxml", "midi")],
+    "norm-file": ["format=musicxml"],
+    "api-melody-list": ["q=meisje", "page=170"],
+    "api-rating-list": ["format=csv"],
+    "api-feature-list": ["format=csv"],
+    "api-scored-item-list": ["round={closed}&format=csv"],
+    "api-score-list": ["reference={reference}&variant={melody}"],
+}
+
+
+def reads(things: Things) -> Iterator[Visit]:
+    for name, access in TABLE.items():
+        if access.read:
+            yield Visit(name, address_of(name, things))
+            for query in FURTHER_QUERIES.get(name, []):
+                yield Visit(name, f"{address_of(name, things, query=False)}?{query.format(**things)}")
+    yield Visit("round", reverse("round", args=[things["draft"]]))
+    yield Visit("round", reverse("round", args=[things["open"]]))
+
+
+def writes(things: Things) -> Iterator[Visit]:
+    """Each is undone after it has been timed."""
+
+    def post(name: str, at: str = "", method: str = "POST", /, **body: Any) -> Visit:
+        address = reverse(name, args=[things[at]]) if at else address_of(name, things, query=False)
+        return Visit(name, address, method, body)
+
+    melody, version, password = things["melody"], things["version"], "correct horse staple"
+    passwords = {"new_password1": password, "new_password2": password}
+    tune = ContentFile(kern().encode(), "New.krn")
+    yield from [
+        post("login", username="Simulated rater A", password="not the password"),
+        post("logout"),
+        post("forgotten-password", name="Simulated rater B"),
+        post("link", **passwords),
+        post("account", email="a@example.org"),
+        post("change-password", **passwords),
+        post("tokens", name="More scripts"),
+        post("revoke-token"),
+        post("new-person", name="Rater 1", roles="Rater"),
+        post("person", name="Rater 2", roles="Rater"),
+        post("new-link"),
+        post("activate-person"),
+        post("melody-change", action="archive"),
+        post("melody-lines", breaks="5 12"),
+        post("melody-lines-preview", breaks="5 12"),
+        post("melodies-move", melody=things["loose"], name=things["norm_name"]),
+        post("norm-new", name="New"),
+        post("norm-change", action="rename", name="New"),
+        post("upload", id="New", text=kern()),
+        post("upload-files", files=tune),
+        post("norm-features"),
+        post("round-new", name="New", scheme="Volk 2008", norms=things["norm"]),
+        post("round-edit", name="New", scheme="Volk 2008", norms=things["norm"]),
+        post("round-review", "proposal", transposition=1, pairing=[1] * 8),
+        post("round-draft", action="open"),
+        post("round-raters", rater=things["newcomer"]),
+        post("round-close"),
+        *(
+            post(name, passage=f"{things['comparison']}-0-0", dimension="contour", **{"contour-value": "1"})
+            for name in ("discussion", "discussion-comparison")
+        ),
+        post("results-import", ratings=ContentFile(b"round,norm\n", "ratings.csv")),
+        post("motifs"),
+        post("publication", rounds=things["closed"]),
+        post("research-saved-hybrid"),
+        post("research-ranking"),
+        post("research-hybrid", name="another"),
+        post("research-score"),
+        post("queue-reconsider"),
+        post("queue-decisions", melody=things["loose"], verdict="accept", norms=[things["norm"]]),
+        post("queue-decision", "decision", "DELETE"),
+        post("assignment-submit"),
+        post("api-melody-detail", "", "PATCH", norm=things["second_norm"]),
+        post("api-melody-lines", version=version, first_notes=[5, 12]),
+        post("api-melody-voice", version=version, voice=0),
+        post("api-norm-list", name="New"),
+        post("api-norm-detail", "", "DELETE"),
+        post("api-norm-melodies", melodies=[melody]),
+        post("api-norm-merge", into=things["second_norm"]),
+        post("api-norm-split", name="New", melodies=[things["reference"]]),
+        post("api-upload-list", files=tune),
+        post("api-round-list", name="New", scheme="Volk 2008", norms=[things["norm"]]),
+        post("api-round-detail", "draft", "DELETE"),
+        post("api-round-refresh"),
+        post("api-round-open"),
+        post("api-round-close"),
+        post("api-round-raters", rater="Simulated rater D"),
+        post("api-comparison-detail", "proposal", "PUT", transposition=1, pairing=[1] * 8),
+    ]
+
+
+def left_out(visits: list[Visit]) -> list[str]:
+    """The addresses that are not read though they can be, or not written to though they can be."""
+    done = {(visit.name, visit.method == "GET") for visit in visits}
+    return [
+        str(pattern.pattern)
+        for pattern in patterns()
+        if pattern.name
+        and not (
+            (access := TABLE.get(pattern.name))
+            and (not access.read or (pattern.name, True) in done)
+            and (not access.write or (pattern.name, False) in done)
+        )
+    ]

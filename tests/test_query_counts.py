@@ -1,0 +1,68 @@
+"""No page's number of queries grows with the data."""
+
+from django.core.files.base import ContentFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotations.domain import drafts, rounds
+from annotations.models import Assignment, Round
+from annotations.scheme import VOLK_2008
+from corpus.domain.uploads import start_upload
+from corpus.jobs.worker import run_jobs
+from corpus.roles import RATER
+from tests.access_study import Study, answer
+from tests.access_table import TABLE
+from tests.factories import kern, make_norm, make_person, make_round
+from tests.test_access import address_of
+from tunekin.accounts.domain.tokens import create_token
+
+
+def count_queries(study, things):
+    client, counts = study.clients["all roles"], {}
+    addresses = {name: address_of(name, things) for name, access in TABLE.items() if access.read}
+    study.derive()
+    for address in addresses.values():
+        client.get(address)
+    run_jobs()
+    for name, address in addresses.items():
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(address).status_code < 400, address
+        counts[name] = len(queries)
+    return counts
+
+
+def grow(study):
+    """At least two more of everything, and larger things to look at."""
+    visitor = study.people["all roles"]
+    raters = [visitor, *(make_person(f"Rater {n}", RATER) for n in range(3))]
+    norms = [make_norm("Sun", ("AC", "aC", "bC", "ab")), make_norm("Sky", ("DC", "Da"))]
+    closed = make_round(norms, raters, name="Stage 4")
+    for number, assignment in enumerate(Assignment.objects.filter(comparison__round=closed)):
+        answer(assignment, number % 2)
+    rounds.close_round(closed, by=visitor)
+    opened = make_round([make_norm("Long", ("ABCD", "aBCDb")), *norms], raters, name="Stage 5")
+    draft = drafts.save_draft(
+        Round(), name="Stage 6", scheme=VOLK_2008, norms=norms, raters=raters, by=visitor
+    )
+    for name in "Second", "Third":
+        create_token(name, by=visitor)
+        start_upload([ContentFile(kern().encode(), f"{name}.krn")], by=visitor)
+    files = [ContentFile(kern(form).encode(), f"{form}.krn") for form in ("Da", "Ca", "bb")]
+    return {
+        "closed": closed.pk,
+        "open": opened.pk,
+        "draft": draft.pk,
+        "comparison": closed.comparisons.earliest("pk").pk,
+        "assignment": visitor.assignments.filter(comparison__round=opened).earliest("pk").pk,
+        "norm": norms[0].pk,
+        "melody": "Sun-1",
+        "upload": start_upload(files, by=visitor).pk,
+    }
+
+
+def test_more_data_takes_no_more_queries(db):
+    study = Study()
+    things = study.things("all roles")
+    few, many = count_queries(study, things), count_queries(study, things | grow(study))
+    # Django spares a query whose list of keys is empty, so one more is no growth.
+    assert {name: (few[name], many[name]) for name in few if many[name] > few[name] + 1} == {}
