@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corpus.domain.stamps import MUSIC, kept_until_change
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 from similarity.alignment.family import Ranking, rank_relatives
-from similarity.alignment.fragments import Fragment, find_fragment
+from similarity.alignment.fragments import Fragment, Hit, find_fragment
 from similarity.alignment.linking import find_neighbours, link_scores
 from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.network import weights_digest
@@ -100,16 +101,22 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
 
 def search_fragment(fragment: Fragment, limit: int = 50) -> list[FragmentHit]:
     """The best place in each melody that has the fragment or something like it, best first."""
-    tracks, versions, current = held_collection()
-    hits = {
-        int(versions[hit.melody]): hit for hit in find_fragment(fragment, tracks, among=current, limit=limit)
-    }
+    as_key = Fragment(tuple(fragment.midi), fragment.lengths and tuple(fragment.lengths))
+    hits = _hits(as_key, limit, len(held_collection().current))
     found = _records(hits)
     return [
         FragmentHit(found[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
         for version, hit in hits.items()
         if version in found
     ]
+
+
+@kept_until_change(MUSIC)
+def _hits(fragment: Fragment, limit: int, searched: int) -> dict[int, Hit]:
+    """Kept for the further pages and the download. `searched` grows while an import's tracks are made."""
+    tracks, versions, current = held_collection()
+    hits = find_fragment(fragment, tracks, among=current, limit=limit)
+    return {int(versions[hit.melody]): hit for hit in hits}
 
 
 def _records(versions: Iterable[int]) -> dict[int, MelodyRecord]:
