@@ -19,6 +19,7 @@ _NAME = re.compile(rf"(?P<letter>[A-Ga-g])(?P<sign>{'|'.join(_ALTERS)})(?P<octav
 _WORD = re.compile(r"[^\s,;–-]+")
 _ABC_HEADER = [(0, "L:1/8"), (0, "K:C")]
 _READINGS = 3
+_MARGIN = 8  # in semitones: a reading that costs more than this above the likeliest is not worth a search
 
 
 class Typed(NamedTuple):
@@ -82,8 +83,8 @@ def _readings(text: str) -> list[tuple[Pitch, ...]]:
             for pitch in pitches
             if len(pitches) == 1 or abs(pitch.midi - reading.pitches[-1].midi) < 12
         ]
-        readings = sorted(longer, key=lambda one: one.leaps + one.highest - one.lowest)[: 4 * _READINGS]
-    return [reading.pitches for reading in readings[:_READINGS]]
+        readings = sorted(longer, key=lambda one: one.cost)[: 4 * _READINGS]
+    return [reading.pitches for reading in readings[:_READINGS] if reading.cost <= readings[0].cost + _MARGIN]
 
 
 class _Reading(NamedTuple):
@@ -91,6 +92,10 @@ class _Reading(NamedTuple):
     leaps: int  # their sum, in semitones
     lowest: int
     highest: int
+
+    @property
+    def cost(self) -> int:
+        return self.leaps + self.highest - self.lowest
 
     def followed_by(self, pitch: Pitch) -> "_Reading":
         leap = abs(pitch.midi - self.pitches[-1].midi) if self.pitches else 0

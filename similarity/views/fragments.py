@@ -59,7 +59,7 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
         page = Paginator(hits, ON_A_PAGE).get_page(request.GET.get("page"))
         scores = staves_of([(hit.record.current, 0) for hit in page])
         shown = [
-            (hit, _lines_with(hit.record.current, hit.notes, score))
+            (hit, _lines_with(hit.record.current, dict(zip(hit.notes, hit.same_pitch, strict=True)), score))
             for hit, score in zip(page, scores, strict=True)
         ]
         context |= {"page": page, "hits": shown, "cut": len(hits) == MOST_HITS}
@@ -108,16 +108,16 @@ def _selected(form: SelectionForm, rhythm: bool) -> Query:
             error="This link names notes that are not there. Select them again on the melody’s page."
         )
     version, notes = chosen["version"], range(chosen["first"], chosen["last"] + 1)
-    query = Query(staves=_lines_with(version, notes, staves(version)), selection=chosen)
+    query = Query(staves=_lines_with(version, dict.fromkeys(notes, True), staves(version)), selection=chosen)
     try:
         return query._replace(fragments=[Fragment.of(version.melody, notes.start, notes.stop, rhythm=rhythm)])
     except FragmentError as error:
         return query._replace(error=str(error))
 
 
-def _lines_with(version: MelodyVersion, notes: Sequence[int], score: list[Staff]) -> list[Staff]:
+def _lines_with(version: MelodyVersion, same_pitch: dict[int, bool], score: list[Staff]) -> list[Staff]:
     line = version.melody.notes.line
-    return mark(score[line[notes[0]] : line[notes[-1]] + 1], dict.fromkeys(notes, True))
+    return mark(score[line[min(same_pitch)] : line[max(same_pitch)] + 1], same_pitch)
 
 
 def _table(hits: "Sequence[FragmentHit]") -> Table:
@@ -127,7 +127,7 @@ def _table(hits: "Sequence[FragmentHit]") -> Table:
             (
                 r.pk,
                 r.title,
-                r.norm and r.norm.name,
+                r.norm.name if r.norm else None,
                 hit.score,
                 hit.transposition,
                 hit.notes[0] + 1,

@@ -29,7 +29,7 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
         relatives = searchable().filter(pk__in=[relative.record.pk for _, relative in ranked])
         found = set(search_melodies(relatives, words).values_list("pk", flat=True))
         ranked = [(rank, relative) for rank, relative in ranked if relative.record.pk in found]
-    rows = [(rank, r.pk, r.title, r.norm and r.norm.name, score) for rank, (r, score) in ranked]
+    rows = [(rank, r.pk, r.title, r.norm.name if r.norm else None, score) for rank, (r, score) in ranked]
     table = Table(["rank", "melody", "title", "norm", "family"], rows)
     if download := requested_download(request, {"relatives": table}, prefix=record.pk):
         return download

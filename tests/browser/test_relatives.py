@@ -104,11 +104,11 @@ def test_a_fragment_is_played_on_the_keyboard_and_found(page, curator):
     expect(page.locator(".hit .marked.sounding")).to_be_attached()
 
     page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Notes", exact=True).fill("[K:G] c2c2 B2B2|A2^G2 G4")
+    page.get_by_label("Notes", exact=True).fill("[K:G] c2c2 B2_B2|A2A2 G4")
     expect(page.locator("#echo")).to_contain_text("7 notes, read as ABC. Pitch and rhythm count.")
     page.get_by_label("Notes", exact=True).press("Enter")
     expect(page.locator(".hit .staff").last).to_have_attribute("data-line", "2")
-    expect(page.locator(".hit")).not_to_contain_text("exact")
+    expect(page.locator(".hit .varied")).to_have_attribute("data-note", "10")
 
 
 def test_notes_selected_in_a_score_are_searched_for(page, curator):
