@@ -13,6 +13,8 @@ from scipy.special import expit
 from similarity.alignment.neighbours import ABSENT, Neighbours
 from similarity.alignment.network import Network, fitted, predict
 
+ENOUGH = 20  # in a collection of fewer melodies, `align` alone has a growing say
+_EVEN = 0.28  # about the `align` score at which near neighbours are as often relatives as not
 _RANKS = [0, 1, 3, 7, 15, 31, -1]  # the places in a row of neighbours that describe it
 
 
@@ -48,7 +50,7 @@ def describe_candidates(nodes: np.ndarray, neighbours: Neighbours, lengths: np.n
     columns += [np.full(size, np.log(size / 16)), abs(np.log2(lengths / lengths[0]))]
     outside = listed - usual[:, None]
     for links, totals in (
-        (expit(35 * (scores - 0.28)), expit(35 * (listed - 0.28)).sum(1)),
+        (expit(35 * (scores - _EVEN)), expit(35 * (listed - _EVEN)).sum(1)),
         (expit(40 * (above - 0.12)), expit(40 * (outside - 0.12)).sum(1)),
         (1 / (rank * rank.T) ** 0.75, np.ones(size)),
     ):
@@ -88,8 +90,11 @@ def rank_relatives(
     nodes: np.ndarray, neighbours: Neighbours, lengths: np.ndarray, network: Network | None = None
 ) -> Ranking:
     odds = predict(network or fitted("family"), describe_candidates(nodes, neighbours, lengths))[:, 0]
-    order = np.argsort(-odds, kind="stable")
     scores = (nodes[1:, None] == neighbours.melodies[0]) @ neighbours.scores[0]
+    # A handful of melodies has no structure to go by, and one of them is always the nearest.
+    trust = min((len(nodes) - 2) / (ENOUGH - 2), 1)
+    odds = trust * odds + (1 - trust) * 8 * np.log(scores / _EVEN + 1e-3)
+    order = np.argsort(-odds, kind="stable")
     return Ranking(nodes[1:][order], odds[order], scores[order])
 
 

@@ -30,8 +30,7 @@ def compare_melodies(reference: Melody, variant: Melody, measures: Iterable[Meas
     rows = [
         (name, as_cell(values[0])) for name, values in score_pairs([reference, variant], [(0, 1)], chosen)
     ]
-    caution = "ranks within a collection, so for two melodies alone its score says little."
-    return Table(("measure", "value"), rows, notes=[f"{m.name} {caution}" for m in chosen if m.contextual])
+    return Table(("measure", "value"), rows)
 
 
 def compare_lines(reference: Melody, variant: Melody, measures: Iterable[Measure] = ()) -> Table:

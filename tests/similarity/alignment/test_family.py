@@ -65,7 +65,7 @@ def test_pairs_and_matrices_agree_at_any_size(name, size):
 def test_two_melodies_alone_are_told_apart():
     family = MEASURES["family"]
     assert min(family(melody(seed), melody(seed, 1)) for seed in range(9)) > 0.8
-    assert np.median([family(melody(seed), melody(seed + 1)) for seed in range(9)]) < 0.5
+    assert max(family(melody(seed), melody(seed + 1)) for seed in range(9)) < 0.5
 
 
 def test_the_annotated_corpus_is_ranked_well():

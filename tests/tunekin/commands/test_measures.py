@@ -38,7 +38,6 @@ def test_compare_gives_every_measure():
     assert header == ["measure", "value"]
     assert [name for name, _ in scores] == list(MEASURES)
     assert scores[0] == ["optiP", "0.9"]
-    assert "family ranks within a collection" in run("compare tunes/a.krn tunes/b.krn").stderr
     assert "family" not in run("compare tunes/a.krn tunes/b.krn --lines").stdout
 
 
