@@ -31,8 +31,8 @@ def heat_map(
     A `signed` map shows values below 0 in a second colour.
     """
     figures = len(columns) <= _MOST_WITH_FIGURES
-    width, height = (44, svg.ROW) if figures else (15, 15)
-    left, slant = svg.room_for(rows), svg.room_for(columns) * 0.71
+    width, height, angle = (44, svg.ROW, -45) if figures else (15, 15, -90)
+    left, slant = svg.room_for(rows), svg.room_for(columns) * (0.71 if figures else 1)
     top = svg.TOP + 16 + slant
     first = -dark if signed else pale
     steps = [first + (dark - first) * n / 4 for n in range(5)]
@@ -41,7 +41,7 @@ def heat_map(
     ]
     for index, name in enumerate(columns):
         x, y = left + (index + 0.5) * width, top - 8
-        parts.append(svg.label(x, y, name, "start", transform=f"rotate(-45 {x:.1f} {y:.1f})"))
+        parts.append(svg.label(x, y, name, "start", transform=f"rotate({angle} {x:.1f} {y:.1f})"))
     for row, (name, line) in enumerate(zip(rows, values, strict=True)):
         y = top + row * height
         parts.append(svg.label(left - 6, y + height / 2, name))

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Bar, Event, Melody
-from corpus.notation.pitch import Key, Pitch
+from corpus.notation.pitch import Interval, Key, Pitch
 from corpus.notation.readers import abc
 from corpus.notation.rhythm import Value
 
@@ -63,6 +64,8 @@ def _looks_like_names(text: str) -> bool:
 
 def _read_names(text: str) -> Typed:
     likeliest, *others = _readings(text)
+    if not re.search(r"\d", text) and median(pitch.midi for pitch in likeliest) < 62:
+        likeliest = tuple(pitch.transposed(Interval(12, 0)) for pitch in likeliest)  # onto the treble staff
     melody = Melody(tuple(Event(pitch, Value(2)) for pitch in likeliest), (Bar(0, None, Key(), "none"),))
     return Typed(melody, "names", [[pitch.midi for pitch in reading] for reading in others])
 

@@ -14,7 +14,7 @@ from corpus.notation.typed import read_typed
     [
         ("E D C", "names", (64, 62, 60)),
         ("g a b c", "names", (67, 69, 71, 72)),
-        ("C, B, C", "names", (60, 59, 60)),
+        ("C, B, C", "names", (72, 71, 72)),
         ("Bb-A-G", "names", (70, 69, 67)),
         ("b bb a", "names", (71, 70, 69)),
         ("D4 G4 F♯4 B♭4", "names", (62, 67, 66, 70)),
