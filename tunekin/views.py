@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
-from annotations.models import Assignment, Round
+from annotations.domain.rating import unfinished
 from corpus.models import MelodyRecord
 from corpus.outages import is_outage
 from corpus.roles import CURATOR, RATER, RESEARCHER, SignedInRequest, roles_of
@@ -19,10 +19,7 @@ from tunekin.access import is_from_script
 def home(request: SignedInRequest) -> HttpResponse:
     """Leads each person to their work, and first of all to comparisons that wait for them."""
     roles = roles_of(request.user)
-    waiting = Assignment.objects.filter(
-        rater=request.user, submitted_at=None, comparison__round__status=Round.Status.OPEN
-    )
-    if roles == {RATER} or (RATER in roles and waiting.exists()):
+    if roles == {RATER} or (RATER in roles and unfinished(request.user).exists()):
         return redirect("rating-home")
     if CURATOR in roles:
         return redirect("norms" if MelodyRecord.objects.exists() else "upload")
