@@ -13,19 +13,26 @@ from corpus.tabular.labels import Label
 
 def apply_labels(labels: Mapping[str, Label], *, replace: bool) -> list[Outcome]:
     """Call it inside `changing_collection`. A label that says what is already so has no outcome."""
+    names = _as_spelled_here({label.norm for label in labels.values()})
+    labels = {melody_id: label._replace(norm=names[label.norm]) for melody_id, label in labels.items()}
     return _apply_norms(labels, replace) + _apply_references(labels, replace)
+
+
+def _as_spelled_here(names: set[str]) -> dict[str, str]:
+    """As on the pages, a name in another letter case means the norm that the collection has."""
+    known = {name.lower(): name for name in Norm.objects.values_list("name", flat=True)}
+    return {name: known.get(tidy_name(name).lower(), tidy_name(name)) for name in names}
 
 
 def _apply_norms(labels: Mapping[str, Label], replace: bool) -> list[Outcome]:
     rows = MelodyRecord.objects.values_list("pk", "norm__name", "norm_chosen")
     places = {pk: (norm or "", chosen) for pk, norm, chosen in rows.iterator(10_000) if pk in labels}
-    names = {name: tidy_name(name) for name in {label.norm for label in labels.values()}}
     outcomes, moves = [], {}
     for melody_id, label in labels.items():
         if melody_id not in places:
             outcomes.append(Outcome(Result.UNKNOWN, melody_id, "", "No melody has this id."))
             continue
-        (present, chosen), wanted = places[melody_id], names[label.norm]
+        (present, chosen), wanted = places[melody_id], label.norm
         if present == wanted:
             continue
         if len(wanted) > MAX_NAME_LENGTH:
@@ -60,7 +67,7 @@ def _apply_references(labels: Mapping[str, Label], replace: bool) -> list[Outcom
     outcomes, changed = [], []
     for record in MelodyRecord.objects.filter(pk__in=wanted).select_related("norm").order_by("pk"):
         norm = record.norm
-        if not norm or norm.name != tidy_name(labels[record.pk].norm) or norm.reference_id == record.pk:
+        if not norm or norm.name != labels[record.pk].norm or norm.reference_id == record.pk:
             continue
         claim = f"The labels make it the reference of {_named(norm.name)}"
         if record.archived:

@@ -135,6 +135,12 @@ def test_labels_overrule_a_curator_only_with_replace():
     assert norms() == {"X": ("a", ["a", "b", "c"])}
 
 
+def test_labels_in_another_letter_case_mean_the_same_norm():
+    bring({"a.krn": kern("AB"), "b.krn": kern("aB")}, "a,Star,")
+    assert bring({}, "a,STAR,\nb,STAR,yes") == [("labelled", "b")] * 2
+    assert norms() == {"Star": ("b", ["a", "b"])}
+
+
 def test_old_labels_do_not_bring_back_a_renamed_norm():
     bring(THREE, "a,X,yes")
     rename_norm(Norm.objects.get(), "Y", by=None)
