@@ -154,6 +154,12 @@ def _find_raters(names: set[str]) -> tuple[dict[str, User], list[str]]:
     raters = {person.username: person for person in User.objects.filter(username__in=names)}
     known = sorted(raters)
     for name in sorted(names - raters.keys()):
+        # Signing in ignores letter case, so two such accounts could not be told apart.
+        if namesake := User.objects.filter(username__iexact=name).first():
+            raise Refused(
+                f"Nothing was imported. The raters “{name}” and “{namesake}” differ only in letter case. "
+                "Spell them the same, or clearly apart."
+            )
         raters[name] = User.objects.create(username=name, password=make_password(None), is_active=False)
         set_roles(raters[name], [RATER])
     return raters, known

@@ -154,3 +154,10 @@ def test_a_known_rater_keeps_their_account_and_only_curators_import(norm, curato
     assert (
         Rating.objects.filter(assignment__rater=rater, assignment__rater__is_active=True).get().value == "0"
     )
+
+
+def test_a_known_rater_in_another_letter_case_gets_no_second_account(norm, curator):
+    make_person("rater 1", RATER)
+    with pytest.raises(Refused, match="“Rater 1” and “rater 1” differ only in letter case"):
+        import_ratings((HEADER + ROW).encode(), by=curator)
+    assert User.objects.count() == 2
