@@ -18,7 +18,10 @@ from corpus.roles import CURATOR, RATER, require, roles_of
 def lock(round_: Round, status: str) -> None:
     """Hold a round for this transaction, and refuse unless it has this status."""
     lock_round(round_.pk)
-    round_.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
+    try:
+        round_.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
+    except Round.DoesNotExist:
+        raise Refused(f"“{round_}” has just been deleted by someone else.") from None
     if round_.status != status:
         now = "still a draft" if round_.status == Round.Status.DRAFT else f"already {round_.status}"
         raise Refused(f"The round is {now}.")

@@ -129,7 +129,8 @@ def review_comparison(comparison: Comparison, pairing: Sequence[int], semitones:
         raise Refused(f"Each line of the variant needs a line of the reference, from 1 to {lines[-1]}.")
     if abs(semitones) > MAX_TRANSPOSITION:
         raise Refused(f"A transposition is at most {MAX_TRANSPOSITION} semitones up or down.")
-    Comparison.objects.filter(pk=comparison.pk).update(pairing=list(pairing), transposition=semitones)
+    if not Comparison.objects.filter(pk=comparison.pk).update(pairing=list(pairing), transposition=semitones):
+        raise Refused("The draft has just been updated, and no longer has this comparison.")
 
 
 @transaction.atomic

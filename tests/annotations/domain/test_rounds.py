@@ -77,6 +77,22 @@ def test_a_draft_that_is_out_of_date_is_updated_first_and_keeps_its_review(draft
     assert list(proposed) == [([2, 2], 5), ([1, 2], 0)]
 
 
+def test_a_review_of_a_comparison_that_has_just_gone_is_refused(draft, curator):
+    round_ = draft(make_norm(forms=("AB", "aB")))
+    seen = round_.comparisons.get()
+    set_lines(seen.variant, [3], by=curator)
+    drafts.propose_comparisons(round_.pk)
+    with pytest.raises(Refused, match="no longer has this comparison"):
+        drafts.review_comparison(seen, [2, 2], 0, by=curator)
+
+
+def test_a_draft_that_has_just_been_deleted_is_refused(draft, curator):
+    round_ = draft(make_norm())
+    drafts.delete_draft(Round.objects.get(), by=curator)
+    with pytest.raises(Refused, match="deleted by someone else"):
+        rounds.open_round(round_, by=curator)
+
+
 def test_proposed_lines_are_confirmed_first(draft, curator):
     norm = make_norm(forms=("AB",))
     make_melody("Unmarked", kern("aB").replace("{", "").replace("}", ""), norm)
