@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
 from corpus.tabular.table import Table
@@ -71,3 +72,8 @@ def requested_download(
     if extension != "svg":
         raise Http404("A chart downloads as svg.")
     return file_response(content, f"{prefix} {name}", extension)
+
+
+def render_waiting(request: HttpRequest, template: str, context: Mapping[str, Any]) -> HttpResponse:
+    """A page whose job has yet to deliver. A download must not save it as if it were the table."""
+    return render(request, template, context, status=503 if "download" in request.GET else 200)

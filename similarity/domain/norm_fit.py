@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from corpus.charts.heat import heat_map
+from corpus.domain.stamps import SORTING, stamp_of
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord, Norm
 from corpus.tabular.table import Table
 from similarity.domain.index import searchable
-from similarity.domain.queue_order import BATCH, sorting_state
+from similarity.domain.queue_order import BATCH
 
 if TYPE_CHECKING:
     from similarity.domain.index_search import Suggestions
@@ -25,7 +26,7 @@ MOST_OUTSIDERS = 200
 
 def fit_job(norm: Norm, *, indexed: bool) -> Job:
     """The job whose result holds for the collection as it is now."""
-    key = f"{norm.pk} {sorting_state()} {indexed}"
+    key = f"{norm.pk} {stamp_of(SORTING)} {indexed}"
     job = latest_job(assess_norm, key=key)
     if job and (job.succeeded or not job.is_finished):
         return job

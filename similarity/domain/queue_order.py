@@ -1,22 +1,18 @@
 """The order of the queue, surest first, which a job keeps up with the curators' sorting."""
 
 from django.db.models import (
-    BigIntegerField,
     Case,
     Count,
     Exists,
     F,
-    Func,
     Max,
     OuterRef,
     Q,
     QuerySet,
-    Sum,
     When,
 )
-from django.db.models.functions import Coalesce
 
-from corpus.domain.stamps import SORTING, kept_until_change
+from corpus.domain.stamps import SORTING, stamp_of
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord
 from similarity.domain.index import searchable
@@ -46,18 +42,9 @@ def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:
     )
 
 
-@kept_until_change(SORTING)
-def sorting_state() -> str:
-    """A checksum of which melody versions are in the collection, and in which norms."""
-    placed = Func(
-        F("current_id"), Coalesce("norm_id", 0), function="hashint8extended", output_field=BigIntegerField()
-    )
-    return str(searchable().aggregate(state=Sum(placed))["state"])
-
-
 def _queue_state() -> str:
     decisions = Decision.objects.aggregate(count=Count("*"), last=Max("pk"))
-    return f"{sorting_state()} {decisions['count']} {decisions['last']}"
+    return f"{stamp_of(SORTING)} {decisions['count']} {decisions['last']}"
 
 
 def ordering_job(*, indexed: bool) -> Job | None:

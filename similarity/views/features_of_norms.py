@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_http_methods, require_safe
 
 from corpus.charts.bars import grouped_bars
-from corpus.downloads import requested_download
+from corpus.downloads import render_waiting, requested_download
 from corpus.models import Norm
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 from corpus.tabular.table import Table
@@ -144,9 +144,7 @@ def norm_features(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _waiting(request: HttpRequest) -> HttpResponse:
-    # A download must not save this page as if it were the table.
-    status = 503 if "download" in request.GET else 200
-    return render(request, "similarity/features/waiting.html", {"job": refresh_job()}, status=status)
+    return render_waiting(request, "similarity/features/waiting.html", {"job": refresh_job()})
 
 
 urlpatterns = [

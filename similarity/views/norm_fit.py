@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from corpus.domain.search import search_melodies
-from corpus.downloads import requested_download
+from corpus.downloads import render_waiting, requested_download
 from corpus.models import MelodyRecord, Norm
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
@@ -37,7 +37,9 @@ def norm_fit(request: HttpRequest, pk: int) -> HttpResponse:
     norm, index = get_object_or_404(Norm, pk=pk), index_status()
     job = fit_job(norm, indexed=index.complete)
     context: dict[str, Any] = {"norm": norm, "index": index, "job": job}
-    if not job.succeeded or not job.result["members"]:
+    if not job.succeeded:
+        return render_waiting(request, "similarity/relatives/fit.html", context)
+    if not job.result["members"]:
         return render(request, "similarity/relatives/fit.html", context)
     members, outsiders = [Member(*row) for row in job.result["members"]], dict(job.result["outsiders"])
     for melody in rejected_for(norm, outsiders):

@@ -14,7 +14,7 @@ from annotations.domain.research_scores import scored_round, scoring_job, start_
 from annotations.models import Round
 from annotations.statistics.ratings import Integers
 from annotations.statistics.scored import Scored, scored_comparison_table, scored_item_table
-from corpus.downloads import requested_download
+from corpus.downloads import render_waiting, requested_download
 from corpus.roles import RESEARCHER, role_required
 
 
@@ -23,10 +23,8 @@ def closed_round(pk: int) -> Round:
 
 
 def wait_for_scores(request: HttpRequest, round_: Round) -> HttpResponse:
-    # A download must not save this page as if it were the table.
-    status = 503 if "download" in request.GET else 200
     context = {"round": round_, "job": scoring_job(round_)}
-    return render(request, "annotations/research/waiting.html", context, status=status)
+    return render_waiting(request, "annotations/research/waiting.html", context)
 
 
 def comparison_links(scored: Scored, chosen: Integers) -> dict[tuple[int, str], str]:

@@ -73,6 +73,21 @@ def test_a_norms_typical_melody_misfits_and_outsiders(client, norms, curator, fi
     assert page.context["misfits"] == page.context["outsiders"] == []
 
 
+def test_a_fit_that_was_worked_out_during_a_move_does_not_outlast_its_undoing(
+    client, norms, curator, fit, run_jobs
+):
+    ash = norms["Ash"]
+    client.get(f"/norms/{ash.pk}/fit/")
+    move_melodies(["elm-3"], ash, by=curator)
+    run_jobs()
+    move_melodies(["elm-3"], norms["Elm"], by=curator)
+    assert fit(ash).context["misfits"] == []
+
+
+def test_a_download_of_a_fit_that_is_not_ready_is_no_page_in_disguise(client, norms):
+    assert client.get(f"/norms/{norms['Ash'].pk}/fit/?download=members.csv").status_code == 503
+
+
 def test_the_heat_map_keeps_branches_together(curator, fit):
     norm = Norm.objects.create(name="Two tunes")
     for n in range(6):
