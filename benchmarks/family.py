@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from benchmarks.fitting.norms import draw_cases
 from benchmarks.meertens import numbered, read_labelled
-from corpus.domain.preparing import usable_cores
 from corpus.notation.lines.proposal import propose_lines
 from corpus.notation.melody import Melody
+from corpus.processes import usable_cores
 from similarity.alignment.family import family_scores
 from similarity.alignment.linking import find_neighbours
 from similarity.alignment.network import fitted

@@ -23,8 +23,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import psutil
 import psycopg2
 
-from corpus.domain.preparing import MAX_WORKERS, usable_cores
+from corpus.domain.preparing import MAX_WORKERS
 from corpus.notation.text import decode_text
+from corpus.processes import usable_cores
 from tests.shared_data import shared_data
 from tunekin.database.embedded import EmbeddedDatabase
 

@@ -2,9 +2,7 @@
 
 import logging
 import multiprocessing
-import os
 import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -20,6 +18,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.reading import read_file
 from corpus.notation.sources import Source
+from corpus.processes import end_with_parent, usable_cores
 
 BATCH_FILES = 200
 BATCH_BYTES = 2_000_000
@@ -132,20 +131,10 @@ def prepare_sources(
         pool.shutdown(cancel_futures=True)
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+    """Leave Ctrl-C to the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    end_with_parent()
 
 
 def _batches(sources: Iterable[Source]) -> Iterator[list[File]]:

@@ -5,8 +5,8 @@ from time import monotonic
 import numpy as np
 from django.db import transaction
 
-from corpus.domain.preparing import usable_cores
 from corpus.jobs import report_progress
+from corpus.processes import usable_cores
 from similarity.alignment.linking import link_melodies
 from similarity.alignment.neighbours import ABSENT, Neighbours
 from similarity.alignment.network import weights_digest

@@ -1,9 +1,10 @@
 """What the commands that score melodies share."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from corpus.processes import usable_cores
 
 if TYPE_CHECKING:
     from similarity.measures import Measure
@@ -27,6 +28,6 @@ measure_option = click.option(
 threads_option = click.option(
     "--threads",
     type=click.IntRange(1, 256),
-    default=lambda: min(os.cpu_count() or 1, 16),
+    default=lambda: min(usable_cores(), 16),
     help="How many threads score at once. By default one for each core, up to 16.",
 )
