@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from tunekin.commands._output import print_table
+from tunekin.commands._tables import FILE, read_table_file
 
 # Listed here as well as in `TABLES`, so that `--help` need not import NumPy.
 NAMES = (
@@ -18,7 +19,7 @@ NAMES = (
 
 
 @click.command()
-@click.argument("file", metavar="RATINGS", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", metavar="RATINGS", type=FILE)
 @click.option(
     "--table", type=click.Choice(NAMES, case_sensitive=False), default="agreement", show_default=True
 )
@@ -33,12 +34,8 @@ def command(file: Path, table: str, **filters: tuple[str, ...]) -> None:
     from annotations.statistics.file import read_ratings
     from annotations.statistics.ratings import SCOPES
     from annotations.statistics.tables import TABLES
-    from corpus.tabular.errors import TableError
 
-    try:
-        ratings, _, warnings = read_ratings(file.read_bytes())
-    except TableError as error:
-        raise click.ClickException(f"{file.name}: {error}") from error
+    ratings, _, warnings = read_table_file(read_ratings, file)
     for warning in warnings:
         click.echo(f"{file.name}: {warning}", err=True)
     present = {

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from tunekin.commands._labels import read_labels_file
 from tunekin.commands._output import print_table
 from tunekin.commands._reading import paths_argument, read_melodies
+from tunekin.commands._tables import FILE, read_table_file
 
 
 @click.command()
@@ -13,7 +13,7 @@ from tunekin.commands._reading import paths_argument, read_melodies
     "--labels",
     "labels_path",
     required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A table of melody and norm. Melodies that it leaves out count among the others.",
 )
 @click.option(
@@ -27,11 +27,16 @@ def command(paths: tuple[Path, ...], labels_path: Path, subset: str | None, size
 
     The measure is the intersection of the two normalised histograms: the lower, the better.
     """
+    from corpus.tabular.labels import read_labels
     from similarity.features import compute_features
     from similarity.features.discrimination import discriminate
     from similarity.features.subsets import best_subset
 
-    norms = {melody: label.norm for melody, label in read_labels_file(labels_path).items() if label.norm}
+    norms = {
+        melody: label.norm
+        for melody, label in read_table_file(read_labels, labels_path).items()
+        if label.norm
+    }
     if subset is not None and subset not in norms.values():
         raise click.ClickException(f"{labels_path} has no norm named “{subset}”.")
     matrix = compute_features(read_melodies(paths))

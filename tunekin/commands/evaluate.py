@@ -1,22 +1,19 @@
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from corpus.tabular.errors import TableError
 from corpus.tabular.table import Table
 from tunekin.commands._measures import measure_option, threads_option
 from tunekin.commands._output import print_table
 from tunekin.commands._reading import paths_argument, read_melodies, with_progress
+from tunekin.commands._tables import FILE, read_table_file
 
 if TYPE_CHECKING:
     from corpus.notation.melody import Melody
     from similarity.evaluation.retrieval import Truth
     from similarity.measures import Measure
-
-T = TypeVar("T")
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -61,7 +58,7 @@ def _by_labels(paths: tuple[Path, ...], file: Path, split: str | None) -> tuple[
     from corpus.tabular.labels import read_labels
     from similarity.evaluation.retrieval import truth_from_norms
 
-    labels = _read_table(read_labels, file)
+    labels = read_table_file(read_labels, file)
     if split is not None:
         splits = sorted({label.split for label in labels.values()} - {""})
         labels = {name: label for name, label in labels.items() if label.split.casefold() == split.casefold()}
@@ -79,7 +76,7 @@ def _by_ranking(paths: tuple[Path, ...], file: Path) -> tuple[list["Melody"], "T
     from similarity.evaluation.ranking_file import read_ranking
     from similarity.evaluation.retrieval import truth_from_ranking
 
-    ranking = _read_table(read_ranking, file)
+    ranking = read_table_file(read_ranking, file)
     melodies = dict(read_melodies(paths))
     if missing := set(ranking).union(*ranking.values()) - melodies.keys():
         raise click.ClickException(f"{file}: {_not_found(missing)}")
@@ -89,13 +86,6 @@ def _by_ranking(paths: tuple[Path, ...], file: Path) -> tuple[list["Melody"], "T
         for query, groups in ranking.items()
     }
     return [melodies[name] for name in places], truth_from_ranking(numbered)
-
-
-def _read_table(read: Callable[[bytes], T], file: Path) -> T:
-    try:
-        return read(file.read_bytes())
-    except TableError as error:
-        raise click.ClickException(f"{file}: {error}") from error
 
 
 def _not_found(ids: Collection[str]) -> str:

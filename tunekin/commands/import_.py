@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from tunekin.commands._labels import read_labels_file
 from tunekin.commands._reading import list_sources, paths_argument, report_failure
+from tunekin.commands._tables import FILE, read_table_file
 
 UNKNOWN_SHOWN = 5
 
@@ -16,7 +16,7 @@ UNKNOWN_SHOWN = 5
     "labels_path",
     metavar="FILE",
     help="A table of melody, norm and reference.",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
 )
 @click.option(
     "--replace", is_flag=True, help="Apply different music and labels that contradict earlier choices."
@@ -28,9 +28,10 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) ->
 
     from corpus.domain.outcomes import FAILURES, Result, summary, tally
     from corpus.errors import Refused
+    from corpus.tabular.labels import read_labels
     from tunekin.database.site import open_site
 
-    labels = read_labels_file(labels_path) if labels_path else {}
+    labels = read_table_file(read_labels, labels_path) if labels_path else {}
     sources = list_sources(paths)
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     with open_site(), bar:
