@@ -13,7 +13,8 @@ from annotations.models import Comparison, Consensus, Rating, Round
 from annotations.scheme import VALUES
 from annotations.statistics import items
 from annotations.statistics.file import CELLS
-from annotations.statistics.ratings import LINE_BITS, Integers, Mask, Ratings
+from annotations.statistics.ratings import Integers, Mask, Ratings
+from annotations.statistics.scored import passage_key
 from corpus.errors import Refused
 from corpus.roles import CURATOR, RESEARCHER, roles_of
 from corpus.tabular.table import Table
@@ -39,7 +40,7 @@ class Passages:
     def of(cls, ratings: Ratings, which: Mask, *, worst_first: bool = True) -> "Passages":
         chosen = items.worst_first(ratings, which) if worst_first else np.flatnonzero(which)
         found = ratings.items
-        keys = (found.comparison << LINE_BITS | found.variant_line) << LINE_BITS | found.reference_line
+        keys = passage_key(found.comparison, found.reference_line, found.variant_line)
         _, first, passage = np.unique(keys[chosen], return_index=True, return_inverse=True)
         return cls(ratings, chosen, np.argsort(np.argsort(first))[passage] if worst_first else passage)
 

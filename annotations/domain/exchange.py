@@ -1,7 +1,6 @@
 """Exports of closed rounds: the ratings file and its companions. Rows are in the same order on every site."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -18,10 +17,7 @@ Names = Mapping[str, str] | None  # other names for the raters, by user name, su
 def ratings_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:
     """The rows can be read once."""
     ratings = load_ratings(rounds)
-    if rater_names:
-        # Sorted anew, or the order of the rows would give away whose pseudonym is whose.
-        ratings, _ = replace(ratings, raters=[rater_names[name] for name in ratings.raters]).ordered()
-    return file.ratings_table(ratings)
+    return file.ratings_table(ratings.renamed(rater_names) if rater_names else ratings)
 
 
 def descriptions_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:

@@ -130,6 +130,5 @@ def _select(selection: Selection) -> Ratings:
     )
     if not selection.text:
         return ratings
-    text = selection.text.casefold()
-    matches = [text in "\n".join(compared[1:4]).casefold() for compared in ratings.comparisons]
+    matches = [compared.mentions(selection.text) for compared in ratings.comparisons]
     return ratings.take(np.array(matches, bool)[ratings.comparison])

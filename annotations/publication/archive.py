@@ -74,9 +74,7 @@ def write_publication(rounds: Iterable[Round], *, real_names: bool = False, comm
         "consensus": consensus if comments else _without(consensus, "note"),
     }
     ratings = load_ratings(rounds)
-    if names:
-        ratings, _ = replace(ratings, raters=[names[name] for name in ratings.raters]).ordered()
-    results, charts = _results(ratings)
+    results, charts = _results(ratings.renamed(names) if names else ratings)
     tables = {f"{name}.csv": table for name, table in data.items()}
     tables |= {f"tables/{name}.csv": table for name, table in results.items()}
     tables["dictionary.csv"] = dictionary.dictionary_table(tables)

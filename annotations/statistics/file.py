@@ -10,23 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from annotations.scheme import DIMENSIONS, NOT_APPLICABLE, VALUES
-from annotations.statistics.ratings import NA, SCOPES, Compared, Integers, Ratings, scope_of
+from annotations.statistics.ratings import ITEM_NAMING, NA, SCOPES, Compared, Integers, Ratings, scope_of
 from corpus.tabular.errors import PROBLEMS_SHOWN, TableError
 from corpus.tabular.names import look_alikes
 from corpus.tabular.reading import Place, parse_yes_no, read_rows
 from corpus.tabular.table import Cell, Table
 
-REQUIRED = (
-    "round",
-    "norm",
-    "reference",
-    "variant",
-    "dimension",
-    "reference_line",
-    "variant_line",
-    "rater",
-    "value",
-)
+REQUIRED = (*ITEM_NAMING, "rater", "value")
 OPTIONAL = ("submitted", "reference_version", "variant_version")
 CELLS: dict[str, Cell] = {"0": 0, "1": 1, "2": 2, NOT_APPLICABLE: NOT_APPLICABLE}
 MAX_LINE = 10_000

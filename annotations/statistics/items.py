@@ -11,7 +11,7 @@ from annotations.statistics.categories import PAIRS, REASONS, TRIPLES
 from annotations.statistics.file import CELLS
 from annotations.statistics.groups import group_items
 from annotations.statistics.raters import differences
-from annotations.statistics.ratings import SCOPES, Compared, Floats, Integers, Mask, Ratings
+from annotations.statistics.ratings import ITEM_NAMING, SCOPES, Compared, Floats, Integers, Mask, Ratings
 from corpus.tabular.table import Table
 
 # Each column of an agreement table is the kind of the items behind it.
@@ -106,17 +106,7 @@ def item_table(ratings: Ratings, chosen: Integers) -> Table:
     """A row for each of the chosen items and a column for each rater. The rows can be read once."""
     raters = [ratings.raters[index] for index in np.unique(ratings.rater)]
     return Table(
-        [
-            "round",
-            "norm",
-            "reference",
-            "variant",
-            "dimension",
-            "reference_line",
-            "variant_line",
-            "dispute",
-            *raters,
-        ],
+        [*ITEM_NAMING, "dispute", *raters],
         (
             (
                 *item.compared[:4],

@@ -4,7 +4,7 @@ Lines count from 1, and 0 is no line. A *scope* is a dimension as rated for the 
 or per line (`contour_line`).
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -21,6 +21,8 @@ Mask = NDArray[np.bool_]
 SCOPES = tuple(f"{dimension}{suffix}" for dimension in DIMENSIONS for suffix in ("", "_line"))
 NA = VALUES.index(NOT_APPLICABLE)
 LINE_BITS = 14
+# The columns that say which item a row is about, in the ratings file and in the tables of items.
+ITEM_NAMING = ("round", "norm", "reference", "variant", "dimension", "reference_line", "variant_line")
 _COLUMNS = ("comparison", "scope", "variant_line", "reference_line", "rater", "value", "submitted")
 
 
@@ -48,6 +50,10 @@ class Compared(NamedTuple):
     reference_version: str = ""
     variant_version: str = ""
     pk: int = 0
+
+    def mentions(self, text: str) -> bool:
+        """Whether the text is part of the norm's name or of a melody's id, in any letter case."""
+        return text.casefold() in f"{self.norm}\n{self.reference}\n{self.variant}".casefold()
 
 
 class Items(NamedTuple):
@@ -102,6 +108,10 @@ class Ratings:
         )
         order = np.lexsort((renumbered.rater, renumbered.item_keys()))
         return renumbered.take(order), order
+
+    def renamed(self, raters: Mapping[str, str]) -> Self:
+        """Sorted anew, or the order of the rows would give away whose pseudonym is whose."""
+        return replace(self, raters=[raters[name] for name in self.raters]).ordered()[0]
 
     def take(self, which: Mask | Integers) -> Self:
         return replace(self, **{name: getattr(self, name)[which] for name in _COLUMNS})

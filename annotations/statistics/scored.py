@@ -13,20 +13,10 @@ import numpy as np
 from annotations.statistics.file import CELLS
 from annotations.statistics.groups import figures, ratio, sums
 from annotations.statistics.items import describe
-from annotations.statistics.ratings import LINE_BITS, SCOPES, Floats, Integers, Ratings
+from annotations.statistics.ratings import ITEM_NAMING, LINE_BITS, SCOPES, Floats, Integers, Ratings
 from corpus.tabular.table import Cell, Table
 
-ITEM_COLUMNS = (
-    "round",
-    "norm",
-    "reference",
-    "variant",
-    "dimension",
-    "reference_line",
-    "variant_line",
-    "ratings",
-    "mean",
-)
+ITEM_COLUMNS = (*ITEM_NAMING, "ratings", "mean")
 RATER_PREFIX = "rating_"
 
 

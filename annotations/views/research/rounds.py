@@ -49,10 +49,8 @@ def comparison_list(request: HttpRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
     if not (scored := scored_round(round_)):
         return wait_for_scores(request, round_)
-    text = request.GET.get("q", "").strip().casefold()
-    found = np.flatnonzero(
-        [text in "\n".join(compared[1:4]).casefold() for compared in scored.ratings.comparisons]
-    )
+    text = request.GET.get("q", "").strip()
+    found = np.flatnonzero([compared.mentions(text) for compared in scored.ratings.comparisons])
     items = np.flatnonzero(np.isin(scored.ratings.items.comparison, found)) if text else None
     offers = {
         "comparisons": partial(scored_comparison_table, scored, found),
