@@ -1,10 +1,11 @@
 """A curator's pages for setting a round up and reviewing its comparisons."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -15,6 +16,8 @@ from annotations.forms import RoundForm
 from annotations.models import Comparison, Round
 from annotations.scheme import PRESETS
 from corpus.domain.engraving import staves_of
+from corpus.domain.norms import NORM_SIZE
+from corpus.domain.search import search_norms
 from corpus.models import Norm
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
@@ -25,7 +28,7 @@ NORMS_OFFERED = 60
 @role_required(CURATOR)
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     round_ = get_object_or_404(Round, pk=pk, status=Round.Status.DRAFT) if pk else Round()
-    initial = {"scheme": next(iter(PRESETS)), "norms": []}
+    initial: dict[str, Any] = {"scheme": next(iter(PRESETS)), "norms": []}
     if pk:
         initial = {
             **vars(round_),
@@ -89,13 +92,13 @@ def review(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _offer(text: str, chosen: Iterable[object] = ()) -> dict[str, object]:
-    matching = Norm.objects.filter(name__icontains=text).exclude(pk__in=chosen)
+    matching = search_norms(Norm.objects.all(), text).exclude(pk__in=chosen)
     norms = list(_described(Norm.objects.filter(pk__in=matching[: NORMS_OFFERED + 1])))
     return {"norms": norms[:NORMS_OFFERED], "more": len(norms) > NORMS_OFFERED}
 
 
 def _described(norms: QuerySet[Norm]) -> QuerySet[Norm]:
-    return norms.annotate(size=Count("melodies", filter=Q(melodies__archived=False))).order_by("name")
+    return norms.annotate(size=NORM_SIZE).order_by("name")
 
 
 urlpatterns = [

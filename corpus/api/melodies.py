@@ -1,7 +1,6 @@
 """Melodies: finding them, reading their notes and files, and a curator's changes."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
 from django.db.models import QuerySet
@@ -23,7 +22,7 @@ from corpus.api.inputs import (
     words_field,
 )
 from corpus.domain import versions
-from corpus.domain.exporting import write_version
+from corpus.domain.exporting import FORMATS, ORIGINAL, version_file
 from corpus.domain.norms import move_melodies
 from corpus.domain.search import search_melodies
 from corpus.domain.storing import changing_collection
@@ -31,7 +30,6 @@ from corpus.downloads import file_response
 from corpus.models import MelodyRecord, MelodyVersion
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
-from corpus.notation.writing import WRITERS
 from corpus.roles import CURATOR, RESEARCHER
 from corpus.tabular.table import Table
 
@@ -97,7 +95,7 @@ class NotesQuery(VersionQuery, TableQuery):
 
 
 class FileQuery(VersionQuery):
-    format = serializers.ChoiceField(["original", *WRITERS], default="original")
+    format = serializers.ChoiceField(FORMATS, default=ORIGINAL)
 
 
 class MelodyChange(Input):
@@ -160,11 +158,7 @@ class Melodies(Endpoints):
     @action(detail=True)
     def file(self, pk: str, format: str, version: int | None = None) -> HttpResponseBase:
         """Download a melody."""
-        chosen = self._version(version)
-        if writer := WRITERS.get(format):
-            return file_response(write_version(chosen, writer), pk, writer.extension[1:], writer.media_type)
-        name = PurePosixPath(chosen.source.name)
-        return file_response(bytes(chosen.source.content), name.stem, name.suffix[1:])
+        return file_response(*version_file(self._version(version), format))
 
     @operation(MelodyDetailSerializer, body=Lines)
     @action(detail=True, methods=["post"])

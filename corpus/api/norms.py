@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import HttpResponseBase
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -57,7 +56,7 @@ class Merger(Input):
 
 class Norms(Endpoints):
     roles, writing_roles = (CURATOR, RESEARCHER), (CURATOR,)
-    queryset = Norm.objects.annotate(size=Count("melodies", filter=Q(melodies__archived=False)))
+    queryset = Norm.objects.annotate(size=norms.NORM_SIZE)
     serializer_class = NormSerializer
 
     @operation(NormSerializer(many=True), query=NormQuery)

@@ -2,16 +2,29 @@
 
 from collections.abc import Iterable
 from io import BytesIO
+from pathlib import PurePosixPath
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import QuerySet
 
+from corpus.domain.norms import NORM_SIZE
 from corpus.errors import Refused
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 from corpus.notation.errors import NotationError
-from corpus.notation.writing import Writer
+from corpus.notation.writing import WRITERS, Writer
 from corpus.tabular.table import Table
 from corpus.tabular.writing import to_csv
+
+ORIGINAL = "original"
+FORMATS = (ORIGINAL, *WRITERS)
+
+
+class VersionFile(NamedTuple):
+    content: bytes
+    name: str
+    extension: str
+    media_type: str = ""
 
 
 def write_version(version: MelodyVersion, writer: Writer) -> bytes:
@@ -19,6 +32,17 @@ def write_version(version: MelodyVersion, writer: Writer) -> bytes:
         return writer.write(version.melody)
     except NotationError as error:
         raise Refused(f"{version.record_id} cannot be written as {writer.label}: {error}") from error
+
+
+def version_file(version: MelodyVersion, format: str) -> VersionFile:
+    """In one of `FORMATS`."""
+    if format == ORIGINAL:
+        name = PurePosixPath(version.source.name)
+        return VersionFile(bytes(version.source.content), name.stem, name.suffix[1:])
+    writer = WRITERS[format]
+    return VersionFile(
+        write_version(version, writer), version.record_id, writer.extension[1:], writer.media_type
+    )
 
 
 def write_norm(norm: Norm, writer: Writer) -> bytes:
@@ -44,7 +68,7 @@ def melodies_table(records: QuerySet[MelodyRecord]) -> Table:
 
 
 def norms_table(norms: QuerySet[Norm]) -> Table:
-    sized = norms.annotate(size=Count("melodies", filter=Q(melodies__archived=False))).order_by(F("name"))
+    sized = norms.annotate(size=NORM_SIZE).order_by("name")
     return Table(("norm", "melodies", "reference"), sized.values_list("name", "size", "reference"), "Norms")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from unicodedata import normalize
 
 from django.contrib.auth.models import User
+from django.db.models import Count, Q
 
 from corpus.domain.preparing import storable
 from corpus.domain.storing import changing_collection
@@ -11,6 +12,7 @@ from corpus.errors import Refused
 from corpus.models import MelodyRecord, Norm
 
 MAX_NAME_LENGTH = 200
+NORM_SIZE = Count("melodies", filter=Q(melodies__archived=False))
 
 
 def tidy_name(name: str) -> str:

@@ -1,7 +1,5 @@
 """One melody: its page, its files, and what a curator can change there."""
 
-from pathlib import PurePosixPath
-
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,7 +7,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from corpus.domain.engraving import staves
-from corpus.domain.exporting import versions_table, write_version
+from corpus.domain.exporting import FORMATS, ORIGINAL, version_file, versions_table
 from corpus.domain.search import duplicates_of
 from corpus.domain.versions import choose_voice, confirm_lines, restore_version, rounds_keeping, set_archived
 from corpus.downloads import file_response, requested_download
@@ -23,9 +21,7 @@ DUPLICATES_SHOWN = 20
 
 
 def record_or_404(melody_id: str) -> MelodyRecord:
-    return get_object_or_404(
-        MelodyRecord.objects.select_related("current", "norm"), pk=melody_id.replace("\0", "/")
-    )
+    return get_object_or_404(MelodyRecord.objects.select_related("current", "norm"), pk=melody_id)
 
 
 def version_or_404(record: MelodyRecord, number: str | None) -> MelodyVersion:
@@ -65,17 +61,11 @@ def melody_page(request: SignedInRequest, melody_id: str) -> HttpResponse:
 @role_required(CURATOR, RESEARCHER)
 def melody_file(request: SignedInRequest, melody_id: str) -> HttpResponse:
     version = version_or_404(record_or_404(melody_id), request.GET.get("version"))
-    wanted = request.GET.get("format", "original")
-    if wanted == "original":
-        name = PurePosixPath(version.source.name)
-        return file_response(bytes(version.source.content), name.stem, name.suffix[1:])
-    if wanted not in WRITERS:
-        raise Http404(f"A melody downloads as {', '.join(WRITERS)}.")
-    writer = WRITERS[wanted]
+    wanted = request.GET.get("format", ORIGINAL)
+    if wanted not in FORMATS:
+        raise Http404(f"A melody downloads as {', '.join(FORMATS)}.")
     with shown_as_message(request):
-        return file_response(
-            write_version(version, writer), melody_id, writer.extension[1:], writer.media_type
-        )
+        return file_response(*version_file(version, wanted))
     return redirect("melody", melody_id)
 
 

@@ -8,7 +8,6 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from corpus.domain import norms
-from corpus.domain.preparing import storable
 from corpus.errors import Refused
 from corpus.models import Norm
 from corpus.refusals import shown_as_message
@@ -52,7 +51,7 @@ def change_norm(request: SignedInRequest, pk: int) -> HttpResponse:
     norm, name, by = get_object_or_404(Norm, pk=pk), request.POST.get("name", ""), request.user
     with shown_as_message(request):
         match request.POST.get("action"):
-            case None if reference := storable(request.POST.get("reference", "")):
+            case None if reference := request.POST.get("reference"):
                 norms.choose_reference(norm, reference, by=by)
                 messages.success(request, f"{reference} is now the reference melody.")
             case "rename":
@@ -76,7 +75,7 @@ def change_norm(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _selected(request: SignedInRequest) -> set[str]:
-    return set(map(storable, request.POST.getlist("melody")))
+    return set(request.POST.getlist("melody"))
 
 
 urlpatterns = [

@@ -8,8 +8,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from corpus.domain.labels_files import TABLES
-from corpus.domain.outcomes import FAILURES, WORDING, Result
-from corpus.domain.preparing import storable
+from corpus.domain.outcomes import FAILURES, WORDING, Outcome, Result
 from corpus.domain.uploads import count_results, hold_files, pasted_file, start_upload
 from corpus.downloads import requested_download
 from corpus.errors import Refused
@@ -18,8 +17,6 @@ from corpus.notation.reading import READERS
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
 from corpus.tabular.table import Table
-
-COLUMNS = ("result", "melody", "file", "detail")
 
 
 @role_required(CURATOR)
@@ -35,7 +32,7 @@ def upload_page(request: SignedInRequest) -> HttpResponse:
             upload = start_upload(files, "replace" in form, by=request.user)
             return redirect("upload-report", upload.pk)
     uploads = Upload.objects.exclude(run=None, finished_at=None).select_related("created_by", "run")
-    uploads = uploads.filter(description__icontains=storable(request.GET.get("q", "")))
+    uploads = uploads.filter(description__icontains=request.GET.get("q", ""))
     context = {
         "extensions": ",".join([*READERS, *TABLES, ".zip"]),
         "page": Paginator(uploads, 10).get_page(request.GET.get("page")),
@@ -65,12 +62,14 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
     outcomes = upload.outcomes.order_by(Case(When(result__in=FAILURES, then=0)), "position")
     if (result := request.GET.get("result")) in list(Result):
         outcomes = outcomes.filter(result=result)
-    if query := storable(request.GET.get("q", "")).strip():
+    if query := request.GET.get("q", "").strip():
         outcomes = outcomes.filter(
             Q(melody__icontains=query) | Q(file__icontains=query) | Q(detail__icontains=query)
         )
-    rows = outcomes.values_list(*COLUMNS)
-    if download := requested_download(request, {"report": Table(COLUMNS, rows, "Import")}, f"import {pk}"):
+    rows = outcomes.values_list(*Outcome._fields)
+    if download := requested_download(
+        request, {"report": Table(Outcome._fields, rows, "Import")}, f"import {pk}"
+    ):
         return download
     counts = count_results(upload)
     context = {
