@@ -2,18 +2,27 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
-from annotations.scheme import DIMENSIONS, PRESETS, Scheme
+from annotations.scheme import DIMENSIONS, OWN_SCHEME, PRESETS, Scheme
 from corpus.models import Norm
 from corpus.roles import RATER
 
-OWN_SCHEME = "Own scheme"
 _DIMENSIONS = [(dimension, dimension.capitalize()) for dimension in DIMENSIONS]
 
 
 def active_raters() -> QuerySet[User]:
     return User.objects.filter(is_active=True, groups__name=RATER).order_by("username")
+
+
+def table_field(label: str, most_bytes: int, too_large: str, *, required: bool = True) -> forms.FileField:
+    def check_size(file: UploadedFile) -> None:
+        if (file.size or 0) > most_bytes:
+            raise forms.ValidationError(too_large)
+
+    widget = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls"})
+    return forms.FileField(label=label, required=required, validators=[check_size], widget=widget)
 
 
 class RoundForm(forms.Form):
@@ -46,12 +55,11 @@ class RoundForm(forms.Form):
 
 
 class NewRaterForm(forms.Form):
-    rater = forms.ModelChoiceField(User.objects.none(), label="Add", empty_label="a rater…")
-    leaving = forms.ModelChoiceField(
-        User.objects.none(), label="in place of", required=False, empty_label="nobody"
-    )
-
     def __init__(self, data: Any, present: QuerySet[User]) -> None:
         super().__init__(data, label_suffix="")
-        for name, people in (("rater", active_raters().exclude(pk__in=present)), ("leaving", present)):
-            setattr(self.fields[name], "queryset", people.order_by("username"))  # noqa: B010
+        self.fields["rater"] = forms.ModelChoiceField(
+            active_raters().exclude(pk__in=present), label="Add", empty_label="a rater…"
+        )
+        self.fields["leaving"] = forms.ModelChoiceField(
+            present.order_by("username"), label="in place of", required=False, empty_label="nobody"
+        )

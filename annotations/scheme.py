@@ -19,6 +19,7 @@ class Scheme(NamedTuple):
 ALL_SIX = Scheme(DIMENSIONS, ("contour",))
 VOLK_2008 = Scheme(("rhythm", "contour"), ("contour", "motifs", "mode", "text"))
 PRESETS = {"All six per line": ALL_SIX, "Volk 2008": VOLK_2008}
+OWN_SCHEME = "Own scheme"
 
 
 def rate_modes(reference: str, variant: str) -> str:

@@ -10,7 +10,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from annotations.scheme import DIMENSIONS, PRESETS, Scheme
+from annotations.scheme import DIMENSIONS, OWN_SCHEME, PRESETS, Scheme
 from corpus.models import MelodyVersion, Norm
 
 
@@ -50,7 +50,7 @@ class Round(models.Model):
 
     @property
     def scheme_name(self) -> str:
-        return next((name for name, preset in PRESETS.items() if preset == self.scheme), "Own scheme")
+        return next((name for name, preset in PRESETS.items() if preset == self.scheme), OWN_SCHEME)
 
 
 class Comparison(models.Model):

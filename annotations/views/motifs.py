@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -14,6 +13,7 @@ from django.urls import path, reverse
 from annotations.domain.motif_exchange import import_motifs, motifs_table
 from annotations.domain.occurrences import count_by_norm, excerpts_of, occurrences_in
 from annotations.domain.results import closed_source
+from annotations.forms import table_field
 from annotations.views.results import frame
 from corpus.domain.search import search_norms
 from corpus.downloads import requested_download
@@ -29,18 +29,11 @@ PROBLEMS_SHOWN = 200
 MAX_UPLOAD_MB = 5
 
 
-def _check_size(file: UploadedFile) -> None:
-    if (file.size or 0) > MAX_UPLOAD_MB * 10**6:
-        raise forms.ValidationError(
-            f"The file is larger than {MAX_UPLOAD_MB} MB. Split it, or use “tunekin import-motifs”."
-        )
-
-
 class ImportForm(forms.Form):
-    file = forms.FileField(
-        label="Motifs file",
-        validators=[_check_size],
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls"}),
+    file = table_field(
+        "Motifs file",
+        MAX_UPLOAD_MB * 10**6,
+        f"The file is larger than {MAX_UPLOAD_MB} MB. Split it, or use “tunekin import-motifs”.",
     )
     replace = forms.BooleanField(required=False)
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_POST
 from annotations.domain import exchange
 from annotations.domain.exchange_import import latest_import, queue_import
 from annotations.domain.results import closed_source
+from annotations.forms import table_field
 from annotations.models import Round
 from annotations.views.results import frame, selection_from
 from corpus.downloads import requested_download
@@ -23,21 +23,13 @@ EXPORTS = {
     "comments": exchange.comments_table,
 }
 MAX_UPLOAD = 1024**3
-
-
-def _table_field(label: str, required: bool = False) -> forms.FileField:
-    def check_size(file: UploadedFile) -> None:
-        if (file.size or 0) > MAX_UPLOAD:
-            raise forms.ValidationError("The file is larger than 1 GB, which is the limit.")
-
-    widget = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls"})
-    return forms.FileField(label=label, required=required, validators=[check_size], widget=widget)
+_TOO_LARGE = "The file is larger than 1 GB, which is the limit."
 
 
 class ImportForm(forms.Form):
-    ratings = _table_field("Ratings", required=True)
-    descriptions = _table_field("Form letters and modes (optional)")
-    comments = _table_field("Comments (optional)")
+    ratings = table_field("Ratings", MAX_UPLOAD, _TOO_LARGE)
+    descriptions = table_field("Form letters and modes (optional)", MAX_UPLOAD, _TOO_LARGE, required=False)
+    comments = table_field("Comments (optional)", MAX_UPLOAD, _TOO_LARGE, required=False)
 
 
 @role_required(RESEARCHER, CURATOR)
