@@ -21,7 +21,6 @@ from corpus.api.jobs import JobSerializer
 from corpus.jobs import latest_job
 from corpus.models import Norm
 from corpus.roles import CURATOR, RESEARCHER, roles_of
-from corpus.tabular.table import Table
 
 
 def rounds_seen_by(person: User) -> QuerySet[Round]:
@@ -147,12 +146,7 @@ class Rounds(Endpoints):
     @action(detail=True, methods=["post"])
     def refresh(self, pk: int, confirm_lines: bool) -> Response:
         """Bring a draft's comparisons up to date with its norms."""
-        round_ = self.get_object()
-        with transaction.atomic():
-            assignments.lock(round_, Round.Status.DRAFT)
-            if confirm_lines:
-                drafts.confirm_proposed_lines(round_, by=self.person)
-            drafts.queue_comparisons(round_, by=self.person)
+        drafts.refresh_draft(self.get_object(), confirming_lines=confirm_lines, by=self.person)
         return self.one(pk, 202)
 
     @operation(RoundDetailSerializer)
@@ -184,6 +178,4 @@ class Rounds(Endpoints):
     @action(detail=True, roles=(CURATOR,))
     def progress(self, pk: int) -> HttpResponseBase:
         """How many comparisons each rater has, has submitted and has begun."""
-        counts = assignments.progress(assignments.in_round(self.get_object()), "rater__username")
-        rows = [(row["rater__username"], row["total"], row["submitted"], row["begun"]) for row in counts]
-        return self.table("progress", Table(("rater", "comparisons", "submitted", "begun"), rows, "Progress"))
+        return self.table("progress", assignments.progress_table(self.get_object()))

@@ -13,6 +13,7 @@ from annotations.domain.locks import lock_round
 from annotations.models import Assignment, Comparison, Round
 from corpus.errors import Refused
 from corpus.roles import CURATOR, RATER, require, roles_of
+from corpus.tabular.table import Table
 
 
 def lock(round_: Round, status: str) -> None:
@@ -91,6 +92,12 @@ def progress(assignments: QuerySet[Assignment], *fields: str) -> QuerySet[Assign
         )
         .order_by(*fields)
     )
+
+
+def progress_table(round_: Round) -> Table:
+    counts = progress(in_round(round_), "rater__username")
+    rows = [(row["rater__username"], row["total"], row["submitted"], row["begun"]) for row in counts]
+    return Table(("rater", "comparisons", "submitted", "begun"), rows, "Progress")
 
 
 def _admit(round_: Round, rater: User, by: User) -> None:

@@ -51,9 +51,18 @@ def queue_comparisons(round_: Round, *, by: User) -> Job:
     return enqueue(propose_comparisons, round_.pk, title="Pairing the lines", by=by)
 
 
+@transaction.atomic
+def refresh_draft(round_: Round, *, confirming_lines: bool = False, by: User) -> None:
+    require(by, CURATOR)
+    lock(round_, Round.Status.DRAFT)
+    if confirming_lines:
+        confirm_proposed_lines(round_, by=by)
+    queue_comparisons(round_, by=by)
+
+
 def propose_comparisons(round_id: int) -> None:
     """Set each variant against its norm's reference. A review is kept while the music is the same."""
-    from similarity.alignment.pairing import pair_lines, transposition
+    from similarity.alignment.pairing import pair_lines
 
     with transaction.atomic():
         round_ = Round.objects.select_for_update().filter(pk=round_id, status=Round.Status.DRAFT).first()
@@ -76,10 +85,7 @@ def propose_comparisons(round_id: int) -> None:
             reference, variant = (versions[pk] for pk in pair)
             pairing, semitones = reviewed.get((reference.digest, variant.digest)) or (
                 [line + 1 for line in pair_lines(reference.melody, variant.melody)],
-                max(
-                    -MAX_TRANSPOSITION,
-                    min(MAX_TRANSPOSITION, transposition(reference.melody, variant.melody)),
-                ),
+                propose_transposition(reference, variant),
             )
             comparisons.append(
                 Comparison(
@@ -92,6 +98,12 @@ def propose_comparisons(round_id: int) -> None:
                 )
             )
         Comparison.objects.bulk_create(comparisons, batch_size=2000)
+
+
+def propose_transposition(reference: MelodyVersion, variant: MelodyVersion) -> int:
+    from similarity.alignment.pairing import transposition
+
+    return max(-MAX_TRANSPOSITION, min(MAX_TRANSPOSITION, transposition(reference.melody, variant.melody)))
 
 
 def engrave_comparisons(round_id: int) -> None:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import mode
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.answers import MAX_TRANSPOSITION
+from annotations.domain.drafts import propose_transposition
 from annotations.models import Assignment, Comparison, Description, Rating, RatingsUpload, Round
 from annotations.scheme import DIMENSIONS, VALUES
 from annotations.statistics.file import read_ratings
@@ -29,9 +29,8 @@ JOB_TITLE = "Importing ratings"
 BATCH = 5000
 LONGEST_NAME = 150  # of a user, in Django
 
-Versions = dict[
-    tuple[str, str], MelodyVersion
-]  # by melody and content hash, where no hash is the current one
+# By melody and content hash. The empty hash stands for the current version.
+Versions = dict[tuple[str, str], MelodyVersion]
 
 
 class Imported(NamedTuple):
@@ -89,17 +88,18 @@ def import_ratings(data: bytes, descriptions: bytes = b"", comments: bytes = b""
     raters, known = _find_raters(names)
     rounds = _create_rounds(file.ratings, [*(c.round for c, _ in work), *(row.round for row in described)])
     assignments = _create_assignments(work, rounds, versions, raters)
-    _set_status(rounds.values(), Round.Status.OPEN, "opened_at")
+    made = Round.objects.filter(name__in=rounds).order_by("pk")
+    made.update(status=Round.Status.OPEN, opened_at=timezone.now())
     _create_ratings(file.ratings, assignments)
     _create_descriptions(described, rounds, versions, raters)
-    _set_status(rounds.values(), Round.Status.CLOSED, "closed_at")
+    made.update(status=Round.Status.CLOSED, closed_at=timezone.now())
 
     remarks = [f"Ratings imported into “{'”, “'.join(rounds)}”: {len(file.ratings):,}."]
     if known:
         remarks.append(
             f"These raters already had an account, and the ratings are theirs: {', '.join(known)}."
         )
-    return Imported(list(rounds.values()), [*remarks, *file.warnings])
+    return Imported(list(made), [*remarks, *file.warnings])
 
 
 @contextmanager
@@ -188,7 +188,6 @@ def _create_assignments(
     work: AllWork, rounds: dict[str, Round], versions: Versions, raters: dict[str, User]
 ) -> dict[tuple[Compared, str], Assignment]:
     """The file does not say what pairing was proposed, so the raters' commonest choice stands for it."""
-    from similarity.alignment.pairing import transposition
 
     by_comparison = defaultdict(list)
     for (compared, _), own in work.items():
@@ -202,14 +201,13 @@ def _create_assignments(
             or [min(line, reference.line_count)]
             for line in range(1, variant.line_count + 1)
         )
-        semitones = transposition(reference.melody, variant.melody)
         comparisons[compared] = Comparison(
             round=rounds[compared.round],
             norm_name=compared.norm,
             reference=reference,
             variant=variant,
             pairing=list(map(mode, chosen)),
-            transposition=max(-MAX_TRANSPOSITION, min(MAX_TRANSPOSITION, semitones)),
+            transposition=propose_transposition(reference, variant),
         )
     Comparison.objects.bulk_create(comparisons.values(), BATCH)
 
@@ -270,10 +268,3 @@ def _create_descriptions(
         ),
         BATCH,
     )
-
-
-def _set_status(rounds: Collection[Round], status: Round.Status, time_field: str) -> None:
-    for round_ in rounds:
-        round_.status = status
-        setattr(round_, time_field, timezone.now())
-        round_.save()

@@ -15,7 +15,6 @@ from corpus.downloads import requested_download
 from corpus.jobs import latest_job
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
-from corpus.tabular.table import Table
 
 
 @role_required(CURATOR)
@@ -31,12 +30,9 @@ def listing(request: SignedInRequest) -> HttpResponse:
 @role_required(CURATOR)
 def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = get_object_or_404(Round, pk=pk)
-    progress = list(assignments.progress(assignments.in_round(round_), "rater__username", "rater__is_active"))
-    fields = ["rater__username", "total", "submitted", "begun"]
-    table = Table(
-        ["rater", "comparisons", *fields[2:]], [[row[field] for field in fields] for row in progress]
-    )
-    if download := requested_download(request, {"progress": table}, prefix=round_.name):
+    if download := requested_download(
+        request, {"progress": lambda: assignments.progress_table(round_)}, prefix=round_.name
+    ):
         return download
     comparisons = round_.comparisons.select_related("reference", "variant").order_by("pk")
     comparisons = comparisons.defer("reference__music", "variant__music")
@@ -53,7 +49,8 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
             "proposed": drafts.with_proposed_lines(round_).order_by("pk")[:20],
         }
     else:
-        context |= {"progress": progress, "new_rater": NewRaterForm(None, round_.raters.all())}
+        progress = assignments.progress(assignments.in_round(round_), "rater__username", "rater__is_active")
+        context |= {"progress": list(progress), "new_rater": NewRaterForm(None, round_.raters.all())}
     return render(request, "annotations/rounds/round.html", context)
 
 
@@ -69,9 +66,7 @@ def act_on_draft(request: SignedInRequest, pk: int) -> HttpResponse:
             rounds.open_round(round_, by=request.user)
             messages.success(request, "The round is open. Its raters find it when they sign in.")
         else:
-            if action == "confirm":
-                drafts.confirm_proposed_lines(round_, by=request.user)
-            drafts.queue_comparisons(round_, by=request.user)
+            drafts.refresh_draft(round_, confirming_lines=action == "confirm", by=request.user)
     return redirect("round", pk)
 
 
