@@ -13,9 +13,10 @@ import numpy as np
 import parasail
 from Bio.Align import PairwiseAligner
 
+from benchmarks.harness import seconds
 from benchmarks.meertens import read_labelled
-from corpus.domain.preparing import usable_cores
 from corpus.notation.melody import Melody
+from corpus.processes import usable_cores
 from similarity.measures import MEASURES
 from similarity.measures.blocks import score_matrix
 
@@ -27,16 +28,6 @@ _ROUTINES = parasail.nw_striped_profile_16, parasail.nw_scan_profile_16
 def as_letters(melody: Melody) -> str:
     midi = np.array(melody.notes.midi)
     return "".join(_ALPHABET[step] for step in np.clip(midi - int(np.median(midi)) + 12, 0, 24))
-
-
-def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    """The best of three runs."""
-    times = []
-    for _ in range(3):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
 
 
 def parasail_seconds(queries: Sequence[str], targets: Sequence[str]) -> float:
@@ -72,9 +63,9 @@ def main() -> None:
     compare("short", [melody for melody in melodies if len(melody) <= 25])
     compare("mixed", melodies[::16])
     compare("long", [melody for melody in melodies if len(melody) > 150])
-    one = seconds(partial(_all_pairs, melodies[::12]), time.perf_counter)
+    one = seconds(partial(_all_pairs, melodies[::12]), clock=time.perf_counter)
     for threads in (count for count in (2, 4, 8) if count <= usable_cores()):
-        gain = one / seconds(partial(_all_pairs, melodies[::12], threads), time.perf_counter)
+        gain = one / seconds(partial(_all_pairs, melodies[::12], threads), clock=time.perf_counter)
         print(f"{threads} threads are {gain:.2f} times as fast as one")
 
 

@@ -1,21 +1,20 @@
 """Engraving the melodies of mtc-fs-inst: that every note is drawn, how long it takes, and how large it is."""
 
 import argparse
-import os
 import re
 import sys
 import time
 import zlib
-from pathlib import Path
 
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.sources import find_sources
+from tests.shared_data import shared_data
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=20, help="take one melody in so many; 1 takes all")
-    sources = list(find_sources([Path(os.environ["TUNEKIN_TEST_DATA"], "mtc-fs-inst/krn.zip")]))
+    sources = list(find_sources([shared_data("mtc-fs-inst/krn.zip")]))
     sources = sources[:: parser.parse_args().every]
     seconds, size, packed, failures = 0.0, 0, 0, 0
     for source in sources:

@@ -3,7 +3,6 @@
 import argparse
 import csv
 import gc
-import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,6 +19,7 @@ from corpus.tabular.labels import read_labels
 from similarity.features import FeatureMatrix, all_features, compute_features, features_of
 from similarity.features.discrimination import discriminate
 from similarity.features.registry import MCKAY
+from tests.shared_data import shared_data
 
 PITCH_AND_LINE_FEATURES = (
     *("JESdminsecond", "JESprime", "JESdstep", "JESafifth", "JESaminthird", "JESnumlines"),
@@ -112,14 +112,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--values", action="store_true", help="also compare values with music21 over mtc-ann")
     arguments = parser.parse_args()
-    folder = Path(os.environ["TUNEKIN_TEST_DATA"])
-    small = list(find_sources([folder / "mtc-ann/krn"]))
-    large = list(find_sources([folder / "mtc-fs-inst/krn.zip"]))
+    small = list(find_sources([shared_data("mtc-ann/krn")]))
+    large = list(find_sources([shared_data("mtc-fs-inst/krn.zip")]))
     theirs(small[0].data())
     time_both("mtc-ann", small)
     time_both("the longest of mtc-fs-inst", sorted(large, key=lambda source: len(source.data()))[-10:])
 
-    table = table4(folder / "volk2008")
+    table = table4(shared_data("volk2008"))
     print("\nTable 4, ours (the report's):")
     for feature, row in table.items():
         print(

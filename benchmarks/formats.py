@@ -6,7 +6,6 @@ music21 reads neither Plaine & Easie nor EsAC, so Verovio stands in there.
 """
 
 import argparse
-import os
 import re
 import warnings
 from collections.abc import Callable
@@ -15,26 +14,25 @@ from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import verovio
 from music21 import converter
 
+from benchmarks.harness import seconds
 from corpus.notation.reading import READERS, read_file
 from corpus.notation.text import decode_text
 from corpus.notation.writers import mei
 from tests.corpus.notation.readers import oracles
+from tests.shared_data import shared_data
 
 
-def seconds(read: Callable[[bytes], object], files: list[bytes]) -> float:
-    times = []
-    for _ in range(3):
-        start = process_time()
+def reading_seconds(read: Callable[[bytes], object], files: list[bytes]) -> float:
+    def read_all() -> None:
         for data in files:
             read(data)
-        times.append(process_time() - start)
-    return min(times)
+
+    return seconds(read_all)
 
 
 def by_tunekin(extension: str, data: bytes) -> object:
@@ -94,8 +92,11 @@ def compare_speed(folder: Path, tunes: list[str]) -> None:
         other = partial(by_verovio, toolkit, kind) if peer == "Verovio" else partial(by_music21, kind)
         samples = [data for data in samples if readable(other, data)]
         assert all(read_file(f"a{extension}", data)[0].melody for data in samples)
-        ours, theirs = seconds(partial(by_tunekin, extension), samples), seconds(other, samples)
-        lined = seconds(partial(read_file, f"a{extension}"), samples)
+        ours, theirs = (
+            reading_seconds(partial(by_tunekin, extension), samples),
+            reading_seconds(other, samples),
+        )
+        lined = reading_seconds(partial(read_file, f"a{extension}"), samples)
         each = 1000 / len(samples)
         print(
             f"{name:22}{len(samples):3} files  Tunekin {ours * each:6.2f} ms  "
@@ -120,7 +121,7 @@ def main() -> None:
     parser.add_argument("--agreement", action="store_true", help="compare a whole tunebook with abc2midi")
     agreement = parser.parse_args().agreement
     warnings.simplefilter("ignore")
-    folder = Path(os.environ["TUNEKIN_TEST_DATA"], "formats")
+    folder = shared_data("formats")
     tunes = re.split("(?m)^(?=X:)", (folder / "abc/CRE_clean.abc").read_text("utf-8"))[1:]
     if agreement:
         compare_abc(tunes)

@@ -1,15 +1,14 @@
 """Reading kern files, from bytes to sounding notes, beside music21 parsing the same files."""
 
 import argparse
-import os
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from music21 import converter
 
 from corpus.notation.reading import read_file
 from corpus.notation.sources import find_sources
+from tests.shared_data import shared_data
 
 
 def seconds(read: Callable[[bytes], object], files: Sequence[bytes]) -> float:
@@ -31,9 +30,8 @@ def theirs(data: bytes) -> object:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    folder = Path(os.environ["TUNEKIN_TEST_DATA"])
-    small = [source.data() for source in find_sources([folder / "mtc-ann/krn"])]
-    large = [source.data() for source in find_sources([folder / "mtc-fs-inst/krn.zip"])]
+    small = [source.data() for source in find_sources([shared_data("mtc-ann/krn")])]
+    large = [source.data() for source in find_sources([shared_data("mtc-fs-inst/krn.zip")])]
     theirs(small[0])
     for label, files in (
         ("mtc-ann", small),

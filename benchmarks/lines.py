@@ -5,7 +5,6 @@ The files lose their braces and comments, and are then read as any other. A melo
 
 import argparse
 import csv
-import os
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -14,11 +13,12 @@ from pathlib import Path
 from corpus.notation.melody import Melody
 from corpus.notation.reading import read_file
 from corpus.notation.sources import find_sources
+from tests.shared_data import shared_data
 
 
 def split_files(split: str) -> Iterator[tuple[str, bytes, str]]:
     """Each file's name, bytes and type (vocal or instrumental)."""
-    folder = Path(os.environ["TUNEKIN_TEST_DATA"], "mtc-fs-inst")
+    folder = shared_data("mtc-fs-inst")
     with (folder / "labels.csv").open(encoding="utf-8") as file:
         types = {row["melody"]: row["type"] for row in csv.DictReader(file) if row["split"] == split}
     for source in find_sources([folder / "krn.zip"]):

@@ -1,10 +1,9 @@
 """optiP for all pairs beside parasail's fastest routine on one core, and the speed of every measure."""
 
 import argparse
-import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,25 +13,17 @@ from tempfile import TemporaryDirectory
 import parasail
 import psutil
 
+from benchmarks.harness import seconds
 from corpus.notation.melody import Melody
 from corpus.notation.sources import find_sources
 from similarity.measures import MEASURES, Measure
 from similarity.measures.blocks import score_matrix
 from similarity.measures.warm_up import warm_up
+from tests.shared_data import shared_data
 
 ALPHABET = "".join(map(chr, range(33, 127)))
 PARASAIL_SCORES = parasail.matrix_create(ALPHABET, 2, -1, case_sensitive=True)
 ROUTINES = ("nw_striped_profile_16", "nw_scan_profile_16", "nw_diag_16", "nw_striped_profile_sat")
-
-
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The least processor time of several runs."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def ours(measure: Measure, melodies: Sequence[Melody]) -> None:
@@ -99,15 +90,14 @@ def main() -> None:
         "--all", metavar="MEASURE", help="instead, time and memory of `matrix` on all of mtc-fs-inst"
     )
     measure = parser.parse_args().all
-    folder = Path(os.environ["TUNEKIN_TEST_DATA"])
     warm_up()
     if measure:
-        whole_corpus(folder / "mtc-fs-inst/krn.zip", measure)
+        whole_corpus(shared_data("mtc-fs-inst/krn.zip"), measure)
         return
-    large = sorted(find_sources([folder / "mtc-fs-inst/krn.zip"]), key=lambda source: len(source.data()))
+    large = sorted(find_sources([shared_data("mtc-fs-inst/krn.zip")]), key=lambda source: len(source.data()))
     small, long = (
         [reading.melody for source in sources for reading in source.read() if reading.melody]
-        for sources in (find_sources([folder / "mtc-ann/krn"]), large[-150:])
+        for sources in (find_sources([shared_data("mtc-ann/krn")]), large[-150:])
     )
     beside_parasail("mtc-ann", small)
     beside_parasail(

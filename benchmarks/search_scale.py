@@ -5,11 +5,9 @@ moved by a step. Peak memory is this process's, which imports, builds the index 
 """
 
 import argparse
-import os
 import random
 import re
 import statistics
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -19,9 +17,9 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.harness import scratch_site
 from corpus.notation.sources import Source, find_sources
 from tests.shared_data import shared_data
-from tunekin.database.site import open_site
 
 _NOTE = re.compile(rb"(?m)^([{(]*\d+\.*)([c-g]+|[C-G]+)(?=[^\]_\n]*$)")
 
@@ -121,10 +119,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--melodies", type=int, default=4000)
     count = parser.parse_args().melodies
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(TUNEKIN_HOME=home, DATABASE_URL="")
-        with open_site():
-            measure(count)
+    with scratch_site():
+        measure(count)
 
 
 if __name__ == "__main__":

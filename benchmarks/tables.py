@@ -1,9 +1,7 @@
 """The four result tables without intervals, fetch included, beside fetching the ratings as model objects."""
 
 import argparse
-import os
 import random
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -13,9 +11,9 @@ from annotations.statistics.agreement import agreement_table
 from annotations.statistics.distributions import distribution_table, melody_table
 from annotations.statistics.file import REQUIRED
 from annotations.statistics.reliability import coefficient_table
+from benchmarks.harness import scratch_site, seconds
 from corpus.tabular.table import Cell, Table
 from corpus.tabular.writing import to_csv
-from tunekin.database.site import open_site
 
 VARIANTS, RATERS = 12, ("Simulated rater A", "Simulated rater B", "Simulated rater C")
 ITEMS = [*product(VOLK_2008.per_line, range(1, 5)), *product(VOLK_2008.whole, [None])]
@@ -31,14 +29,9 @@ def simulated_ratings(norms: int) -> Iterator[list[Cell]]:
             yield [*names, dimension, line, line, rater, value]
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The shortest time by the clock, since the database's share is not this process's CPU time."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def by_the_clock(work: Callable[[], object], repeats: int = 5) -> float:
+    """The database's share of the time is not this process's."""
+    return seconds(work, repeats, time.perf_counter)
 
 
 def measure(wanted: int) -> None:
@@ -55,7 +48,7 @@ def measure(wanted: int) -> None:
         for norm in range(norms):
             make_norm(f"Norm {norm}", ["ABCD"] * (VARIANTS + 1))
     data, curator = to_csv(Table(REQUIRED, simulated_ratings(norms))), make_person("Curator", CURATOR)
-    imported = seconds(lambda: import_ratings(data, by=curator), 1)
+    imported = by_the_clock(lambda: import_ratings(data, by=curator), 1)
     connection.cursor().execute("ANALYZE")
 
     def tables(intervals: bool = False) -> list[Table]:
@@ -63,21 +56,19 @@ def measure(wanted: int) -> None:
         made = [table(ratings) for table in (agreement_table, distribution_table, melody_table)]
         return [*made, coefficient_table(ratings, intervals=intervals)]
 
-    own, objects = seconds(tables), seconds(lambda: list(Rating.objects.all()))
+    own, objects = by_the_clock(tables), by_the_clock(lambda: list(Rating.objects.all()))
     print(f"{Rating.objects.count():,} ratings, imported in {imported:.1f} s")
     print(f"tables {own * 1000:.0f} ms, model objects {objects * 1000:.0f} ms: ratio {own / objects:.2f}")
-    print(f"of which the fetch {seconds(lambda: fetch_ratings(closed_source())) * 1000:.0f} ms")
-    print(f"with intervals {seconds(lambda: tables(True)) * 1000:.0f} ms")
+    print(f"of which the fetch {by_the_clock(lambda: fetch_ratings(closed_source())) * 1000:.0f} ms")
+    print(f"with intervals {by_the_clock(lambda: tables(True)) * 1000:.0f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ratings", type=int, default=50_000)
     wanted = parser.parse_args().ratings
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(TUNEKIN_HOME=home, DATABASE_URL="")
-        with open_site():
-            measure(wanted)
+    with scratch_site():
+        measure(wanted)
 
 
 if __name__ == "__main__":
