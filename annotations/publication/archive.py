@@ -15,9 +15,9 @@ from annotations.models import Assignment, Description, Publication, Round
 from annotations.publication import dictionary
 from annotations.publication.melodies import labels_table, melody_files, versions_table
 from annotations.publication.pseudonyms import choose_pseudonyms
+from annotations.statistics.blocks import PAGES
 from annotations.statistics.ratings import Ratings
 from annotations.statistics.tables import TABLES
-from annotations.views.results import PAGES
 from corpus.errors import Refused
 from corpus.jobs import enqueue, report_progress
 from corpus.models import Job

@@ -19,6 +19,10 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 SCOPES = tuple(f"{dimension}{suffix}" for dimension in DIMENSIONS for suffix in ("", "_line"))
+# As pages and charts name them.
+SCOPE_LABELS = dict(
+    zip(SCOPES, (f"{d} ({part})" for d in DIMENSIONS for part in ("whole", "lines")), strict=True)
+)
 NA = VALUES.index(NOT_APPLICABLE)
 LINE_BITS = 14
 # The columns that say which item a row is about, in the ratings file and in the tables of items.

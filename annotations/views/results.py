@@ -1,6 +1,5 @@
 """The results of closed rounds, for researchers and curators. The filters are in the address."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import urlencode
@@ -13,20 +12,12 @@ from django.urls import path, reverse
 
 from annotations.domain.results import Selection, Source, closed_source
 from annotations.statistics import items
-from annotations.statistics.ratings import SCOPES, Integers, Ratings
+from annotations.statistics.blocks import PAGES, ROWS_SHOWN, Block
+from annotations.statistics.ratings import SCOPE_LABELS, SCOPES, Integers
 from annotations.statistics.tables import TABLES
-from annotations.views import results_content as content
 from corpus.downloads import requested_download
 from corpus.roles import CURATOR, RESEARCHER, role_required
 
-PAGES: dict[str, tuple[str, Callable[[Ratings, content.Address], list[content.Block]]]] = {
-    "results": ("Agreement", content.agreement_page),
-    "results-distribution": ("Values", content.distribution_page),
-    "results-melodies": ("Melodies", content.melodies_page),
-    "results-coefficients": ("Coefficients", content.coefficients_page),
-    "results-rounds": ("Rounds", content.rounds_page),
-    "results-raters": ("Raters", content.raters_page),
-}
 TABS = {name: label for name, (label, _) in PAGES.items()} | {
     "results-items": "Items",
     "motifs": "Motifs",
@@ -98,7 +89,7 @@ def tables(request: HttpRequest, name: str) -> HttpResponse:
         }
     if download := requested_download(request, offers):
         return download
-    context = frame(request, closed, name) | {"name": name, "blocks": blocks, "limit": content.ROWS_SHOWN}
+    context = frame(request, closed, name) | {"name": name, "blocks": blocks, "limit": ROWS_SHOWN}
     return render(request, "annotations/results/tables.html", context)
 
 
@@ -139,9 +130,8 @@ def _table(name: str, selection: Selection) -> Any:
 @lru_cache(maxsize=4)
 def _choices(closed: Source) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     ratings = Selection(closed).ratings
-    return [(SCOPES[scope],) * 2 for scope in np.unique(ratings.items.scope)], [
-        (name, name) for name in ratings.raters
-    ]
+    scopes = [SCOPES[scope] for scope in np.unique(ratings.items.scope)]
+    return [(scope, SCOPE_LABELS[scope]) for scope in scopes], [(name, name) for name in ratings.raters]
 
 
 @lru_cache(maxsize=16)
@@ -156,7 +146,7 @@ def _chosen(selection: Selection, kind: str, rater: str) -> Integers:
 
 
 @lru_cache(maxsize=32)
-def _blocks(name: str, selection: Selection, names_rounds: bool) -> list[content.Block]:
+def _blocks(name: str, selection: Selection, names_rounds: bool) -> list[Block]:
     round_ids, page_address = {name: pk for pk, name, _ in selection.source.rounds}, cache(reverse)
     present = {
         "round": list(round_ids.values()) if names_rounds else [],

@@ -13,6 +13,9 @@ from corpus.roles import CURATOR, RATER, RESEARCHER
 from tests.annotations.statistics.constructed import HEADER
 from tests.factories import make_norm, make_person, make_round, rate_round
 
+# These two take no filters, and have tests of their own.
+OF_RATINGS = [name for name in TABS if name not in ("motifs", "publication")]
+
 
 @pytest.fixture
 def raters(db):
@@ -56,7 +59,7 @@ def test_the_rater_filter(client, closed):
     assert "only two raters" in page(client, "/results/", rater=["<Rater 1>", "<Rater 2>"]).text_content()
 
 
-@pytest.mark.parametrize("name", TABS)
+@pytest.mark.parametrize("name", OF_RATINGS)
 def test_each_page_escapes_names_and_its_downloads_work(client, closed, name):
     shown = page(client, reverse(name))
     assert not shown.xpath("//main//b | //rater")
@@ -98,6 +101,7 @@ def test_an_open_round_shows_on_no_page_until_it_closes(client, closed, raters):
     hidden = rate_round(make_round([make_norm("Hidden")], raters, name="Round 2"), close=False)
     for name in TABS:
         assert b"Hidden" not in client.get(reverse(name), {"kind": "all"}).content
+    for name in OF_RATINGS:
         assert client.get(reverse(name), {"round": hidden.pk}).status_code == 404
     assert {row["round"] for row in download(client, "results-exchange", "ratings")} == {"Round 1"}
     Round.objects.filter(pk=hidden.pk).update(status=Round.Status.CLOSED)
@@ -110,7 +114,7 @@ def test_raters_see_no_results_and_researchers_do_not_import(client, closed, rat
     assert {client.get(reverse(name), {"download": "ratings.csv"}).status_code for name in TABS} == {403}
 
 
-@pytest.mark.parametrize("name", TABS)
+@pytest.mark.parametrize("name", OF_RATINGS)
 def test_an_empty_site_says_what_to_do(client, db, name):
     client.force_login(make_person("Curator", CURATOR))
     assert "Close a round" in page(client, reverse(name)).text_content()
@@ -144,7 +148,7 @@ def test_an_upload_is_imported_by_a_job_or_refused_with_its_cause(client, run_jo
 
 
 def test_the_average_comes_first_in_a_long_list(client, closed, monkeypatch):
-    monkeypatch.setattr("annotations.views.results_content.ROWS_CHARTED", 1)
+    monkeypatch.setattr("annotations.statistics.blocks.ROWS_CHARTED", 1)
     assert page(client, "/results/").xpath("//div[@id='table-agreement']//td[2]//text()") == [
         "32",
         "16",

@@ -1,4 +1,4 @@
-"""What each results page shows: tables, charts, and where their cells lead."""
+"""What each results page shows, and a publication holds: tables, charts, and where their cells lead."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from annotations.statistics import agreement
 from annotations.statistics.categories import PAIRS, TRIPLES
 from annotations.statistics.distributions import distribution_table, melody_table
 from annotations.statistics.raters import rater_table
-from annotations.statistics.ratings import SCOPES, Ratings
+from annotations.statistics.ratings import SCOPE_LABELS, SCOPES, Ratings
 from annotations.statistics.reliability import POOLED, coefficient_table
 from corpus.charts.bars import stacked_shares
 from corpus.charts.heat import heat_map
@@ -105,12 +105,24 @@ def raters_page(ratings: Ratings, address: Address) -> list[Block]:
             found = {(row["rater"], row[by[0]]): row["difference"] for row in rows}
             values = [[found.get((rater, key)) for rater in raters] for key in keys[:ROWS_CHARTED]]
             reach = max([0.25, *map(abs, found.values())])
-            chart = heat_map(_cut(title, keys), keys[:ROWS_CHARTED], raters, values, 0, reach, signed=True)
+            names = [_label({by[0]: key}, by) for key in keys[:ROWS_CHARTED]]
+            chart = heat_map(_cut(title, keys), names, raters, values, 0, reach, signed=True)
         else:
             estimates = [Estimate(row["rater"], row["difference"]) for row in rows]
             chart = dots_and_intervals(title, estimates, "lower ← → higher", include=(-0.25, 0.25))
         blocks.append(_block(name, table, table.columns, chart, link))
     return blocks
+
+
+# By URL name: the tab's label, and what makes the page's blocks.
+PAGES: dict[str, tuple[str, Callable[[Ratings, Address], list[Block]]]] = {
+    "results": ("Agreement", agreement_page),
+    "results-distribution": ("Values", distribution_page),
+    "results-melodies": ("Melodies", melodies_page),
+    "results-coefficients": ("Coefficients", coefficients_page),
+    "results-rounds": ("Rounds", rounds_page),
+    "results-raters": ("Raters", raters_page),
+}
 
 
 def _agreement_block(name: str, table: Table, address: Address, has_average: bool = False) -> Block:
@@ -200,7 +212,9 @@ def _block(
         for column in columns
         if (to := link(row, column))
     }
-    shown = replace(table, columns=columns, rows=[[row[column] for column in columns] for row in rows])
+    shown = replace(
+        table, columns=columns, rows=[[_shown(row, column) for column in columns] for row in rows]
+    )
     return Block(name, table, shown, links, chart)
 
 
@@ -213,8 +227,12 @@ def _filters(row: Row) -> dict[str, str]:
     return {key: row[key] for key in ("round", "norm", "dimension") if key in row}
 
 
+def _shown(row: Row, column: str) -> Any:
+    return SCOPE_LABELS.get(row[column], row[column]) if column == "dimension" else row[column]
+
+
 def _label(row: Row, keys: Sequence[str]) -> str:
-    return " · ".join(row[key] for key in keys)
+    return " · ".join(_shown(row, key) for key in keys)
 
 
 def _cut(title: str, rows: Sequence[object], times: int = 1) -> str:
