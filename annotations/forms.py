@@ -5,15 +5,11 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
+from annotations.domain.assignments import active_raters
 from annotations.scheme import DIMENSIONS, OWN_SCHEME, PRESETS, Scheme
 from corpus.models import Norm
-from corpus.roles import RATER
 
 _DIMENSIONS = [(dimension, dimension.capitalize()) for dimension in DIMENSIONS]
-
-
-def active_raters() -> QuerySet[User]:
-    return User.objects.filter(is_active=True, groups__name=RATER).order_by("username")
 
 
 def table_field(label: str, most_bytes: int, too_large: str, *, required: bool = True) -> forms.FileField:

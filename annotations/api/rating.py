@@ -91,7 +91,7 @@ def state_of(sheet: Worksheet) -> dict[str, Any]:
     }
 
 
-class AssignmentViewSet(Endpoints):
+class Assignments(Endpoints):
     roles = (RATER,)
     queryset = Assignment.objects.none()
     serializer_class = AssignmentSerializer

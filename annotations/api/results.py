@@ -26,7 +26,7 @@ from corpus.api.jobs import not_ready
 from corpus.roles import CURATOR, RESEARCHER
 from corpus.tabular.table import Table
 
-CLOSED = Round.objects.filter(status=Round.Status.CLOSED)
+CLOSED = Round.objects.closed()
 
 
 class RoundsQuery(TableQuery):

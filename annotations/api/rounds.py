@@ -12,7 +12,6 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from annotations.domain import assignments, drafts, rounds
-from annotations.forms import active_raters
 from annotations.models import Round
 from annotations.scheme import DIMENSIONS, PRESETS, Scheme
 from corpus.api.endpoints import NOTHING, TABLE, Endpoints, operation
@@ -24,8 +23,7 @@ from corpus.roles import CURATOR, RESEARCHER, roles_of
 
 
 def rounds_seen_by(person: User) -> QuerySet[Round]:
-    everything = Round.objects.all()
-    return everything if CURATOR in roles_of(person) else everything.filter(status=Round.Status.CLOSED)
+    return Round.objects.all() if CURATOR in roles_of(person) else Round.objects.closed()
 
 
 class RoundSerializer(serializers.ModelSerializer[Round]):
@@ -79,7 +77,7 @@ class Draft(Input):
         return find_all(Norm.objects.all(), pks, "norm")
 
     def validate_raters(self, names: list[str]) -> list[User]:
-        return find_all(active_raters(), names, "active rater", "username")
+        return find_all(assignments.active_raters(), names, "active rater", "username")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         own = Scheme(*(tuple(dict.fromkeys(attrs.pop(scope))) for scope in Scheme._fields))
@@ -97,7 +95,7 @@ class NewRater(Input):
     leaving = serializers.CharField(required=False, help_text="Whose unsubmitted work the rater takes over.")
 
     def validate_rater(self, name: str) -> User:
-        return find(active_raters(), name, "active rater", "username")
+        return find(assignments.active_raters(), name, "active rater", "username")
 
 
 class Rounds(Endpoints):

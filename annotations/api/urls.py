@@ -2,12 +2,12 @@ from rest_framework.routers import SimpleRouter
 
 from annotations.api.comparisons import Comparisons
 from annotations.api.motifs import Motifs
-from annotations.api.rating import AssignmentViewSet
+from annotations.api.rating import Assignments
 from annotations.api.results import Ratings, ScoredItems, Tables
 from annotations.api.rounds import Rounds
 
 router = SimpleRouter(use_regex_path=False)
-router.register("assignments", AssignmentViewSet)
+router.register("assignments", Assignments)
 router.register("rounds", Rounds, "api-round")
 router.register("comparisons", Comparisons, "api-comparison")
 router.register("ratings", Ratings, "api-rating")

@@ -16,6 +16,10 @@ from corpus.roles import CURATOR, RATER, require, roles_of
 from corpus.tabular.table import Table
 
 
+def active_raters() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, groups__name=RATER).order_by("username")
+
+
 def lock(round_: Round, status: str) -> None:
     """Hold a round for this transaction, and refuse unless it has this status."""
     lock_round(round_.pk)

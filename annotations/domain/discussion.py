@@ -22,7 +22,7 @@ from corpus.tabular.table import Table
 
 def open_to_discussion(person: User) -> QuerySet[Round]:
     """Closed rounds: all of them for curators and researchers, and for a rater those they took part in."""
-    closed = Round.objects.filter(status=Round.Status.CLOSED)
+    closed = Round.objects.closed()
     if roles_of(person) & {CURATOR, RESEARCHER}:
         return closed
     return closed.filter(pk__in=person.assignments.values("comparison__round"))

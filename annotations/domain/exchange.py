@@ -43,7 +43,7 @@ def comments_table(rounds: Iterable[Round] | None = None, rater_names: Names = N
 
 
 def _closed(rounds: Iterable[Round] | None) -> QuerySet[Round]:
-    closed = Round.objects.filter(status=Round.Status.CLOSED)
+    closed = Round.objects.closed()
     return closed if rounds is None else closed.filter(pk__in=[round_.pk for round_ in rounds])
 
 

@@ -49,9 +49,7 @@ class Selection:
 
 
 def closed_source() -> Source:
-    rounds = (
-        Round.objects.filter(status=Round.Status.CLOSED).order_by("pk").values_list("pk", "name", "closed_at")
-    )
+    rounds = Round.objects.closed().order_by("pk").values_list("pk", "name", "closed_at")
     people = User.objects.order_by("pk").values_list("pk", "username")
     return Source(tuple(map(ClosedRound._make, rounds)), tuple(people))
 

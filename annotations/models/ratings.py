@@ -3,7 +3,6 @@
 from typing import Self
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -39,9 +38,6 @@ class RatingQuerySet(models.QuerySet["Rating"]):
     def disclosed(self) -> Self:
         """The ratings that others may see: those of closed rounds, submitted or not."""
         return self.filter(assignment__comparison__round__status=Round.Status.CLOSED, shelved=False)
-
-    def visible_to(self, rater: User) -> Self:
-        return self.filter(assignment__rater=rater, shelved=False)
 
 
 class Rating(RatedItem):

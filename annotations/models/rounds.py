@@ -4,6 +4,8 @@ Triggers (see the migrations) hold a round to draft → open → closed, freeze 
 when it opens, and accept answers only while it is open.
 """
 
+from typing import Self
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -12,6 +14,12 @@ from django.db.models.functions import Now
 
 from annotations.scheme import DIMENSIONS, OWN_SCHEME, PRESETS, Scheme
 from corpus.models import MelodyVersion, Norm
+
+
+class RoundQuerySet(models.QuerySet["Round"]):
+    def closed(self) -> Self:
+        """The rounds whose answers others may see."""
+        return self.filter(status=Round.Status.CLOSED)
 
 
 class Round(models.Model):
@@ -30,6 +38,8 @@ class Round(models.Model):
     created_at = models.DateTimeField(db_default=Now())
     opened_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
+
+    objects = RoundQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]

@@ -17,7 +17,7 @@ from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
 class PublicationForm(forms.Form):
     rounds = forms.ModelMultipleChoiceField(
-        Round.objects.filter(status=Round.Status.CLOSED),
+        Round.objects.closed(),
         widget=forms.CheckboxSelectMultiple,
         error_messages=dict.fromkeys(["required", "invalid_choice"], "Choose one or more closed rounds."),
     )

@@ -19,7 +19,7 @@ from corpus.roles import RESEARCHER, role_required
 
 
 def closed_round(pk: int) -> Round:
-    return get_object_or_404(Round, pk=pk, status=Round.Status.CLOSED)
+    return get_object_or_404(Round.objects.closed(), pk=pk)
 
 
 def wait_for_scores(request: HttpRequest, round_: Round) -> HttpResponse:
@@ -35,9 +35,7 @@ def comparison_links(scored: Scored, chosen: Integers) -> dict[tuple[int, str], 
 @role_required(RESEARCHER)
 @require_safe
 def round_list(request: HttpRequest) -> HttpResponse:
-    rounds = Round.objects.filter(
-        status=Round.Status.CLOSED, name__icontains=request.GET.get("q", "").strip()
-    )
+    rounds = Round.objects.closed().filter(name__icontains=request.GET.get("q", "").strip())
     listed = rounds.annotate(size=Count("comparisons")).order_by("-pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
     return render(request, "annotations/research/rounds.html", {"page": page})
