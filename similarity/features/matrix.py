@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from math import isnan
 
 import numpy as np
 from numpy import ndarray
 
 from corpus.notation.melody import Melody
-from corpus.tabular.table import Cell, Table
+from corpus.tabular.table import Cell, Table, batches
 from similarity.features.batch import Batch
 from similarity.features.registry import Feature, all_features
 
@@ -70,8 +69,7 @@ def compute_features(melodies: Iterable[tuple[str, Melody]]) -> FeatureMatrix:
     """All features of `(id, melody)` pairs. Only one batch of melodies is held in memory at a time."""
     ids: list[str] = []
     blocks = [compute_values([])]
-    remaining = iter(melodies)
-    while batch := list(islice(remaining, BATCH_SIZE)):
+    for batch in batches(melodies, BATCH_SIZE):
         ids += [name for name, _ in batch]
         blocks.append(compute_values([melody for _, melody in batch]))
     return FeatureMatrix(ids, np.concatenate(blocks))
