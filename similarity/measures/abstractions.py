@@ -6,7 +6,8 @@ only ever equal to another or not; a *curve* is a series of real values. Only so
 """
 
 from bisect import bisect_left
-from itertools import pairwise
+from collections.abc import Sequence
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ def midi_pitches(melody: Melody) -> list[int]:
 
 def intervals(melody: Melody) -> list[int]:
     """Symbols: the semitones from each note to the next."""
-    return [after - before for before, after in pairwise(melody.notes.midi)]
+    return _steps(melody.notes.midi)
 
 
 def interval_classes(melody: Melody) -> list[int]:
@@ -66,12 +67,14 @@ def accents(melody: Melody) -> list[int]:
     The note is on a strong beat (a metric weight of 0.5 or more), is longer than the note before, follows a
     leap of three semitones or more, or ends its line.
     """
-    lengths, lines = _tick_lengths(melody), melody.notes.line
-    strong = [strength >= STRONG_BEAT for strength in melody.beat_strengths]
-    longer = [False] + [after > before for before, after in pairwise(lengths)]
-    leapt = [False] + [abs(interval) >= SMALLEST_LEAP for interval in intervals(melody)]
-    last = [after != line for line, after in pairwise(lines)] + [True]
-    return list(map(sum, zip(strong, longer, leapt, last, strict=True)))
+    lengthened, leaps = [0, *_steps(_tick_lengths(melody))], [0, *intervals(melody)]
+    line_ends = [*_steps(melody.notes.line), 1]
+    return [
+        (strength >= STRONG_BEAT) + (longer > 0) + (abs(leap) >= SMALLEST_LEAP) + (end > 0)
+        for strength, longer, leap, end in zip(
+            melody.beat_strengths, lengthened, leaps, line_ends, strict=True
+        )
+    ]
 
 
 def contour_pitches(melody: Melody) -> list[int]:
@@ -81,16 +84,22 @@ def contour_pitches(melody: Melody) -> list[int]:
     the straight line in time between them.
     """
     contour, onset = midi_pitches(melody), melody.notes.onset
-    moves = [(note, interval > 0) for note, interval in enumerate(intervals(melody)) if interval]
-    start = moves[0][0] if moves else 0
-    for (note, rises), (following, then_rises) in pairwise([*moves, (0, None)]):
-        if rises != then_rises:
+
+    def straighten(start: int, end: int) -> None:
+        pitch, origin = contour[start], onset[start]
+        rise, time = contour[end] - pitch, onset[end] - origin
+        for between in range(start + 1, end):
+            contour[between] = pitch + (2 * rise * (onset[between] - origin) + time) // (2 * time)
+
+    start = end = direction = 0
+    for note, interval in enumerate(intervals(melody)):
+        if interval:
+            if interval * direction <= 0:
+                if end - start > 1:
+                    straighten(start, end)
+                start, direction = note, interval
             end = note + 1
-            rise, time = contour[end] - contour[start], onset[end] - onset[start]
-            for between in range(start + 1, end):
-                elapsed = onset[between] - onset[start]
-                contour[between] = contour[start] + (2 * rise * elapsed + time) // (2 * time)
-            start = following
+    straighten(start, end)
     return contour
 
 
@@ -122,9 +131,13 @@ def gaussified_onsets(melody: Melody) -> Curve:
     return np.bincount(points.ravel(), np.exp(-((points - centres) ** 2) / 2).ravel()).astype(np.float64)
 
 
+def _steps(values: Sequence[int]) -> list[int]:
+    return list(map(sub, values[1:], values))
+
+
 def _tick_lengths(melody: Melody) -> list[int]:
     notes = melody.notes
-    return [after - before for before, after in pairwise(notes.onset)] + [notes.duration[-1]]
+    return [*_steps(notes.onset), notes.duration[-1]]
 
 
 def _over_time(melody: Melody, pitches: list[int]) -> Curve:

@@ -5,10 +5,10 @@ distance and correlation take curves. All are symmetric, and give 1 for identica
 its kernel when it is first used, so that measures can be listed without loading Numba.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,15 @@ class PairScorer(Scorer):
             raise IndexError(f"The collection has {self.size} melodies.")
         return self.score(queries, targets)
 
+    def upper_block(self, queries: Indexes) -> Scores:
+        targets = np.arange(queries[0], self.size)
+        wanted = queries[:, None] <= targets
+        scores = np.full(wanted.shape, np.nan)
+        scores[wanted] = self.pairs(
+            *(side[wanted] for side in np.broadcast_arrays(queries[:, None], targets))
+        )
+        return scores
+
 
 def edit_similarity(sequences: Symbols, *, transpose: bool = False) -> Scorer:
     """1 − edit distance / the longer length. With `transpose`, in the transposition that fits best."""
@@ -70,14 +79,21 @@ def mongeau_sankoff(pitches: Symbols, lengths: Iterable[Sequence[float]]) -> Sco
     classes, starts = _pack(list(pitches), np.int64)
     classes %= OCTAVE
     costs = LENGTH_COST * _pack(list(lengths), np.float64)[0]
-    size = len(starts) - 1
+    size, notes = len(starts) - 1, np.diff(starts)
     times = np.zeros((size, OCTAVE))
-    np.add.at(times, (np.repeat(np.arange(size), np.diff(starts)), classes), costs)
+    np.add.at(times, (np.repeat(np.arange(size), notes), classes), costs)
     totals = times.sum(axis=1)
     shares = times / totals[:, None]
 
     def score(queries: Indexes, targets: Indexes) -> Scores:
-        distances = mongeau.distances(classes, costs, starts, shares, queries, targets)
+        # Of transpositions that overlap equally, the one with the least distance counts.
+        overlaps = mongeau.overlaps(shares, queries, targets)
+        shifts, pairs = np.nonzero(overlaps > overlaps.max(axis=0) - 1e-9)
+        order = np.lexsort((-notes[targets[pairs]], queries[pairs]))
+        shifts, pairs = shifts[order], pairs[order]
+        distances = np.full(len(queries), np.inf)
+        found = mongeau.distances(classes, costs, starts, queries[pairs], targets[pairs], shifts)
+        np.minimum.at(distances, pairs, found)
         return 1 - distances / (totals[queries] + totals[targets])
 
     return PairScorer(size, score)
@@ -130,11 +146,11 @@ class _Bags:
     """Each sequence's n-grams, counted. A sequence shorter than n is one n-gram."""
 
     def __init__(self, sequences: Symbols, n: int) -> None:
-        numbers: dict[tuple[int, ...], int] = {}
+        numbers: dict[tuple[int, ...], int] = defaultdict(count().__next__)
         grams, counts = [], []
         for row in sequences:
             bag = Counter(zip(*(row[skip:] for skip in range(n)), strict=False)) or Counter([tuple(row)])
-            grams.append([numbers.setdefault(gram, len(numbers)) for gram in bag])
+            grams.append([numbers[gram] for gram in bag])
             counts.append(list(bag.values()))
         self.size, self.vocabulary = len(grams), len(numbers)
         self.grams, self.starts = _pack(grams, np.int64)

@@ -1,4 +1,4 @@
-"""Edit distance, 64 cells at a time, after Myers (1999) and Hyyrö (2003).
+"""Edit distance, 64 cells at a time, after Myers (1999), in a band of diagonals after Ukkonen (1985).
 
 A column of the usual table is kept as two bit sets: the rows where the distance rises by one, and those
 where it falls. The rows are a target's symbols, in *words* of 64, and the columns are the query's. The
@@ -11,22 +11,13 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
+from similarity.measures.kernels.vectors import WORD_LANES as LANES
+from similarity.measures.kernels.vectors import allocate, load, spread, store
 from similarity.measures.scorer import Indexes
 
+Words = NDArray[np.uint64]
+
 WORD = 64
-BATCH = 256  # words advanced together, which fit in the fastest cache
-
-
-@njit(inline="always")
-def _advance(equal: Any, rises: Any, falls: Any, carry: Any) -> tuple[Any, Any, Any]:
-    """The next column of one word. A carry is 1 for a rise along the word's edge and 2 for a fall."""
-    one = uint64(1)
-    equal |= carry >> one
-    level = (((equal & rises) + rises) ^ rises) | equal | falls
-    up, down = falls | ~(level | rises), level & rises
-    carried = (up >> uint64(63)) | (down >> uint64(63) << one)
-    up, down = (up << one) | (carry & one), (down << one) | (carry >> one)
-    return down | ~(level | up), level & up, carried
 
 
 @njit(inline="always")
@@ -39,83 +30,111 @@ def _count(bits: Any) -> int:
 
 
 @njit(cache=True, nogil=True)
-def distances(
+def lower_distances(
     symbols: Indexes,
     starts: Indexes,
-    masks: NDArray[np.uint64],
+    counts: NDArray[np.int32],
+    masks: Words,
     word_starts: Indexes,
     room: int,
     queries: Indexes,
     targets: Indexes,
     shifts: Indexes,
-) -> Indexes:
-    """The edit distance of each query to its target, with the target's symbols raised by the shift.
+    bounds: NDArray[np.int32],
+    least: Indexes,
+) -> None:
+    """Lower `least[pair]` to the edit distance with the target's symbols raised by `shifts[pair] + k`.
+
+    Each `k` is tried whose `bounds[pair, k]` is lower. A bound is at most the number of symbols in the longer
+    sequence that must stay unmatched.
 
     `masks` has a row for each word of each sequence, and a column with the bits at which each symbol occurs.
     Its last column is empty, and stands for all symbols that are shifted out of range.
-    A batch has `room` for as many words, which is at least `BATCH` and enough for the longest sequence.
+    `counts` has each sequence's histogram, and none has more words than `room`.
     """
-    result, alphabet = np.empty(len(queries), np.int64), masks.shape[1]
-    equal = np.empty(alphabet * room, np.uint64)
-    rises, falls, carries = np.empty(room, np.uint64), np.empty(room, np.uint64), np.empty(room, np.uint64)
-    owner, row, edges = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room + 1, np.int64)
-    words, shift, filled_for = (
-        np.empty(room, np.int64),
-        np.empty(room, np.int64),
-        np.zeros(alphabet, np.int64),
-    )
-    stop = 0
-    while stop < len(queries):
-        start, query, slots, most = stop, queries[stop], 0, 0
-        while stop < len(queries) and queries[stop] == query:
-            needed = word_starts[targets[stop] + 1] - word_starts[targets[stop]]
-            if slots + needed > room:
-                break
-            words[stop - start], result[stop] = needed, starts[query + 1] - starts[query]
-            stop, slots, most = stop + 1, slots + needed, max(most, needed)
+    alphabet, owners, raised = masks.shape[1], np.empty(LANES, np.int64), np.empty(LANES, np.int64)
+    equals, present = allocate(alphabet * room * LANES, np.uint64), np.empty(alphabet, np.int64)
+    rising, falling = allocate(room * LANES, np.uint64), allocate(room * LANES, np.uint64)
+    pair = k = 0
+    while pair < len(queries):
+        query, lanes = queries[pair], 0
+        while lanes < LANES and pair < len(queries) and queries[uint64(pair)] == query:
+            while lanes < LANES and k < bounds.shape[1]:
+                owners[uint64(lanes)], raised[uint64(lanes)] = pair, shifts[uint64(pair)] + k
+                lanes += bounds[uint64(pair), uint64(k)] < least[uint64(pair)]
+                k += 1
+            if k == bounds.shape[1]:
+                pair, k = pair + 1, 0
 
-        # The first words of all lanes come first, then the second words. With the longest targets in
-        # front, a lane has the same place among each.
-        lanes = 0
-        for needed in range(most, 0, -1):
-            for pair in range(start, stop):
-                if words[pair - start] == needed:
-                    owner[lanes] = pair
-                    lanes += 1
-        edges[0] = slot = 0
-        for word in range(most):
-            for lane in range(lanes):
-                pair = owner[lane]
-                if words[pair - start] <= word:
-                    break
-                owner[slot], row[slot], shift[slot] = pair, word_starts[targets[pair]] + word, shifts[pair]
-                rises[slot], falls[slot] = ~uint64(0), uint64(0)
-                slot += 1
-            edges[word + 1] = slot
+        kinds = 0
+        for symbol in range(alphabet - 1):
+            present[kinds] = symbol
+            kinds += counts[query, symbol] > 0
 
-        for column in range(starts[query], starts[query + 1]):
-            symbol = symbols[column]
-            line = uint64(symbol * room)
-            if filled_for[symbol] != stop:
-                filled_for[symbol] = stop
-                for at in range(uint64(slots)):
-                    own = uint64(symbol - shift[at])
-                    equal[line + at] = masks[uint64(row[at]), min(own, uint64(alphabet - 1))]
-            for word in range(most):
-                first = uint64(edges[word])
-                for place in range(uint64(edges[word + 1] - edges[word])):
-                    at, carry = first + place, carries[place] if word else uint64(1)
-                    rises[at], falls[at], carries[place] = _advance(
-                        equal[line + at], rises[at], falls[at], carry
-                    )
+        length, words, above, below = starts[query + 1] - starts[query], 0, 0, 0
+        for lane in range(lanes):
+            owner, shift = owners[lane], raised[lane]
+            target = targets[owner]
+            words = max(words, word_starts[target + 1] - word_starts[target])
+            # A path that strays from the diagonals between the table's corners pays two gaps for each
+            # step out, which is at least one more than the bound allows for.
+            excess = starts[target + 1] - starts[target] - length
+            stray = min(
+                least[owner] - bounds[owner, shift - shifts[owner]], (least[owner] - abs(excess)) // 2
+            )
+            above, below = max(above, stray + max(-excess, 0)), max(below, stray + max(excess, 0))
+            for word in range(word_starts[target + 1] - word_starts[target]):
+                row, at = uint64(word_starts[target] + word), word * alphabet * LANES + lane
+                for kind in range(uint64(kinds)):
+                    symbol = present[kind]
+                    own = min(uint64(symbol - shift), uint64(alphabet - 1))
+                    equals[uint64(symbol * LANES + at)] = masks[row, own]
 
-        for word in range(most):
-            for slot in range(edges[word], edges[word + 1]):
-                target = targets[owner[slot]]
-                length = min(starts[target + 1] - starts[target] - word * WORD, WORD)
-                rows = ~uint64(0) >> uint64(WORD - length) if length else uint64(0)
-                result[owner[slot]] += _count(rises[slot] & rows) - _count(falls[slot] & rows)
-    return result
+        _last_column(symbols, starts[query], length, equals, alphabet, words, above, below, rising, falling)
+
+        for lane in range(lanes):
+            owner = owners[lane]
+            distance, left = length, starts[targets[owner] + 1] - starts[targets[owner]]
+            at = lane
+            while left > 0:
+                rows = ~uint64(0) >> uint64(max(WORD - left, 0))
+                distance += _count(rising[uint64(at)] & rows) - _count(falling[uint64(at)] & rows)
+                at, left = at + LANES, left - WORD
+            least[owner] = min(least[owner], distance)
+
+
+@njit(inline="always")
+def _last_column(
+    symbols: Indexes,
+    start: int,
+    length: int,
+    equals: Words,
+    alphabet: int,
+    words: int,
+    above: int,
+    below: int,
+    rising: Words,
+    falling: Words,
+) -> None:
+    """`equals` has, for each word and each symbol, the rows at which each lane has that symbol.
+
+    Words more than `above` or `below` the diagonal stay as they are, which can only overstate a distance.
+    """
+    none, ones, one, top = spread(uint64(0)), spread(~uint64(0)), spread(uint64(1)), spread(uint64(WORD - 1))
+    for word in range(words):
+        store(rising, word, ones)
+        store(falling, word, none)
+    for column in range(length):
+        symbol, up, down = symbols[uint64(start + column)], ones, none
+        for word in range(max(column - above, 0) // WORD, min((column + below) // WORD + 1, words)):
+            rises, falls = load(rising, word), load(falling, word)
+            equal, carried_up, carried_down = load(equals, word * alphabet + symbol), up >> top, down >> top
+            vertical, equal = equal | falls, equal | carried_down
+            horizontal = (((equal & rises) + rises) ^ rises) | equal
+            up, down = falls | ((horizontal | rises) ^ ones), horizontal & rises
+            moved_up, moved_down = (up << one) | carried_up, (down << one) | carried_down
+            store(rising, word, moved_down | ((vertical | moved_up) ^ ones))
+            store(falling, word, vertical & moved_up)
 
 
 @njit(cache=True, nogil=True)

@@ -9,6 +9,17 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
+from similarity.measures.kernels.vectors import REAL_LANES as LANES
+from similarity.measures.kernels.vectors import (
+    allocate,
+    any_less,
+    apart,
+    bar_unless_less,
+    load,
+    smaller,
+    spread,
+    store,
+)
 from similarity.measures.scorer import Indexes
 
 Reals = NDArray[np.float64]
@@ -19,66 +30,85 @@ DISSONANCE = np.array([0, 0.9, 0.9, 0.35, 0.35, 0.3, 0.9, 0.3, 0.35, 0.35, 0.9, 
 
 @njit(cache=True, nogil=True)
 def distances(
-    classes: Indexes, lengths: Reals, starts: Indexes, shares: Reals, queries: Indexes, targets: Indexes
+    classes: Indexes, lengths: Reals, starts: Indexes, queries: Indexes, targets: Indexes, shifts: Indexes
 ) -> Reals:
-    """The distance of each pair, in the transposition where their pitch classes overlap most.
-
-    `shares` has a row for each melody, with the share of its time on each pitch class. Of transpositions
-    that overlap equally, the one with the least distance counts.
-    """
+    """The distance of each query to its target, with the target raised by the shift, from 0 to 11."""
     result = np.empty(len(queries), np.float64)
-    overlaps = np.empty(12, np.float64)
-    for pair in range(len(queries)):
-        query, target = queries[pair], targets[pair]
-        rows, columns = slice(starts[query], starts[query + 1]), slice(starts[target], starts[target + 1])
-        most = 0.0
-        for shift in range(12):
-            overlaps[shift] = 0
-            for pitch in range(12):
-                overlaps[shift] += min(shares[query, (pitch + shift) % 12], shares[target, pitch])
-            most = max(most, overlaps[shift])
-        result[pair] = np.inf
-        for shift in range(12):
-            if overlaps[shift] > most - 1e-9:
-                distance = _distance(classes[rows], lengths[rows], classes[columns], lengths[columns], shift)
-                result[pair] = min(result[pair], distance)
+    stop = 0
+    while stop < len(queries):
+        start, query, columns = stop, queries[stop], 0
+        while stop < min(len(queries), start + LANES) and queries[stop] == query:
+            columns = max(columns, starts[targets[stop] + 1] - starts[targets[stop]])
+            stop += 1
+
+        # Spare lanes repeat the last target, and a short target starts again.
+        others, costs = allocate(columns * LANES, np.float64), allocate(12 * columns * LANES, np.float64)
+        shortest = np.inf
+        for lane in range(LANES):
+            pair = min(start + lane, stop - 1)
+            note = starts[targets[pair]]
+            for column in range(columns):
+                others[column * LANES + lane], shortest = lengths[note], min(shortest, lengths[note])
+                raised = classes[note] + shifts[pair] + 12
+                for pitch in range(12):
+                    costs[uint64((column * 12 + pitch) * LANES + lane)] = DISSONANCE[uint64(raised - pitch)]
+                note = note + 1 if note + 1 < starts[targets[pair] + 1] else starts[targets[pair]]
+
+        # The table's columns go round a ring, which holds as many as a fragmentation can reach back.
+        top, rows, ring = starts[query], starts[query + 1] - starts[query], 2
+        for row in range(rows):
+            while ring <= min(columns, lengths[top + row] / shortest + 1):
+                ring *= 2
+        table, last, right = allocate(ring * (rows + 1) * LANES, np.float64), ring - 1, 0
+        store(table, 0, spread(0.0))
+        for row in range(rows):
+            store(table, row + 1, load(table, row) + spread(lengths[top + row]))
+
+        for column in range(columns):
+            left, right = right, (column + 1 & last) * (rows + 1)
+            other = load(others, column)
+            best = load(table, left) + other
+            store(table, right, best)
+            for row in range(rows):
+                length, pitch = spread(lengths[uint64(top + row)]), classes[uint64(top + row)]
+                cost = load(costs, column * 12 + pitch)
+                here = smaller(
+                    load(table, left + row + 1) + other, load(table, left + row) + cost + apart(length, other)
+                )
+                # Once a group is as long as the single note, adding to it is no cheaper than adding a note.
+                # Such a lane is barred, so that not even its rounding depends on the other lanes.
+                first, total, summed = column, other, cost
+                while first and any_less(total, length):
+                    first -= 1
+                    summed = summed + load(costs, first * 12 + pitch) + bar_unless_less(total, length)
+                    total = total + load(others, first)
+                    here = smaller(
+                        here, load(table, (first & last) * (rows + 1) + row) + summed + apart(length, total)
+                    )
+                first, total, summed = row, length, cost
+                while first and any_less(total, other):
+                    first -= 1
+                    back = uint64(top + first)
+                    summed = summed + load(costs, column * 12 + classes[back]) + bar_unless_less(total, other)
+                    total = total + spread(lengths[back])
+                    here = smaller(here, load(table, left + first) + summed + apart(other, total))
+                best = smaller(here, best + length)
+                store(table, right + row + 1, best)
+            for pair in range(start, stop):
+                if starts[targets[pair]] + column + 1 == starts[targets[pair] + 1]:
+                    result[pair] = table[(right + rows) * LANES + pair - start]
     return result
 
 
-@njit(inline="always")
-def _distance(pitches: Indexes, lengths: Reals, others: Indexes, other_lengths: Reals, shift: int) -> float:
-    # The table's rows go round a ring, which holds as many as a consolidation can reach back.
-    width, ring, reach = len(others) + 1, 2, min(len(pitches), max(other_lengths) / min(lengths) + 1)
-    while ring <= reach:
-        ring *= 2
-    table, last = np.empty(ring * width, np.float64), ring - 1
-    table[0] = 0
-    for column in range(len(others)):
-        table[column + 1] = table[column] + other_lengths[column]
-    for row in range(len(pitches)):
-        above, below, length = (row & last) * width, (row + 1 & last) * width, lengths[row]
-        best = table[below] = table[above] + length
-        for column in range(len(others)):
-            other, other_length = others[uint64(column)] + shift + 12, other_lengths[uint64(column)]
-            cost = DISSONANCE[uint64(other - pitches[uint64(row)])]
-            here = min(
-                table[uint64(above + column + 1)] + length,
-                table[uint64(above + column)] + cost + abs(length - other_length),
-            )
-            # Once a group is as long as the single note, adding to it is no cheaper than adding a note.
-            first, total, summed = column, other_length, cost
-            while first and total < length:
-                first -= 1
-                total += other_lengths[uint64(first)]
-                summed += DISSONANCE[uint64(others[uint64(first)] + shift + 12 - pitches[uint64(row)])]
-                here = min(here, table[uint64(above + first)] + summed + abs(length - total))
-            first, total, summed = row, length, cost
-            while first and total < other_length:
-                first -= 1
-                total += lengths[uint64(first)]
-                summed += DISSONANCE[uint64(other - pitches[uint64(first)])]
-                here = min(
-                    here, table[uint64((first & last) * width + column)] + summed + abs(other_length - total)
-                )
-            best = table[uint64(below + column + 1)] = min(here, best + other_length)
-    return table[(len(pitches) & last) * width + len(others)]
+@njit(cache=True, nogil=True)
+def overlaps(shares: Reals, queries: Indexes, targets: Indexes) -> Reals:
+    """A row for each shift, with how far each pair overlaps in its shares of time on each pitch class."""
+    result = np.empty((12, len(queries)), np.float64)
+    for pair in range(len(queries)):
+        query, target = queries[pair], targets[pair]
+        for shift in range(12):
+            total = 0.0
+            for pitch in range(12):
+                total += min(shares[query, (pitch + shift) % 12], shares[target, pitch])
+            result[shift, pair] = total
+    return result

@@ -28,7 +28,7 @@ def variants(lengths, alphabet):
     ]
 
 
-def test_edit_similarity_is_rapidfuzzs_across_word_and_batch_boundaries():
+def test_edit_similarity_is_rapidfuzzs_across_word_and_vector_boundaries():
     rows = variants([0, 1, 2, 63, 64, 65, 127, 128, 129, 700, *range(20, 200)], 5)
     expected = [[normalized_similarity(a, b) for b in rows] for a in rows]
     np.testing.assert_allclose(matrix(comparisons.edit_similarity(rows)), expected)
@@ -43,7 +43,34 @@ def test_the_best_transposition_is_that_of_trying_them_all():
     )
 
 
-def test_a_sequence_longer_than_a_batch():
+@pytest.mark.parametrize("transpose", [False, True])
+def test_the_band_holds_paths_that_stray_far_from_the_diagonal(transpose):
+    tune = np.random.default_rng(0).integers(9, size=400).tolist()
+    for gap in (1, 63, 64, 65, 130, 190):
+        rows = [[20] * gap + tune, tune + [32] * gap, tune[gap:], tune[:-gap] + [20] * (2 * gap)]
+        for a, b in product(rows, repeat=2):
+            shifts = range(-32, 33) if transpose else [0]
+            expected = max(
+                normalized_similarity([s + 50 + k for s in a], [s + 50 for s in b]) for k in shifts
+            )
+            scorer = comparisons.edit_similarity([a, b], transpose=transpose)
+            assert scorer.pairs([0], [1]) == pytest.approx([expected])
+
+
+def test_a_pair_scores_the_same_to_the_last_bit_whatever_shares_its_vector():
+    rows = variants([1, 2, 70, 150, *range(3, 40)], 12)
+    random = np.random.default_rng(1)
+    lengths = [random.choice([1 / 12, 1 / 3, 0.5, 1, 9], len(row)).tolist() for row in rows]
+    for scorer in (
+        comparisons.mongeau_sankoff(rows, lengths),
+        comparisons.edit_similarity(rows, transpose=True),
+    ):
+        queries, targets = random.integers(len(rows), size=(2, 200))
+        alone = [scorer.pairs([query], [target])[0] for query, target in zip(queries, targets, strict=True)]
+        assert matrix(scorer)[queries, targets].tolist() == alone
+
+
+def test_a_very_long_sequence():
     long, short = variants([20_000, 300], 5)
     assert matrix(comparisons.edit_similarity([long, short]))[1] == pytest.approx(
         [normalized_similarity(long, short), 1]
