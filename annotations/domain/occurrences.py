@@ -1,13 +1,14 @@
 """Where motifs occur: those that were imported, and those that raters marked in rounds now closed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Value
 
 from annotations.models import ImportedMotif, Motif, Round
 from corpus.domain.engraving import Staff, staves_of
+from corpus.domain.stamps import SORTING, kept_until_change
 from corpus.models import MelodyVersion, Norm
 
 SIDES = ("reference", "variant")
@@ -78,10 +79,13 @@ def rated_occurrences(*, norm: Norm | None = None, rounds: Iterable[Round] | Non
 
 def count_by_norm() -> tuple[Counter[int | None], Counter[int | None]]:
     """For each norm's key: its imported occurrences, and the links that raters made to its variants."""
-    return (
-        _count(ImportedMotif.objects.all(), "version__record__norm"),
-        _count(Motif.objects.disclosed(), "assignment__comparison__variant__record__norm"),
-    )
+    closed = Round.objects.closed().values_list("pk", "closed_at")
+    return _count(ImportedMotif.objects.all(), "version__record__norm"), _linked_by_norm(tuple(closed))
+
+
+@kept_until_change(SORTING)
+def _linked_by_norm(closed_rounds: Hashable) -> Counter[int | None]:
+    return _count(Motif.objects.disclosed(), "assignment__comparison__variant__record__norm")
 
 
 def _count(motifs: QuerySet[Any], norm: str) -> Counter[int | None]:

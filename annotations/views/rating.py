@@ -52,7 +52,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
             | Q(comparison__variant__record__id__icontains=text)
             | Q(comparison__variant__record__title__icontains=text)
         )
-    page = Paginator(mine.values_list("pk", flat=True), 50).get_page(request.GET.get("page"))
+    page = Paginator(list(mine.values_list("pk", flat=True)), 50).get_page(request.GET.get("page"))
     rows = mine.filter(pk__in=list(page)).values(
         "pk",
         "submitted_at",

@@ -1,11 +1,12 @@
 """Time every page, API route, export and command, against a signed-in request that does nothing.
 
-The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and no ratings in
+The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and nothing kept in
 memory, in a process that has loaded its code; "again" is the median of its repeats. Peak memory is what the
 cold request allocates. The exit status is 1 if a repeated request is over its limit.
 """
 
 import argparse
+import logging
 import os
 import tempfile
 import time
@@ -33,6 +34,7 @@ def measure(options: argparse.Namespace) -> None:
     print("{:,} melodies, {:,} norms, {:,} simulated ratings in closed rounds".format(*counts))
     print("Requests by", "processor time, PostgreSQL's included" if options.processor_time else "the clock")
 
+    logging.getLogger("axes").setLevel(logging.ERROR)  # the timed sign-in has a wrong password
     settings.ROOT_URLCONF = "benchmarks.site.urls"
     things = building.things()
     clock = requests.processor_clock() if options.processor_time else time.perf_counter

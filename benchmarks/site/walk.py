@@ -70,7 +70,8 @@ class Walk:
     def _report(self, visit: Visit, timing: Timing, limit: int | None = None) -> None:
         answer, cold, repeated, nothing, peak = timing
         label = f"{visit.method} {visit.address.replace(self.things['secret'], '…')}".rstrip("?")
-        if answer.status >= 400:
+        # No melody of the site has a second voice to choose.
+        if answer.status >= 400 and (visit.name, answer.status) != ("api-melody-voice", 409):
             raise SystemExit(f"{label} answered {answer.status}: {answer.start[:300]!r}")
         if visit.method != "GET" and not answer.wrote:
             label += "  (changes nothing)"

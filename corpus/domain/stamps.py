@@ -21,6 +21,7 @@ def kept_until_change(aspect: str) -> Callable[[Callable[Arguments, Result]], Ca
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         @lru_cache(maxsize=8)
+        @wraps(function)
         def kept(stamp: str, *arguments: Any, **named: Any) -> Result:
             return function(*arguments, **named)
 

@@ -1,16 +1,6 @@
 """The order of the queue, surest first, which a job keeps up with the curators' sorting."""
 
-from django.db.models import (
-    Case,
-    Count,
-    Exists,
-    F,
-    Max,
-    OuterRef,
-    Q,
-    QuerySet,
-    When,
-)
+from django.db.models import Count, Max, QuerySet
 
 from corpus.domain.stamps import SORTING, stamp_of
 from corpus.jobs import enqueue, latest_job, report_progress
@@ -32,14 +22,21 @@ def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:
     """The melodies that wait for a decision or, with `left`, those that a curator has left unclassified.
 
     Such a melody waits again once it fits a norm that was not offered at the time. The melody
-    named as `first` leads the queue, waiting or not.
+    named as `first` waits in any case.
     """
-    was_left = Exists(Decision.objects.filter(record=OuterRef("pk"), verdict=Decision.Verdict.LEAVE))
-    waiting = ~was_left | Q(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN) | Q(pk=first)
-    records = unclassified().exclude(waiting) if left else unclassified().filter(waiting)
-    return records.order_by(
-        Case(When(pk=first, then=0)), F("queue_place__confidence").desc(nulls_last=True), "pk"
-    )
+    was_left = unclassified().filter(decisions__verdict=Decision.Verdict.LEAVE).exclude(pk=first)
+    ids = was_left.exclude(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN).values("pk")
+    return unclassified().filter(pk__in=ids) if left else unclassified().exclude(pk__in=ids)
+
+
+def head_of_queue(records: QuerySet[MelodyRecord], first: str, most: int) -> list[str]:
+    """The surest first, and last those that have no place yet. In parts, so that an index gives the order."""
+    ids = records.values_list("pk", flat=True)
+    placed = ids.filter(queue_place__isnull=False).order_by("-queue_place__confidence", "pk")
+    found = [*(ids.filter(pk=first) if first else []), *placed[:most]]
+    if len(found) < most:
+        found += ids.filter(queue_place=None).order_by("pk")[:most]
+    return list(dict.fromkeys(found))[:most]
 
 
 def _queue_state() -> str:

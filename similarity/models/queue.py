@@ -10,7 +10,7 @@ class QueuePlace(models.Model):
     """What orders the queue. The suggestions that a curator sees are always worked out afresh."""
 
     record = models.OneToOneField(MelodyRecord, models.CASCADE, primary_key=True, related_name="queue_place")
-    confidence = models.FloatField()  # in the likeliest norm that has not been rejected
+    confidence = models.FloatField(db_index=True)  # in the likeliest norm that has not been rejected
 
     def __str__(self) -> str:
         return f"Place of {self.pk}"

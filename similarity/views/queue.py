@@ -16,7 +16,7 @@ from corpus.views.melody import record_or_404
 from similarity.domain.index import index_status
 from similarity.domain.matches import pair_up
 from similarity.domain.queue import offers_for, reconsider
-from similarity.domain.queue_order import ordering_job, queued
+from similarity.domain.queue_order import head_of_queue, ordering_job, queued
 from similarity.models import Decision
 
 IN_A_SITTING = 2000
@@ -27,8 +27,9 @@ UNDONE_AFTER_A_RELOAD = 50
 @require_safe
 def queue(request: SignedInRequest) -> HttpResponse:
     index, left = index_status(), request.GET.get("show") == "left"
-    records = search_melodies(queued(left=left, first=request.GET.get("first", "")), request.GET.get("q", ""))
-    ids = list(records.values_list("pk", flat=True)[:IN_A_SITTING])
+    first = request.GET.get("first", "")
+    records = search_melodies(queued(left=left, first=first), request.GET.get("q", ""))
+    ids = head_of_queue(records, first, IN_A_SITTING)
     decisions = Decision.objects.filter(made_by=request.user).order_by("-pk")
     has_norms = Norm.objects.exists()
     state = {
