@@ -23,8 +23,8 @@ OWN = {"tunekin", "annotations", "similarity", "corpus"}
     ("arguments", "used"),
     [
         (["--help"], {"click"}),
-        (["notes", "tune.krn"], {"click", "charset_normalizer", "msgspec"}),
-        (["agreement", "ratings.csv"], {"click", "charset_normalizer", "numpy"}),
+        (["notes", "tune.krn"], {"click", "chardet", "msgspec"}),
+        (["agreement", "ratings.csv"], {"click", "chardet", "numpy"}),
     ],
 )
 def test_a_command_imports_only_the_libraries_it_uses(arguments, used, tmp_path):

@@ -6,12 +6,18 @@ import pytest
 from corpus.tabular import reading
 from corpus.tabular.errors import TableError
 from corpus.tabular.labels import Label, read_labels
-from corpus.tabular.table import Table
-from corpus.tabular.writing import to_xlsx
 from tests.shared_data import shared_data
 
 CLEAN = "melody,norm,reference\n1,Één boer,yes\nb,Één boer,\nc,,\n"
 LABELS = {"1": Label("Één boer", True), "b": Label("Één boer"), "c": Label("")}
+
+
+def workbook(*rows):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -26,11 +32,8 @@ LABELS = {"1": Label("Één boer", True), "b": Label("Één boer"), "c": Label("
         CLEAN.replace("yes", "1").replace("boer,\n", "boer,0\n").encode(),
         (CLEAN + CLEAN).encode(),
         "Reference,notes,Norm,Melody\nx,7,Één boer,1\nno,8,Één boer,b\n,,,c".encode(),
-        to_xlsx(
-            Table(
-                ["Title"],
-                [[], ["melody", "norm", "reference"], [1.0, "Één boer", 1], ["b", "Één boer"], ["c"]],
-            )
+        workbook(
+            ["Title"], [], ["melody", "norm", "reference"], [1.0, "Één boer", 1], ["b", "Één boer"], ["c"]
         ),
     ],
     ids=lambda data: str(len(data)),
