@@ -20,6 +20,8 @@ from corpus.notation.pitch import Key, Pitch
 from corpus.notation.rhythm import Meter, Value, beat_strength
 
 MAX_NOTES = 10_000
+MAX_EVENTS = 4 * MAX_NOTES  # leaves room for rests, grace notes and tied notes
+TOO_LONG = f"The melody has more than {MAX_NOTES:,} notes."
 MAX_TICKS = 10**9  # keeps every onset within a 64-bit integer
 SECTION_ENDS = ("double", "final", "repeat")
 
@@ -154,15 +156,15 @@ class Melody(Struct, frozen=True, dict=True):
 
     def checked(self) -> "Melody":
         """What a reader returns: refused if empty or past a limit, and with a sounding note in every line."""
-        if len(self.events) > 4 * MAX_NOTES:
-            raise NotationError(f"The melody has more than {MAX_NOTES:,} notes.")
+        if len(self.events) > MAX_EVENTS:
+            raise NotationError(TOO_LONG)
         if self.ticks > MAX_TICKS:
             raise NotationError("The melody mixes too many kinds of tuplet to be timed exactly.")
         struck = self.notes.event
         if not struck:
             raise NotationError("The file has no notes.")
         if len(struck) > MAX_NOTES:
-            raise NotationError(f"The melody has more than {MAX_NOTES:,} notes.")
+            raise NotationError(TOO_LONG)
         by_first_note = {bisect_left(struck, start): start for start in sorted(self.line_starts)}
         starts = (0, *[start for note, start in by_first_note.items() if 0 < note < len(struck)])
         return self if starts == self.line_starts else replace(self, line_starts=starts)

@@ -11,16 +11,18 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_NOTES, Melody
+from corpus.notation.melody import MAX_EVENTS, Melody
 from corpus.notation.readers.lookalike import refuse_mislabelled
 from corpus.notation.text import decode_text
 
 MAX_FILE_BYTES = 20_000_000
+TOO_LARGE = f"The file is larger than {MAX_FILE_BYTES // 10**6} MB."
 
 
 class Reader(NamedTuple):
     module: str
     binary: bool = False  # takes the file's bytes, not its text
+    one_line: int = 0  # up to this many notes, a melody is proposed as one line
 
 
 READERS = {
@@ -34,7 +36,7 @@ READERS = {
     ".mid": Reader("midi", binary=True),
     ".midi": Reader("midi", binary=True),
     ".kar": Reader("midi", binary=True),
-    ".pae": Reader("pae"),
+    ".pae": Reader("pae", one_line=32),  # an incipit is no more than a melody's opening
     ".esa": Reader("esac"),
     ".esac": Reader("esac"),
     ".sm": Reader("esac"),
@@ -63,7 +65,7 @@ def read_file(name: str, data: bytes, *, voice: int = 0, tune: int | None = None
     except NotationError as error:
         return [Reading(path.stem, None, str(error))]
     readings = []
-    room = 4 * MAX_NOTES + 2 * len(data)  # rests and repeats let a few bytes ask for many events
+    room = MAX_EVENTS + 2 * len(data)  # rests and repeats let a few bytes ask for many events
     for index, content in enumerate(tunes):
         if tune in (None, index):
             melody_id = f"{path.stem}-{index + 1}" if len(tunes) > 1 else path.stem
@@ -71,7 +73,8 @@ def read_file(name: str, data: bytes, *, voice: int = 0, tune: int | None = None
                 melody = module.read(content, voice).checked()
                 if (room := room - len(melody.events)) < 0:
                     return [Reading(path.stem, None, "The file's rests and repeats ask for too much music.")]
-                readings.append(Reading(melody_id, _lined(melody), "", index))
+                lined = melody if len(melody) <= reader.one_line else _lined(melody)
+                readings.append(Reading(melody_id, lined, "", index))
             except NotationError as error:
                 readings.append(Reading(melody_id, None, str(error), index))
     return readings
@@ -81,7 +84,7 @@ def _reader(extension: str, data: bytes) -> Reader:
     if extension not in READERS:
         raise NotationError(f"The name does not end in a known extension ({', '.join(sorted(READERS))}).")
     if len(data) > MAX_FILE_BYTES:
-        raise NotationError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.")
+        raise NotationError(TOO_LARGE)
     if not data or data.isspace():
         raise NotationError("The file is empty.")
     refuse_mislabelled(extension, data)

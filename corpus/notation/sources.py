@@ -12,7 +12,7 @@ from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from corpus.notation.errors import NotationError
-from corpus.notation.reading import MAX_FILE_BYTES, READERS, Reading, read_file
+from corpus.notation.reading import MAX_FILE_BYTES, READERS, TOO_LARGE, Reading, read_file
 
 MAX_ZIP_BYTES = 2_000_000_000
 MAX_ZIP_FILES = 500_000
@@ -39,7 +39,7 @@ class Source:
         except _DAMAGE as error:
             raise NotationError(f"The zip is damaged here: {error}.") from error
         if len(data) > MAX_FILE_BYTES:
-            raise NotationError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.")
+            raise NotationError(TOO_LARGE)
         return data
 
     def read(self) -> list[Reading]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from corpus.notation.lines.cues import Gaps, describe_gaps
 from corpus.notation.melody import Melody
+from corpus.notation.writers.layout import measures
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 PASSES = 4
@@ -23,8 +24,22 @@ Weights = Mapping[str, NDArray]
 def propose_lines(melody: Melody) -> Melody:
     """The melody with proposed lines in place of any that it had."""
     weights = _weights()
-    first_notes = breaks(log_odds(weights, describe_gaps(melody)), float(weights["threshold"]))
-    return melody.with_lines(first_notes.tolist(), proposed=True)
+    odds = log_odds(weights, describe_gaps(melody))
+    odds[_within_tuplets(melody)] = -np.inf
+    return melody.with_lines(breaks(odds, float(weights["threshold"])).tolist(), proposed=True)
+
+
+def _within_tuplets(melody: Melody) -> list[int]:
+    """The gaps inside a tuplet, except after a rest or before a word, where songs do begin a line."""
+    events = melody.events
+    if all(event.value.actual == event.value.normal for event in events):
+        return []
+    inner = {index for measure in measures(melody) for tuplet in measure.tuplets for index in tuplet[1:]}
+    return [
+        gap
+        for gap, index in enumerate(melody.notes.event)
+        if index in inner and events[index - 1].pitch and events[index].lyric[:1] in ("", "-")
+    ]
 
 
 def breaks(odds: NDArray, threshold: float) -> NDArray[np.intp]:

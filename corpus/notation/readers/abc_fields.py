@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import MODES, Key, Pitch
-from corpus.notation.readers.lengths import meter_of
+from corpus.notation.readers.lengths import added_meter, meter_of
 from corpus.notation.rhythm import Meter
 
 ALTERS = {"^": 1, "^^": 2, "_": -1, "__": -2, "=": 0}
@@ -30,7 +30,12 @@ METADATA = {
     "Z": "Transcription",
 }
 _MODES = {mode[:3]: mode for mode in MODES} | {"": "major", "m": "minor", "ion": "major", "aeo": "minor"}
-_CLEF = re.compile(r"\b(?:clef=)?(?:treble|alto|tenor|bass|baritone|perc)\d?([+-]8)?", re.IGNORECASE)
+_METER = r"\(?(\d{1,3}(?:\+\d{1,3}){0,15})\)?/(\d{1,3})(?!\d)"
+_CLEF = re.compile(
+    r"(?:\b(?:clef=)?(?:treble|alto|tenor|bass|baritone|perc)\d?|\bclef=[GCF]\d?| (?=[+-]8))"
+    r"(?:([+-]8)(?:va)?)?",
+    re.IGNORECASE,
+)
 _SETTING = re.compile(r'\b([a-z]{1,12})=("[^"]*"|\S+)')
 _KEY = re.compile(r"([A-Ga-g])([#b♯♭]?)\s*(?!exp)([A-Za-z]*)")
 _ACCENTS = dict(zip("`'^\"~cuvH", "\u0300\u0301\u0302\u0308\u0303\u0327\u0306\u030c\u030b", strict=True))
@@ -42,13 +47,15 @@ _SYLLABLE = re.compile(r"((?:\\.|[^\s\-_*|\\])+)(-?)|([-_*|])")
 
 
 def parse_meter(text: str) -> Meter | None:
-    text = "".join(text.split())
+    """Of alternatives, as in 2/4 3/4, the first."""
+    text = re.sub(r" ?([/+|]) ?", r"\1", " ".join(text.split()))
     if text.lower() in ("c", "c|"):
         return Meter(2, 2) if "|" in text else Meter(4, 4)
     if not text or text.lower().startswith(("none", "free", "frei")):
         return None
-    if match := re.match(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?/(\d{1,3})(?!\d)", text):
-        return meter_of(sum(map(int, match[1].split("+"))), int(match[2]))
+    if match := re.match(rf"{_METER}(?:\+{_METER}){{0,7}}", text):
+        terms = re.findall(_METER, match[0])
+        return added_meter([meter_of(sum(map(int, count.split("+"))), int(unit)) for count, unit in terms])
     raise NotationError(f"M:{text[:20]} is not a meter.")
 
 
@@ -96,10 +103,10 @@ def settings(text: str) -> dict[str, str]:
 
 def octave_shift(text: str) -> int | None:
     """How far a K: or V: field moves the notes, or None if it does not say."""
-    clef, octave = _CLEF.search(text), re.search(r"\boctave=([+-]?\d)", text)
-    if not clef and not octave:
+    clefs, octave = _CLEF.findall(text), re.search(r"\boctave=([+-]?\d)", text)
+    if not clefs and not octave:
         return None
-    return (int(clef[1]) // 8 if clef and clef[1] else 0) + (int(octave[1]) if octave else 0)
+    return sum(int(eighth or 0) // 8 for eighth in clefs[-1:]) + (int(octave[1]) if octave else 0)
 
 
 def unescape(text: str) -> str:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import islice
 
 from corpus.notation.errors import NotationError
+from corpus.notation.melody import MAX_EVENTS
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers import abc_fields
-from corpus.notation.readers.limits import MAX_SYMBOLS
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
@@ -255,7 +255,7 @@ class Voice:
 
     def sing(self, text: str) -> None:
         """Set a w: line to the line above or, if it is far too long for that, to all notes without words."""
-        syllables = islice(abc_fields.syllables(text, False), MAX_SYMBOLS)
+        syllables = islice(abc_fields.syllables(text, False), MAX_EVENTS)
         spare = sum(syllable != "|" for syllable in syllables) - len(self._unsung) + self._row
         self._singing = self._unsung[0 if spare > self._row / 2 else self._row :]
         self._unsung, self._row, self._sung = [], 0, 0

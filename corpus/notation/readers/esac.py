@@ -11,10 +11,10 @@ from fractions import Fraction
 from itertools import chain, pairwise
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import Melody
+from corpus.notation.melody import MAX_EVENTS, TOO_LONG, Melody
 from corpus.notation.pitch import Interval, Key, Pitch
 from corpus.notation.readers.lengths import dotted, meter_of
-from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG, few_tunes, short_text
+from corpus.notation.readers.limits import few_tunes, short_text
 from corpus.notation.readers.staff import Staff, Symbol, duration
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.rhythm import Meter
@@ -86,7 +86,7 @@ def _bars(code: str, tonic: Pitch, unit: Fraction, meters: list[Meter]) -> list[
     for row in code.split("\n"):
         for index, text in enumerate(row.split()):
             symbols = _symbols(text, tonic, unit, bars[-1][-1] if bars else None)
-            if (count := count + len(symbols)) > MAX_SYMBOLS:
+            if (count := count + len(symbols)) > MAX_EVENTS:
                 raise NotationError(TOO_LONG)
             symbols[0].starts_line = not index
             length = duration(symbols)
@@ -110,7 +110,7 @@ def _symbols(text: str, tonic: Pitch, unit: Fraction, last: Symbol | None) -> li
             continue
         if other or (not degree and not last):
             raise NotationError(f"“{token[0]}” in “{text[:40]}” is not EsAC.")
-        if len(symbols) == MAX_SYMBOLS:
+        if len(symbols) == MAX_EVENTS:
             raise NotationError(TOO_LONG)
         pitches: tuple[Pitch, ...] = ()
         if not degree and last:

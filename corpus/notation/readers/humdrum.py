@@ -23,6 +23,8 @@ def read_spines(lines: Sequence[str]) -> list[Spine]:
     """The spines from left to right, given the file's lines without comments and empty lines."""
     if not lines or not lines[0].startswith("**"):
         raise NotationError("This is not a kern file: it does not begin with **kern.")
+    if lines[-1].startswith("=="):  # a final barline shows as well as *- that nothing is missing
+        lines = [*lines, _terminator(lines[-1])]
     spines = [Spine(kind.lower()) for kind in lines[0].split()]
     columns = list(spines)
     start = 0
@@ -44,10 +46,21 @@ def read_spines(lines: Sequence[str]) -> list[Spine]:
         columns = _followed(columns, [token.strip() for token in block[-1]])
         start = stop
     if columns:
-        raise NotationError("The file is cut short: it does not end with *-.")
+        raise NotationError("The file is cut short: it does not end with *- or ==.")
     if start < len(lines):
         raise NotationError(f"“{lines[start][:40]}” follows the *- that ends the music.")
     return spines
+
+
+def terminated(text: str) -> str:
+    """An excerpt, with the closing *- that a file needs to show that it is whole."""
+    rows = [row for row in map(str.strip, text.splitlines()) if row and row[0] != "!"]
+    return f"{text.rstrip()}\n{_terminator(rows[-1])}\n" if rows and not rows[-1].startswith("*-") else text
+
+
+def _terminator(row: str) -> str:
+    """The row that ends all the spines of this one."""
+    return "\t".join(["*-"] * len(row.split("\t")))
 
 
 def _fitted(row: list[str], columns: list[Spine]) -> list[str]:

@@ -16,6 +16,8 @@ _MAX_ROWS = 20 * MAX_NOTES  # other parts have rows of their own
 _RECORD = re.compile(r"!!!([^!:]{1,60}):(.*)|!! (NLB [^:]+):(.*)")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
 _ENDING = re.compile(r"\*>(?:[A-Za-z]+|bar[0-9]+ending)([1-9])")
+_PITCH = re.compile(r"(?![*=]|.*r).*[a-gA-G]")
+_WORD = re.compile(r"(?![*=]).*[^\W_]")
 _NULL = frozenset({".", "", "*", "|", "_"})
 RECORD_NAMES = {
     "AGN": "Genre",
@@ -64,7 +66,7 @@ def tunes(text: str) -> list[str]:
 
 
 def read(text: str, voice: int = 0) -> Melody:
-    """Read one tune. Voice 0 is the top of the highest part, which is the rightmost spine."""
+    """Read one tune. Voice 0 is the top of the rightmost spine that has words, or else that has notes."""
     if max(text.count("\n"), text.count("\r")) > _MAX_ROWS:
         raise NotationError(f"The tune has more than {_MAX_ROWS:,} rows; the limit is {MAX_NOTES:,} notes.")
     lines = list(filter(None, map(str.strip, text.replace("\r", "\n").split("\n"))))
@@ -97,7 +99,13 @@ def _voices(spines: list[Spine]) -> list[_Voice]:
             lyrics = []
     if not voices:
         raise NotationError("The file has no **kern spine.")
+    if parts > 1:
+        voices.sort(key=lambda voice: (not _holds(_PITCH, voice.tokens), not _holds(_WORD, voice.lyrics)))
     return voices
+
+
+def _holds(pattern: re.Pattern[str], tokens: list[str]) -> bool:
+    return any(map(pattern.match, tokens))
 
 
 def _records(comments: list[str]) -> tuple[str, tuple[tuple[str, str], ...]]:

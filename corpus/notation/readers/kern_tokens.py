@@ -35,6 +35,7 @@ def note(token: str, bottom: bool) -> Token:
     event = (min if bottom else max)(
         events, key=lambda e: e.pitch.midi if e.pitch else 999 * (2 * bottom - 1)
     )
+    event = replace(event, value=events[0].value)  # the first note's length says when the next row comes
     marks = [mark for signs, mark in _SIGNS.items() if any(sign in token for sign in signs)]
     marks += ["hidden"] if event.pitch is None and "yy" in token else []
     event = replace(event, slur_starts=token.count("("), slur_stops=token.count(")"), marks=tuple(marks))

@@ -1,7 +1,9 @@
 """Exact lengths, in quarter notes, as written note values."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from math import lcm
 
 from corpus.notation.errors import NotationError
 from corpus.notation.rhythm import Meter, Value
@@ -52,6 +54,12 @@ def meter_of(count: int, unit: int) -> Meter:
     if not (0 < count <= 128 and 0 < unit <= 128):
         raise NotationError(f"{count}/{unit} is not a meter.")
     return Meter(count, unit)
+
+
+def added_meter(terms: Sequence[Meter]) -> Meter:
+    """One meter for a bar such as 2/4 + 3/8."""
+    unit = lcm(*(term.unit for term in terms))
+    return meter_of(sum(term.count * unit // term.unit for term in terms), unit)
 
 
 def usual_normal(actual: int) -> int:

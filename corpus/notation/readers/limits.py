@@ -7,13 +7,11 @@ from typing import TypeVar
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_NOTES
 
-MAX_SYMBOLS = 4 * MAX_NOTES  # on one staff; leaves room for rests, grace notes and tied notes
 MAX_LAYERS = 16
 MAX_SILENCE = 500  # bars that a file asks for by number, without writing them out
 MAX_STAVES = 64
 MAX_TUNES = 100_000
 MAX_TEXT = 50 * MAX_NOTES  # characters, in one tune of a text format
-TOO_LONG = f"The melody has more than {MAX_NOTES:,} notes."
 TOO_SILENT = f"The melody rests for more than {MAX_SILENCE} bars."
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from corpus.notation.melody import Melody
 from corpus.notation.readers.limits import few_tunes
 from corpus.notation.readers.mei_music import Music
 from corpus.notation.readers.voices import build_melody
-from corpus.notation.readers.xml_tree import Element, number, parse, text_of
+from corpus.notation.readers.xml_tree import Element, first_tempo, parse, text_of
 
 ROOTS = ("mei", "meiCorpus", "music")
 _PEOPLE = ("persName", "composer", "lyricist", "author", "arranger", "editor")
@@ -43,13 +43,12 @@ def read(score: Element, voice: int = 0) -> Melody:
     division = score.getparent()
     if division.getnext() is not None or division.getprevious() is not None:
         title = division.get("label") or title
-    tempos = score.xpath(".//@midi.bpm")
     return build_melody(
         music.staves,
         voice,
         title=title,
         metadata=metadata + [("Remark", remark) for remark in music.remarks],
-        tempo=float(number(str(tempos[0]), "a tempo")) if tempos else None,
+        tempo=first_tempo(score.xpath(".//@midi.bpm")),
     )
 
 

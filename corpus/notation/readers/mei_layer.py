@@ -10,9 +10,10 @@ from fractions import Fraction
 
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Pitch
-from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
+from corpus.notation.readers.lengths import added_meter, dotted, meter_of, usual_normal
 from corpus.notation.readers.staff import MICROTONES, Accidentals, Staff, Symbol, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, text_of
+from corpus.notation.rhythm import Meter
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 MARKS = ("fermata", "trill", "mordent", "turn")
@@ -20,18 +21,19 @@ _ARTICULATIONS = {"stacc": "staccato", "acc": "accent", "marc": "accent"}
 _LENGTHS = {"long": Fraction(16), "breve": Fraction(8)} | {str(2**n): Fraction(4, 2**n) for n in range(9)}
 _ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
 _MICROTONES = {"su": 1, "sd": 0, "fu": 0, "fd": -1, "nu": 0, "nd": 0, "1qf": 0, "3qf": -1, "1qs": 0, "3qs": 1}
-_EDITORIAL = {"add", "corr", "damage", "expan", "lem", "orig", "rdg", "reg", "restore", "sic", "supplied"}
+_WRAPPERS = {"abbr", "add", "corr", "damage", "expan", "lem", "orig", "ossia", "rdg", "reg", "restore", "sic"}
+_WRAPPERS |= {"subst", "supplied", "unclear"}
 _HOLDERS = {"section", "staff", "layer", "beam", "tuplet", "chord"}
-_UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "fTrem")
+_UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "dot")
 
 
 def children(parent: Element) -> Iterator[Element]:
     """The children, with editorial markup resolved to the editor's reading, or else the first."""
     for child in parent:
         if child.tag in ("app", "choice"):
-            for reading in (child.xpath("lem | corr | reg") or child)[:1]:
+            for reading in (child.xpath("lem | corr | reg | expan") or child)[:1]:
                 yield from children(reading)
-        elif child.tag in _EDITORIAL or child.tag in ("unclear", "subst"):
+        elif child.tag in _WRAPPERS:
             yield from children(child)
         elif child.tag in _HOLDERS and not len(child) and (child.get("copyof") or child.get("sameas")):
             raise NotationError(
@@ -49,8 +51,12 @@ def tuplet_ratio(element: Element) -> tuple[int, int]:
     return actual, normal
 
 
+def _meter(count: str, unit: str | None) -> Meter:
+    return meter_of(sum(integer(term, "a meter") for term in count.split("+")), integer(unit, "a meter"))
+
+
 class Layers:
-    def __init__(self, notes: dict[str, Symbol], ties: dict[str, str], remarks: set[str]) -> None:
+    def __init__(self, notes: dict[str, Symbol], ties: set[str], remarks: set[str], verse: str) -> None:
         self.staff = Staff()
         self.in_tuplets: list[Symbol] = []  # by their own word; a <tupletSpan> must give the ratio
         self._notes, self._ties, self._remarks = notes, ties, remarks
@@ -58,7 +64,7 @@ class Layers:
         self._held: dict[int, tuple[Pitch, ...]] = {}  # by layer
         self._layer = 0
         self._defaults: dict[str, str] = {}
-        self._verse: str | None = None
+        self._verse = verse
 
     def define(self, element: Element) -> None:
         """Take the key and meter from a <scoreDef>, <staffDef>, <keySig> or <meterSig>."""
@@ -69,20 +75,36 @@ class Layers:
         self._defaults |= {
             name: given[f"{name}.default"] for name in ("dur", "oct") if f"{name}.default" in given
         }
-        if match := re.fullmatch(r"0|(\d\d?)([sf])", given.get("key.sig") or given.get("keysig", "")):
-            sharps = int(match[1] or 0) * (-1 if match[2] == "f" else 1)
-            self.staff.key = key_of(sharps, given.get("key.mode", ""))
-            self._accidentals.set_key(self.staff.key)
-        for sign in element.xpath("keyAccid | keySig/keyAccid"):
-            self._accidentals.signature[sign.get("pname", "").upper()] = self._alter(sign.get("accid")) or 0
-        if "meter.count" in given and "meter.unit" in given:
-            count = sum(integer(term, "a meter") for term in given["meter.count"].split("+"))
-            self.staff.meter = meter_of(count, integer(given["meter.unit"], "a meter"))
+        self._define_key(element, given)
+        if groups := element.xpath("self::meterSigGrp[meterSig] | meterSigGrp[meterSig]"):
+            terms = [_meter(sign.get("count", ""), sign.get("unit")) for sign in groups[0].iter("meterSig")]
+            self.staff.meter = added_meter(terms[:8]) if groups[0].get("func") == "mixed" else terms[0]
+        elif "meter.count" in given and "meter.unit" in given:
+            self.staff.meter = _meter(given["meter.count"], given["meter.unit"])
         elif symbol := given.get("meter.sym"):
             self.staff.meter = {"common": meter_of(4, 4), "cut": meter_of(2, 2)}.get(symbol)
 
+    def _define_key(self, element: Element, given: dict[str, str]) -> None:
+        signature = given.get("key.sig") or given.get("keysig")
+        signs = [(s.get("pname", ""), s.get("accid")) for s in element.xpath("keyAccid | keySig/keyAccid")]
+        signs += re.findall(r"([a-g])\d(\w+)", given.get("key.sig.mixed", ""))
+        alters = {letter.upper(): self._alter(sign) or 0 for letter, sign in signs}
+        if match := re.fullmatch(r"0|(\d\d?)([sf])", signature or ""):
+            sharps = int(match[1] or 0) * (-1 if match[2] == "f" else 1)
+            self.staff.key = key_of(sharps, given.get("key.mode", ""))
+            self._accidentals.set_key(self.staff.key)
+            self._accidentals.signature |= alters
+        elif alters:
+            self.staff.key, self._accidentals.signature = key_of(sum(alters.values())), alters
+        elif signature:
+            raise NotationError(f"The key signature “{signature[:20]}” does not say which notes it alters.")
+
     def read(self, staff: Element) -> None:
-        for self._layer, layer in enumerate(child for child in children(staff) if child.tag == "layer"):
+        content = list(children(staff))
+        for definition in (child for child in content if child.tag == "staffDef"):
+            self.define(definition)
+        layers = [child for child in content if child.tag == "layer"]
+        for self._layer, layer in enumerate(sorted(layers, key=lambda layer: layer.get("n", "1").zfill(3))):
             self.staff.next_layer()
             self._accidentals.clear()
             self._read(layer, (1, 1), False)
@@ -102,10 +124,12 @@ class Layers:
                 self.staff.rest_bars(count, ("hidden",) * (tag == "mSpace"))
             elif tag == "mRpt":
                 self.staff.repeat_bar()
-            elif tag in ("keySig", "meterSig"):
+            elif tag in ("keySig", "meterSig", "meterSigGrp"):
                 self.define(element)
-            elif tag in _UNREAD:
-                raise NotationError(f"The abbreviation <{tag}> is not read. Write its notes out.")
+            elif tag == "barLine":
+                self._accidentals.clear()
+            elif tag in _UNREAD or (tag != "del" and element.find(".//note") is not None):
+                raise NotationError(f"<{tag}> is not read. Write its notes out.")
 
     def _symbol(self, element: Element, tuplet: tuple[int, int], grace: bool) -> None:
         notes = [element] if element.tag == "note" else [c for c in children(element) if c.tag == "note"][:32]
@@ -157,7 +181,7 @@ class Layers:
             raise NotationError("A note has no pitch name.")
         octave = integer(note.get("oct.ges") or note.get("oct") or self._defaults.get("oct"), "an octave")
         printed = sounding = None
-        for sign in note.iter("note", "accid") if len(note) else [note]:
+        for sign in [note, *(c for c in children(note) if c.tag == "accid")] if len(note) else [note]:
             printed, sounding = sign.get("accid", printed), sign.get("accid.ges", sounding)
         alter = self._alter(sounding)
         pitch = self._accidentals.pitch(letter, self._alter(printed), octave, self._held.get(self._layer, ()))
@@ -172,11 +196,12 @@ class Layers:
         return _ALTERS[accidental] if accidental else None
 
     def _lyric(self, note: Element) -> str:
-        """The syllable of the verse that the staff begins with."""
-        for verse in [*note.iterchildren("verse"), note]:
-            parts = [part for part in verse.iterchildren("syl") if text_of(part)]
-            if parts and self._verse in (None, verse.get("n", "1") if verse is not note else self._verse):
-                self._verse = verse.get("n", "1")
+        """The syllable of the first verse, or of the refrain."""
+        content = list(children(note))
+        verses = [verse for verse in content if verse.tag == "verse" and verse.get("n", "1") == self._verse]
+        for verse in [*verses, *(child for child in content if child.tag == "refrain"), note]:
+            words = next(verse.iterchildren("volta"), verse)
+            if parts := [part for part in children(words) if part.tag == "syl" and text_of(part)]:
                 goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
                 return syllable(map(text_of, parts), parts[0].get("wordpos") in ("m", "t"), goes_on)
         return ""

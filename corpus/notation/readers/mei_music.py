@@ -6,7 +6,7 @@ from itertools import islice
 from corpus.notation.errors import NotationError
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.mei_layer import ID, MARKS, Layers, children, tuplet_ratio
-from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
+from corpus.notation.readers.staff import Staff, Symbol, duration, first_verse, hidden_rest
 from corpus.notation.readers.xml_tree import Element, number, text_of
 
 _BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
@@ -19,12 +19,11 @@ class Music:
         self.remarks: set[str] = set()
         self._notes: dict[str, Symbol] = {}  # by reference, as in "#n1"
         self._measures: dict[str, Element] = {}
-        self._ties = {tie.get("startid", ""): tie.get("endid", "") for tie in score.iter("tie")}
-        self._ties.pop("", None)
+        self._ties = {tie.get("startid") for tie in score.iter("tie")} - {None}
         self._staves: dict[str, Layers] = {}
         self._definitions: list[Element] = []
         self._timed: dict[Element, Symbol] = {}
-        self._previous = score
+        self._score = self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
             raise NotationError(
@@ -67,13 +66,17 @@ class Music:
         if name not in self._staves:
             if len(self._staves) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} staves.")
-            layers = Layers(self._notes, self._ties, self.remarks)
+            layers = Layers(self._notes, self._ties, self.remarks, self._verse(name))
             for first in self.staves[:1]:
                 layers.staff.rest_beside(first)
             for definition in self._definitions:
                 layers.define(definition)
             self._staves[name] = layers
         return self._staves[name]
+
+    def _verse(self, staff: str) -> str:
+        verses = self._score.xpath(".//staff[@n = $n or not(@n)]//verse[.//syl != '']", n=staff)
+        return first_verse(verse.get("n", "1") for verse in verses)
 
     def _measure(self, measure: Element, ending: str) -> None:
         content = measure
@@ -82,6 +85,7 @@ class Music:
                 raise NotationError("The measure is a copy of one that does not come before it.")
             content = self._measures[original]
         self._measures[f"#{measure.get(ID)}"] = content
+        self._walk(content, ending)  # for the definitions that stand inside a measure
         written = [(self._staff(staff), staff) for staff in children(content) if staff.tag == "staff"]
         left, right = measure.get("left", ""), measure.get("right", "")
         for staff in self.staves:

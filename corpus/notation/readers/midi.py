@@ -8,8 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_NOTES, Melody
-from corpus.notation.readers.limits import TOO_LONG
+from corpus.notation.melody import MAX_NOTES, TOO_LONG, Melody
 from corpus.notation.readers.midi_bars import write_down
 from corpus.notation.readers.midi_file import Performance, Text, load
 from corpus.notation.readers.quantise import Note
@@ -18,6 +17,7 @@ from corpus.notation.readers.voices import build_melody, name_voices
 
 _TUNE = re.compile("melod|voice|vocal|tune|lead|sopran|gesang|chant|zang", re.IGNORECASE)
 _INSTRUMENT = re.compile(r"piano|violin|flute|voice|vocals?|melody|untitled|track ?\d*", re.IGNORECASE)
+_LOWEST_TUNE_CENTRE = 52
 
 
 class _Voice(NamedTuple):
@@ -30,7 +30,9 @@ def read(data: bytes, voice: int = 0) -> Melody:
     performance = load(data)
     lyrics = _lyrics(performance.texts)
     sung = {text.track for text in lyrics}
-    voices = sorted(_voices(performance), key=lambda v: (not _TUNE.search(v.name), v.track not in sung))
+    voices = sorted(
+        _voices(performance), key=lambda v: (not _TUNE.search(v.name), v.track not in sung, _is_bass(v.notes))
+    )
     names = name_voices([option.name for option in voices], voice)
     _, track, notes = voices[voice]
     if len(notes) > MAX_NOTES:
@@ -60,6 +62,10 @@ def _voices(performance: Performance) -> Iterator[_Voice]:
         else:
             yield _Voice(f"{name}, top notes", track, top)
             yield _Voice(f"{name}, bottom notes", track, bottom)
+
+
+def _is_bass(notes: list[Note]) -> bool:
+    return sum(note.midi for note in notes) < _LOWEST_TUNE_CENTRE * len(notes)
 
 
 def _outline(notes: list[Note], direction: int) -> list[Note]:

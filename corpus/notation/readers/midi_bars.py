@@ -24,7 +24,7 @@ def write_down(
     """The staff, the symbol at which each note is struck, and remarks on what had to be guessed."""
     spans = quantise(notes)
     remarks = [] if is_sequenced(notes) else ["The MIDI file was played, and its rhythm has been rounded."]
-    changes = _changes(meters)
+    changes = _changes(meters, spans[0][0])
     meter = changes.get(0) if len(changes) == 1 else None
     if meter and (shift := find_downbeat([start for start, _ in spans], meter)):
         changes = {shift - _length(meter): meter}
@@ -56,11 +56,12 @@ def _length(meter: Meter) -> int:
     return max(round(4 * UNITS * meter.count / meter.unit / _STEP), 1) * _STEP
 
 
-def _changes(meters: dict[float, Meter]) -> dict[int, Meter]:
+def _changes(meters: dict[float, Meter], first: int) -> dict[int, Meter]:
     """The meters by the time they start. Notation programs give an upbeat a short meter of its own."""
     changes = {round(time * 32) * _STEP: meter for time, meter in sorted(meters.items())}
     for (start, short), (end, meter) in list(pairwise(changes.items()))[:1]:
-        if end - start == _length(short) < _length(meter):
+        once = list(changes.values()).count(short) == 1
+        if once and first == start and end - start == _length(short) < _length(meter):
             del changes[start]
             changes = {end - _length(meter): meter} | changes
     return changes

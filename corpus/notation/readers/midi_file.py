@@ -1,22 +1,27 @@
-"""What a Standard MIDI File says, through mido: its voices' notes, its signatures and its texts."""
+"""What a Standard MIDI File says: its voices' notes, its signatures and its texts.
 
-from collections import defaultdict
+mido would make an object of every controller and pitch bend, which are the bulk of a large file, and refuses
+a whole file for one odd key signature or unknown chunk.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from io import BytesIO
 from typing import NamedTuple
 
-import mido
-
 from corpus.notation.errors import NotationError
-from corpus.notation.pitch import Key, Pitch
+from corpus.notation.pitch import Key
 from corpus.notation.readers.lengths import meter_of
 from corpus.notation.readers.quantise import Note
 from corpus.notation.readers.staff import key_of
 from corpus.notation.rhythm import Meter
 from corpus.notation.text import decode_text
 
-MAX_BYTES = 1_000_000  # room for 150,000 notes
+MAX_SIZE = 300_000  # notes, texts and signatures, in all tracks
 _DRUMS = 9
+_NOTE_ON, _META = 0x90, 0xFF
+_TEXTS = {0x01: "text", 0x02: "copyright", 0x03: "track_name", 0x05: "lyrics"}
+_END_OF_TRACK, _TEMPO, _METER, _KEY = 0x2F, 0x51, 0x58, 0x59
 
 
 class Text(NamedTuple):
@@ -35,58 +40,107 @@ class Performance:
     keys: dict[float, Key] = field(default_factory=dict)
     texts: list[Text] = field(default_factory=list)
     tempo: float | None = None
+    size: int = 0
 
 
 def load(data: bytes) -> Performance:
-    if len(data) > MAX_BYTES:
-        raise NotationError(f"The MIDI file is larger than {MAX_BYTES // 10**6} MB.")
-    try:
-        file = mido.MidiFile(file=BytesIO(data[20:] if data.startswith(b"RIFF") else data), clip=True)
-    except EOFError:
-        raise NotationError("The MIDI file is cut short.") from None
-    except (OSError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise NotationError(f"The MIDI file is damaged: {error}.") from None
-    if file.ticks_per_beat <= 0:
-        raise NotationError("The MIDI file is timed in film frames, and so has no beats.")
+    data = data[20:] if data.startswith(b"RIFF") else data
+    if not data.startswith(b"MThd"):
+        raise NotationError("The MIDI file is damaged: it does not begin with MThd.")
     performance = Performance()
-    for index, track in enumerate(file.tracks):
-        _read_track(performance, index, track, file.ticks_per_beat)
-    # mido hands over each byte as a character. Together, the texts are long enough to tell their encoding.
+    try:
+        ticks = data[12] << 8 | data[13]
+        if not 0 < ticks < 0x8000:
+            raise NotationError("The MIDI file is timed in film frames, and so has no beats.")
+        for index, track in enumerate(_tracks(data)):
+            _read_track(performance, index, track, ticks)
+    except IndexError:
+        raise NotationError("The MIDI file is cut short.") from None
+    # Each byte is still a character. Together, the texts are long enough to tell their encoding.
     raw = "\t".join(text.text.replace("\t", " ").replace("\0", "") for text in performance.texts)
-    decoded = (raw if raw.isascii() else decode_text(raw.encode("latin-1"))).split("\t")
+    decoded = decode_text(raw.encode("latin-1")).split("\t")
     performance.texts = [old._replace(text=new) for old, new in zip(performance.texts, decoded, strict=False)]
     return performance
 
 
-def _read_track(performance: Performance, index: int, track: mido.MidiTrack, ticks: int) -> None:
-    sounding: dict[tuple[int, int], list[float]] = defaultdict(list)
-    now = 0
-    for message in track:
-        now += message.time
-        if now > ticks * 10**6:
+def _tracks(data: bytes) -> Iterator[bytes]:
+    at, left = 0, int.from_bytes(data[10:12])
+    while left:
+        start = at + 8
+        stop = start + int.from_bytes(data[at + 4 : start])
+        if stop > len(data):
+            raise IndexError
+        if data.startswith(b"MTrk", at):
+            left -= 1
+            yield data[start:stop]
+        at = stop
+
+
+def _read_track(performance: Performance, index: int, track: bytes, ticks: int) -> None:
+    sounding: dict[tuple[int, int], deque[float]] = defaultdict(deque)
+    for tick, status, first, rest in _events(track):
+        time, channel = tick / ticks, status & 0x0F
+        if time > 10**6:
             raise NotationError("The MIDI file is longer than a million beats.")
-        kind, time = message.type, now / ticks
-        if kind in ("note_on", "note_off") and message.channel != _DRUMS:
-            starts = sounding[message.channel, message.note]
-            if kind == "note_on" and message.velocity:
-                starts.append(time)
-            elif starts:
-                performance.channels[index, message.channel].append(Note(starts.pop(0), time, message.note))
-        elif kind == "time_signature":
-            performance.meters[time] = meter_of(message.numerator, min(message.denominator, 999))
-        elif kind == "key_signature":
-            performance.keys[time] = _key(message.key)
-        elif kind == "set_tempo" and message.tempo:
-            performance.tempo = performance.tempo or 60e6 / message.tempo
-        elif kind in ("track_name", "lyrics", "text", "copyright"):
-            text = message.name if kind == "track_name" else message.text
-            performance.texts.append(Text(kind, index, time, text))
+        if status == _META:
+            performance.size += 1
+            _read_meta(performance, index, time, first, rest)
+        elif status & 0xF0 == _NOTE_ON and rest[0]:
+            performance.size += 1
+            sounding[channel, first].append(time)
+        elif starts := sounding[channel, first]:
+            performance.channels[index, channel].append(Note(starts.popleft(), time, first))
+        if performance.size > MAX_SIZE:
+            raise NotationError(f"The MIDI file has more than {MAX_SIZE:,} notes and texts in all.")
     for (channel, midi), starts in sounding.items():
         for start in starts:
             performance.channels[index, channel].append(Note(start, start + 1, midi))
 
 
-def _key(name: str) -> Key:
-    """Programs write "major" when they do not know the mode, so only "minor" is believed."""
-    tonic = Pitch.spelled(name[0], name.count("#") - name.count("b"), 4).fifths
-    return key_of(tonic - 3, "minor") if name.endswith("m") else key_of(tonic)
+def _events(track: bytes) -> Iterator[tuple[int, int, int, bytes]]:
+    """The tick, status, first byte and further bytes of each meta event and of each note but the drums'."""
+    at = tick = running = 0
+    while at < len(track):
+        delta, at = _quantity(track, at)
+        tick += delta
+        status = track[at] if track[at] >= 0x80 else running
+        at += track[at] >= 0x80
+        if 0x80 <= status < 0xF0:
+            running = status
+            if status < 0xA0 and status & 0x0F != _DRUMS:
+                yield tick, status, min(track[at], 127), bytes([track[at + 1]])
+            at += 1 if 0xC0 <= status < 0xE0 else 2
+        elif status in (0xF0, 0xF7, _META):
+            kind = track[at]
+            length, start = _quantity(track, at + (status == _META))
+            at = start + length
+            if status == _META and kind == _END_OF_TRACK:
+                return
+            if status == _META:
+                yield tick, status, kind, track[start:at]
+        else:
+            raise NotationError("The MIDI file is damaged: a track holds bytes that are no event.")
+    if at > len(track):
+        raise IndexError
+
+
+def _quantity(track: bytes, at: int) -> tuple[int, int]:
+    """A number of up to four bytes, seven bits to the byte, and where it ends."""
+    value = 0
+    for place in (at, at + 1, at + 2, at + 3):
+        value = value << 7 | track[place] & 0x7F
+        if track[place] < 0x80:
+            return value, place + 1
+    raise NotationError("The MIDI file is damaged: a time or length does not end.")
+
+
+def _read_meta(performance: Performance, track: int, time: float, kind: int, data: bytes) -> None:
+    if kind in _TEXTS:
+        performance.texts.append(Text(_TEXTS[kind], track, time, data.decode("latin-1")))
+    elif kind == _METER and len(data) > 1 and data[0]:
+        performance.meters[time] = meter_of(data[0], 2 ** min(data[1], 10))
+    elif kind == _KEY and len(data) > 1 and abs(sharps := int.from_bytes(data[:1], signed=True)) <= 7:
+        # Programs write "major" when they do not know the mode, so only "minor" is believed.
+        performance.keys[time] = key_of(sharps, "minor" if data[1] == 1 else "")
+    elif kind == _TEMPO and (microseconds := int.from_bytes(data[:3])):
+        performance.tempo = performance.tempo or 60e6 / microseconds

@@ -6,8 +6,9 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.musicxml_part import Part
+from corpus.notation.readers.staff import first_verse, is_refrain
 from corpus.notation.readers.voices import build_melody
-from corpus.notation.readers.xml_tree import Element, number, parse, text_of
+from corpus.notation.readers.xml_tree import Element, first_tempo, parse, text_of
 
 ROOTS = ("score-partwise", "score-timewise")
 
@@ -28,7 +29,7 @@ def read(root: Element, voice: int = 0) -> Melody:
         if part_id not in parts:
             if len(parts) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} parts.")
-            parts[part_id] = Part(names.get(part_id, ""))
+            parts[part_id] = Part(names.get(part_id, ""), _verse(root, part_id or ""))
         try:
             upbeat = measure.get("implicit") == "yes" or measure.get("number") == "0"
             parts[part_id].read_measure(content, upbeat=upbeat)
@@ -36,13 +37,12 @@ def read(root: Element, voice: int = 0) -> Melody:
             raise NotationError(f"Bar {measure.get('number', '')[:10]}: {error}") from None
     title, metadata = _header(root)
     metadata += [("Remark", remark) for part in parts.values() for remark in part.remarks]
-    sound = root.find(".//sound[@tempo]")
     return build_melody(
         [staff for part in parts.values() for _, staff in sorted(part.staves.items())],
         voice,
         title=title,
         metadata=metadata,
-        tempo=None if sound is None else float(number(sound.get("tempo"), "a tempo")),
+        tempo=first_tempo(root.xpath("(.//sound/@tempo)[1]")),
     )
 
 
@@ -52,6 +52,11 @@ def _measures(root: Element) -> Iterator[tuple[str | None, Element, Element]]:
         yield from ((part.get("id"), measure, measure) for measure in part.iterfind("measure"))
     for measure in root.iterfind("measure"):
         yield from ((part.get("id"), measure, part) for part in measure.iterfind("part"))
+
+
+def _verse(root: Element, part_id: str) -> str:
+    lyrics = root.xpath("(part | measure/part)[string(@id) = $id]//lyric[text != '']", id=part_id)
+    return first_verse(lyric.get("number", "1") for lyric in lyrics if not is_refrain(lyric.get("name", "")))
 
 
 def _header(root: Element) -> tuple[str, list[tuple[str, str]]]:

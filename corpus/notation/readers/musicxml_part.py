@@ -5,10 +5,10 @@ from fractions import Fraction
 from functools import lru_cache
 
 from corpus.notation.errors import NotationError
+from corpus.notation.melody import MAX_EVENTS, TOO_LONG
 from corpus.notation.pitch import Key, Pitch
-from corpus.notation.readers.lengths import dotted, meter_of
-from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG
-from corpus.notation.readers.staff import MICROTONES, Staff, Symbol, hidden_rest, key_of, syllable
+from corpus.notation.readers.lengths import added_meter, dotted, meter_of
+from corpus.notation.readers.staff import MICROTONES, Staff, Symbol, hidden_rest, is_refrain, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, number
 from corpus.notation.rhythm import Meter
 
@@ -21,7 +21,7 @@ _MARKS |= {"trill-mark": "trill", "inverted-mordent": "mordent", "strong-accent"
 
 
 class Part:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, verse: str) -> None:
         self.staves = {1: Staff(name)}
         self.remarks: set[str] = set()
         self._name = name
@@ -29,14 +29,15 @@ class Part:
         self._meter: Meter | None = None
         self._key = Key()
         self._ending = ""
-        self._verse: str | None = None
+        self._verse = verse
+        self._repeating = 0  # how many bars back the music is that a repeat sign stands for
 
     def read_measure(self, measure: Element, *, upbeat: bool) -> None:
         layers: dict[tuple[int, int], list[Symbol]] = defaultdict(list)  # by staff and voice
         ends: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
         now = end = Fraction(0)
-        last = signs = None
-        if len(measure) > MAX_SYMBOLS:
+        last = signs = place = voice = None
+        if len(measure) > MAX_EVENTS:
             raise NotationError(TOO_LONG)
         for element in measure:
             if element.tag == "note":
@@ -45,7 +46,9 @@ class Part:
                 if "chord" in fields and last:
                     _join(last, symbol)
                     continue
-                place = (_index(fields.get("staff")), _index(fields.get("voice")))
+                # Until the clock is set back, a voice stays in its layer, also where it crosses staves.
+                if voice != (voice := _index(fields.get("voice"))) or place is None:
+                    place = (_index(fields.get("staff")), voice)
                 follows = now is ends[place]
                 if not follows and now > ends[place]:
                     layers[place] += _gap(now - ends[place])
@@ -60,6 +63,7 @@ class Part:
             elif element.tag in ("backup", "forward"):
                 length = _quarters(element.findtext("duration"), self._divisions)
                 end = max(end, now)
+                place = None if element.tag == "backup" else place
                 now = max(now - length, Fraction(0)) if element.tag == "backup" else now + length
             elif element.tag == "attributes":
                 self._attributes(element)
@@ -89,7 +93,12 @@ class Part:
             staff.meter, staff.key, staff.ending = meter, key, ending
             staff.opens_repeat |= opens_repeat
             own = [layers[both] for both in sorted(layers) if both[0] == place]
-            if not own and (length or meter):
+            if self._repeating and not any(
+                symbol.pitches for symbols in layers.values() for symbol in symbols
+            ):
+                own = []
+                staff.repeat_bar(self._repeating)
+            elif not own and (length or meter):
                 own = [_gap(length) if length or not meter else [Symbol((), meter.quarters)]]
             for symbols in own:
                 staff.next_layer()
@@ -124,6 +133,8 @@ class Part:
         self._divisions = attributes.findtext("divisions") or self._divisions
         if fifths := attributes.findtext("key/fifths"):
             self._key = key_of(integer(fifths, "a key signature"), attributes.findtext("key/mode", ""))
+        for sign in attributes.iterfind("measure-style/measure-repeat"):
+            self._repeating = _index(sign) if sign.get("type") == "start" else 0
         if (time := attributes.find("time")) is not None:
             pairs = zip(time.findall("beats")[:8], time.findall("beat-type"), strict=False)
             terms = [
@@ -133,8 +144,7 @@ class Part:
                 )
                 for beats, unit in pairs
             ]
-            unit = max((term.unit for term in terms), default=0)
-            self._meter = meter_of(sum(t.count * unit // t.unit for t in terms), unit) if terms else None
+            self._meter = added_meter(terms) if terms else None
 
     def _note(self, note: Element, fields: dict[str, Element]) -> tuple[Symbol, Fraction]:
         """The note, and how far it moves the file's own clock, which may be rounded."""
@@ -148,11 +158,12 @@ class Part:
             "1" if tuplet is None else tuplet.findtext("normal-notes"),
         )
         symbol = Symbol((), value, actual, normal, grace=not length)
-        if "pitch" in fields and ("cue" not in fields or grace):
+        slash = "notehead" in fields and fields["notehead"].text == "slash"  # a rhythm, with no pitch
+        if "pitch" in fields and not slash and ("cue" not in fields or grace):
             symbol.pitches = (self._pitch(fields["pitch"]),)
         elif note.get("print-object") == "no" or "cue" in fields:
             symbol.marks = ("hidden",)
-        elif "rest" not in fields and "unpitched" not in fields:
+        elif not fields.keys() & {"rest", "unpitched", "pitch"}:
             raise NotationError("A note has no pitch.")
         if "tie" in fields or "notations" in fields:
             _notations(note, symbol)
@@ -162,18 +173,17 @@ class Part:
 
     def _pitch(self, element: Element) -> Pitch:
         fields = {child.tag: child.text for child in element}
-        pitch, exact = _spelled(fields.get("step") or "", fields.get("alter", "0"), fields.get("octave"))
+        pitch, exact = _spelled(fields.get("step") or "", fields.get("alter") or "0", fields.get("octave"))
         if not exact:
             self.remarks.add(MICROTONES)
         return pitch
 
     def _lyric(self, note: Element) -> str:
-        """The syllable of the verse that the part begins with."""
+        """The syllable of the first verse, or of the refrain."""
         for lyric in note.iterchildren("lyric"):
             verse, fields = lyric.get("number", "1"), [(child.tag, child.text) for child in lyric]
             words = [text for tag, text in fields if tag == "text" and text]
-            if words and self._verse in (None, verse):
-                self._verse = verse
+            if words and (verse == self._verse or is_refrain(verse + lyric.get("name", ""))):
                 places = [text for tag, text in fields if tag == "syllabic"] or [""]
                 return syllable(words, places[0] in ("middle", "end"), places[-1] in ("begin", "middle"))
         return ""
@@ -240,7 +250,7 @@ def _notations(note: Element, symbol: Symbol) -> None:
             symbol.slur_starts += starts
             symbol.slur_stops += sign.get("type") == "stop"
         elif sign.tag in ("tie", "tied"):
-            symbol.ties = symbol.pitches if starts else symbol.ties
+            symbol.ties = symbol.pitches if starts or sign.get("type") == "continue" else symbol.ties
         else:
             symbol.breath = True
 

@@ -11,8 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
+from corpus.notation.melody import MAX_EVENTS, TOO_LONG
 from corpus.notation.pitch import MODES, Key, Pitch
-from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, MAX_SYMBOLS, TOO_LONG, TOO_SILENT
+from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, TOO_SILENT
 from corpus.notation.rhythm import Meter
 
 MICROTONES = "Microtones are read as the next semitone towards the natural note."
@@ -73,6 +74,16 @@ def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
     return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))
 
 
+def first_verse(numbers: Iterable[str]) -> str:
+    """The lowest of the verses' numbers, such as "1" or "part1verse1". A later verse can begin earlier."""
+    verses = (number for number in set(numbers) if not is_refrain(number))
+    return min(verses, key=lambda number: (len(number), number), default="1")
+
+
+def is_refrain(label: str) -> bool:
+    return "chorus" in label.lower() or "refrain" in label.lower()
+
+
 class Staff:
     """`meter`, `key`, `ending` and `opens_repeat` apply to the bar that the next symbol opens."""
 
@@ -94,7 +105,7 @@ class Staff:
 
     def add(self, symbol: Symbol) -> Symbol:
         self._size += 1
-        if self._size > MAX_SYMBOLS:
+        if self._size > MAX_EVENTS:
             raise NotationError(TOO_LONG)
         if self.layer is None:
             if self._next == len(self.measures):
@@ -145,9 +156,9 @@ class Staff:
                 self.add(hidden_rest(length))
             self.close_bar(measure.barline)
 
-    def repeat_bar(self) -> None:
-        """Write out the bar before this one again."""
-        before = len(self.measures) - self.in_bar - 1
+    def repeat_bar(self, back: int = 1) -> None:
+        """Write out again the bar that lies this many before."""
+        before = len(self.measures) - self.in_bar - back
         if before < 0:
             raise NotationError("A bar is to be repeated, but there is none before it.")
         for symbol in self.measures[before].layers[0]:

@@ -1,20 +1,21 @@
 """From staves to the `Melody` of one voice.
 
-The voices on offer are each staff's layers, and the top and the bottom of a layer that has chords. In a bar
-with fewer layers, the voices go in unison. Staves with words come first, so the default is the sung one.
+The voices on offer are each staff's layers, and the top and the bottom of a layer that has chords. Where a
+layer is not written, it goes in unison with another. Staves with words come first, so the default
+is the sung one.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from fractions import Fraction
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.melody import MAX_EVENTS, TOO_LONG, Bar, Event, Melody
 from corpus.notation.readers.lengths import written
-from corpus.notation.readers.limits import MAX_SYMBOLS, TOO_LONG
 from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
 
 _midi = attrgetter("midi")
@@ -90,16 +91,13 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
     breath = False
     for measure in voice.staff.measures:
         start = len(events)
-        symbols = measure.layers[voice.layer if voice.layer < len(measure.layers) else 0]
-        if len(measure.layers) > 1 and (gap := max(map(duration, measure.layers)) - duration(symbols)):
-            symbols = [*symbols, hidden_rest(gap)]
-        for symbol in symbols:
+        for symbol in _layer(measure.layers, voice.layer):
             if symbol.starts_line or (breath and symbol.pitches):
                 starts.append(len(events))
                 breath = False
             breath = breath or symbol.breath
             events += _events(symbol, voice.bottom)
-            if len(events) > MAX_SYMBOLS:
+            if len(events) > MAX_EVENTS:
                 raise NotationError(TOO_LONG)
         if len(events) > start:
             bars.append(
@@ -112,6 +110,33 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
             if not (held and event.pitch and held.midi == event.pitch.midi):
                 events[index] = replace(event, tied=False)
     return events, bars, starts + [len(events)] * breath
+
+
+def _layer(layers: list[list[Symbol]], index: int) -> list[Symbol]:
+    """One layer of a bar, with the notes that the others have in its blank stretches."""
+    own = layers[index if index < len(layers) else 0]
+    if len(layers) == 1:
+        return own
+    gap = max(map(duration, layers)) - duration(own)
+    others = [(layer, _places(layer)) for layer in layers if layer is not own]
+    symbols: list[Symbol] = []
+    end = Fraction(0)
+    for blank, group in groupby([*own, hidden_rest(gap)] if gap else own, _is_blank):
+        run = list(group)
+        start, end = end, end + duration(run)
+        fitting = (layer[at[start] : at[end]] for layer, at in others if blank and start in at and end in at)
+        symbols += next((notes for notes in fitting if any(note.pitches for note in notes)), run)
+    return symbols
+
+
+def _is_blank(symbol: Symbol) -> bool:
+    return not symbol.pitches and "hidden" in symbol.marks
+
+
+def _places(layer: list[Symbol]) -> dict[Fraction, int]:
+    """The first symbol at each time in the bar."""
+    times = accumulate((symbol.quarters for symbol in layer), initial=Fraction(0))
+    return {time: index for index, time in reversed(list(enumerate(times)))}
 
 
 def _events(symbol: Symbol, bottom: bool) -> list[Event]:

@@ -43,6 +43,14 @@ def number(text: str | None, what: str) -> Fraction:
     return Fraction(text or "")
 
 
+def first_tempo(texts: list[str]) -> float | None:
+    """A tempo that cannot be read changes no note, and so is no reason to refuse a file."""
+    try:
+        return float(texts[0].replace(",", "."))
+    except (IndexError, ValueError):
+        return None
+
+
 def integer(text: str | None, what: str) -> int:
     value = number(text, what)
     if value.denominator != 1:

@@ -34,8 +34,11 @@ def _signatures(melody: Melody) -> Iterator[tuple[int, MetaMessage]]:
     yield start, MetaMessage("track_name", name=layout.printable(melody.title))
     yield start, MetaMessage("set_tempo", tempo=bpm2tempo(max(melody.tempo or 120, 4)))
     meter = key = None
-    for bar, downbeat in zip(melody.bars, melody.downbeats, strict=True):
-        if bar.meter and bar.meter != meter and bar.meter.unit.bit_count() == 1 and bar.meter.count < 256:
+    due = start  # where the next bar begins if this one is full
+    for index, (bar, downbeat) in enumerate(zip(melody.bars, melody.downbeats, strict=True)):
+        # A signature also fixes a barline: the first, which readers would guess, and one after an odd bar.
+        needed = bar.meter != meter or index == 1 or downbeat != due
+        if bar.meter and needed and bar.meter.unit.bit_count() == 1 and bar.meter.count < 256:
             yield (
                 downbeat,
                 MetaMessage("time_signature", numerator=bar.meter.count, denominator=bar.meter.unit),
@@ -43,6 +46,7 @@ def _signatures(melody: Melody) -> Iterator[tuple[int, MetaMessage]]:
         if bar.key != key:
             yield downbeat, MetaMessage("key_signature", key=_key_name(layout.signature(bar.key)))
         meter, key = bar.meter, bar.key
+        due = downbeat + (int(meter.quarters * melody.ticks) if meter else 0)
 
 
 def _key_name(key: Key) -> str:
@@ -57,6 +61,8 @@ def _notes(melody: Melody) -> Iterator[tuple[int, Message | MetaMessage]]:
     firsts = {notes.event[bisect_left(notes.event, start)] for start in melody.line_starts[1:]}
     if not all(layout.syllable(melody.events[index].lyric)[0] for index in firsts):
         firsts = set()
+    elif not firsts:
+        firsts = {notes.event[0]}
     for index, onset, duration, midi in zip(
         notes.event, notes.onset, notes.duration, notes.midi, strict=True
     ):

@@ -3,7 +3,7 @@ from hypothesis import given
 
 from benchmarks.lines import accuracy, boundaries, read, split_files, unmarked
 from corpus.notation.lines.proposal import breaks, propose_lines
-from tests.corpus.notation.melodies import kern_text, melodies, sounding
+from tests.corpus.notation.melodies import kern_text, melodies, sounding, typed
 from tests.shared_data import shared_data
 
 AH_VOUS = "*M4/4 4c 4c 4g 4g = 4a 4a 2g = 4f 4f 4e 4e = 4d 4d 2c" + " = 4g 4g 4f 4f = 4e 4e 2d" * 2
@@ -39,3 +39,11 @@ def test_accuracy_on_held_out_melodies():
         (boundaries(read(name, data)), boundaries(read(name, unmarked(data)))) for name, data, _ in files
     ]
     assert 0.8 < accuracy(pairs)[2] < 0.95
+
+
+def test_no_line_is_proposed_inside_a_tuplet(monkeypatch):
+    melody = typed("*M4/4 4c 4d 12e 12f 12g 4a = 4c 12d 12r 12e 4f 4g")
+    for gap, allowed in (2, True), (3, False), (4, False), (5, True), (8, True):
+        odds = np.where(np.arange(len(melody) + 1) == gap, 9.0, -9.0)
+        monkeypatch.setattr("corpus.notation.lines.proposal.log_odds", lambda *_, odds=odds: odds)
+        assert boundaries(propose_lines(melody)) == ({gap} if allowed else set())

@@ -1,4 +1,5 @@
 from io import BytesIO
+from itertools import accumulate
 
 import pytest
 from hypothesis import assume, given
@@ -59,8 +60,9 @@ def test_midi_keeps_notes_beats_lines_and_title():
 
 def test_midi_upbeat_follows_silence():
     (track,) = MidiFile(file=BytesIO(WRITERS["midi"].write(typed("*M3/4 4c =1 2.c")))).tracks
-    notes = [(message.type, message.time) for message in track if not message.is_meta]
-    assert notes == [("note_on", 960), ("note_off", 480), ("note_on", 0), ("note_off", 1440)]
+    times = accumulate(message.time for message in track)
+    notes = [(message.type, time) for message, time in zip(track, times, strict=True) if not message.is_meta]
+    assert notes == [("note_on", 960), ("note_off", 1440), ("note_on", 1440), ("note_off", 2880)]
 
 
 @pytest.mark.parametrize(
@@ -74,3 +76,24 @@ def test_music21_reads_the_same_notes(name, format_name):
         score = converter.parseData(WRITERS[name].write(melody).decode(), format=format_name)
         notes = [note for note in score.parts[0].stripTies().flatten().notes if not note.duration.isGrace]
         assert [(n.quarterLength, n.pitch.midi) for n in notes] == [note[1:] for note in sounding(melody)]
+
+
+@pytest.mark.parametrize(
+    "music",
+    [
+        "*M3/4 {4c 2d =1 4e 2f =2 4g 2a =3 4b 2cc}",
+        "*M6/8 {2.c =1 *M9/8 4.d 2.e =2 *M6/8 2.f}",
+        "*M4/4 {2c =1 *M9/8 4.d 2.e =2 *M6/8 2.f}",
+        "*M4/4 {1c =1 2d 4e =2 1f =3 1g}",
+    ],
+    ids=["long notes off the beat", "a short first meter", "with an upbeat", "a short bar"],
+)
+def test_midi_keeps_every_barline(music):
+    melody = typed(music)
+    assert round_trip(melody, "midi").beat_strengths == melody.beat_strengths
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_one_long_line_stays_one_line(name):
+    back = round_trip(typed("*M4/4 {" + "4c/La 4c/la 2g/la. = 4a/La 4a/la 2g/la. = " * 4 + "1c/la}"), name)
+    assert (back.line_starts, back.lines_proposed) == ((0,), False)

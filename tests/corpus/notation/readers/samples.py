@@ -130,6 +130,11 @@ def midi(notes, *events):
     return file.getvalue()
 
 
+def raw_midi(track, before=b""):
+    """A format 0 file with these bytes as its track, at 96 ticks to the quarter note."""
+    return b"MThd\0\0\0\6\0\0\0\1\0\x60" + before + b"MTrk" + len(track).to_bytes(4) + track
+
+
 TRIPLET = (
     "<type>eighth</type><time-modification><actual-notes>3</actual-notes>"
     "<normal-notes>2</normal-notes></time-modification>"

@@ -143,3 +143,15 @@ def test_empty_lines_inside_a_tune_lose_no_music():
 )
 def test_refusals_name_the_cause(text, cause):
     assert cause in refusal(".abc", text)
+
+
+@pytest.mark.parametrize(
+    ("field", "meter"), [("2/4 3/4", "2/4"), ("3/4+3/8", "9/8"), ("(2 + 3) / 8", "5/8"), ("6/8 (3/4)", "6/8")]
+)
+def test_added_and_alternative_meters(field, meter):
+    assert str(read(".abc", abc("C", f"M:{field}\nK:C")).bars[0].meter) == meter
+
+
+@pytest.mark.parametrize("key", ["G -8va", "G treble-8", "G clef=G2-8", "G treble -8va"])
+def test_octave_clefs(key):
+    assert pitches(read(".abc", abc("F", f"K:{key}"))) == "F#3"

@@ -19,6 +19,7 @@ from tests.corpus.notation.readers.samples import (
     mxl,
     note,
     pae,
+    raw_midi,
     read,
     refusal,
     signature,
@@ -42,7 +43,7 @@ EXCESSES = [
     (".mei", mei(mei_notes("c"), '<multiRest num="999999999"/>'), "500 bars"),
     (".mei", mei(f'<tuplet num="999999">{mei_notes("c")}</tuplet>'), "tuplet"),
     (".mid", midi([(0, 1, 60), (500_000, 1, 60)], signature(4)), "500 bars"),
-    (".mid", SAMPLES[".mid"] + bytes(1_000_000), "larger than 1 MB"),
+    (".mid", raw_midi(b"\0\x90<@" + b"\0<@" * 300_000), "more than 300,000 notes"),
 ]
 
 

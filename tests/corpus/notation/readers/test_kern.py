@@ -13,6 +13,7 @@ from corpus.notation.readers import kern
 from corpus.notation.rhythm import Meter, Value
 from corpus.notation.sources import find_sources
 from tests.corpus.notation.melodies import kern_text, meertens, sounding, typed
+from tests.corpus.notation.readers.samples import onsets, pitches, read
 from tests.shared_data import shared_data
 
 DUET = """**kern\t**kern\t**text
@@ -26,10 +27,6 @@ DUET = """**kern\t**kern\t**text
 1C\t1cc\tle
 *-\t*-\t*-
 """
-
-
-def pitches(melody):
-    return " ".join(str(melody.events[index].pitch) for index in melody.notes.event)
 
 
 def test_annotated_corpus_matches_its_answer_key():
@@ -225,3 +222,19 @@ def test_damage_gives_a_melody_or_a_notation_error(edits):
         with suppress(NotationError):
             melody = kern.read(tune)
             assert len(melody.beat_strengths) == len(melody) > 0
+
+
+def test_a_chord_lasts_as_long_as_its_first_note():
+    assert onsets(read(".krn", "**kern\n4.c 4e\n8d\n*-")) == "0 3/2"
+
+
+def test_the_sung_part_goes_first_and_a_silent_one_last():
+    rows = ["**kern **text **kern **kern", "4c la 4g 4r", "*- *- *- *-"]
+    assert [pitches(read(".krn", "\n".join(rows).replace(" ", "\t"), voice)) for voice in (0, 1)] == [
+        "C4",
+        "G4",
+    ]
+
+
+def test_a_final_barline_shows_that_a_file_is_whole():
+    assert pitches(read(".krn", "**kern\t**kern\n4c\t4e\n==\t==\n")) == "E4"

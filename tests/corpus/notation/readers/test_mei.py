@@ -1,3 +1,5 @@
+import pytest
+
 from corpus.notation.reading import read_file
 from tests.corpus.notation.readers.samples import (
     durations,
@@ -87,3 +89,46 @@ def test_a_bar_that_a_system_break_divides_is_one_bar():
     score = mei(mei_notes("cde"), mei_notes("f")).replace('<measure n="1"', '<measure n="1" right="invis"')
     assert len(read(".mei", score).bars) == 2
     assert len(read(".mei", score.replace('<measure n="2"', '<measure n="1"')).bars) == 1
+
+
+F = '<note pname="f" oct="4" dur="4">{}</note>'
+SHARP = '<staffDef n="1" keysig="1s"/>'
+
+
+@pytest.mark.parametrize(
+    ("score", "expected"),
+    [
+        (mei(F).replace("<layer>", f"{SHARP}<layer>"), "F#4"),
+        (mei(F).replace("<staff ", f"{SHARP}<staff "), "F#4"),
+        (mei(F).replace('keysig="0"', 'key.sig="mixed" key.sig.mixed="f5s b4f"'), "F#4"),
+        (
+            mei(F.format('<choice><corr><accid accid="s"/></corr><sic><accid accid="n"/></sic></choice>')),
+            "F#4",
+        ),
+        (mei(F.format('<accid accid="s"/>') + "<barLine/>" + F), "F#4 F4"),
+        (mei(f"<abbr>{F}</abbr>{mei_notes('g')}"), "F4 G4"),
+        (mei(f'{F}</layer><layer n="1">{mei_notes("g")}').replace("<layer>", '<layer n="2">'), "G4"),
+        (mei(f'{F}<space dur="4"/></layer><layer><space dur="4"/>{mei_notes("g")}'), "F4 G4"),
+    ],
+    ids=["in staff", "in measure", "mixed", "corrected", "barline", "abbreviation", "layer order", "space"],
+)
+def test_less_usual_encodings_keep_their_pitches(score, expected):
+    assert pitches(read(".mei", score)) == expected
+
+
+def test_what_could_change_the_notes_is_not_passed_over():
+    assert "<unknown>" in refusal(".mei", mei(f"<unknown>{F}</unknown>{F}"))
+    assert "“2#”" in refusal(".mei", mei(F, key="2#"))
+
+
+def test_a_group_of_meters_is_added_up():
+    group = (
+        '<meterSigGrp func="mixed"><meterSig count="2" unit="4"/><meterSig count="3" unit="8"/></meterSigGrp>'
+    )
+    assert str(read(".mei", mei(group + F)).bars[0].meter) == "7/8"
+
+
+def test_lyrics_are_verse_1_wherever_it_is_listed_and_the_refrain():
+    verses = '<verse n="2"><syl>two</syl></verse><verse n="1"><syl>one</syl></verse>'
+    score = mei(F.format(verses) + F.format("<refrain><syl>hey</syl></refrain>"))
+    assert lyrics(read(".mei", score)) == ["one", "hey"]

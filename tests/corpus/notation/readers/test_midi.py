@@ -13,6 +13,7 @@ from tests.corpus.notation.readers.samples import (
     midi,
     onsets,
     pitches,
+    raw_midi,
     read,
     refusal,
     signature,
@@ -112,3 +113,18 @@ def test_lyrics_and_their_lines():
 def test_damage_is_named():
     assert "cut short" in refusal(".mid", midi([(0, 1, 60)])[:-5])
     assert "damaged" in refusal(".mid", b"Not what it says it is.")
+
+
+def test_megabytes_of_controllers_do_not_hide_a_melody():
+    bends = b"\0\xe0\0@" + b"\0\0@" * 400_000
+    assert pitches(read(".mid", raw_midi(b"\0\x90<@" + bends + b"\x60\x80<\0"))) == "C4"
+
+
+def test_unknown_chunks_and_odd_signatures_are_passed_over():
+    track = b"\0\xff\x59\2\1\xff" + b"\0\xf0\2\1\xf7" + b"\0\xc0\5" + b"\0\x90B@\x60B\0\0C@\x60C\0"
+    melody = read(".mid", raw_midi(track, before=b"XFIH\0\0\0\2ab"))
+    assert (pitches(melody), onsets(melody), melody.bars[0].key.sharps) == ("F#4 G4", "0 1", 1)
+
+
+def test_a_bass_on_the_first_channel_is_not_taken_for_the_melody():
+    assert pitches(read(".mid", midi([(0, 2, 36, 0), (0, 1, 72, 1), (1, 1, 74, 1)]))) == "C5 D5"

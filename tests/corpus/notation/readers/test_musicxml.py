@@ -1,3 +1,5 @@
+import pytest
+
 from corpus.notation.pitch import Key
 from corpus.notation.rhythm import Value
 from tests.corpus.notation.readers.samples import (
@@ -101,3 +103,48 @@ def test_refusals_name_the_cause():
 def test_a_rounded_gap_is_the_length_that_was_meant():
     score = musicxml("<forward><duration>85</duration></forward>" + note("C4", 171) + note("D4", 256))
     assert onsets(read(".xml", score.replace("<divisions>12", "<divisions>256"))) == "1/3 1"
+
+
+def test_a_melody_that_changes_voice_or_staff_within_a_bar_loses_no_note():
+    other_voice = note("C4", 24, "<voice>1</voice>") + note("D4", 24, "<voice>2</voice>")
+    other_staff = note("E4", 24, "<staff>1</staff>") + note("G3", 24, "<staff>2</staff>")
+    melody = read(".xml", musicxml(other_voice, other_staff))
+    assert (pitches(melody), onsets(melody)) == ("C4 D4 E4 G3", "0 2 4 6")
+
+
+def test_two_layers_that_are_both_called_voice_1():
+    score = musicxml(note("G4", 48) + "<backup><duration>48</duration></backup>" + note("C4", 2) * 24)
+    assert [len(read(".xml", score, voice)) for voice in (0, 1)] == [1, 24]
+
+
+def test_the_middle_of_a_tie_may_say_continue():
+    tied = [f'<notations><tied type="{kind}"/></notations>' for kind in ("start", "continue", "stop")]
+    assert durations(read(".xml", musicxml("".join(note("C4", 12, sign) for sign in tied)))) == "3"
+
+
+def test_lyrics_are_the_first_verse_and_the_chorus():
+    def sung(**words):
+        return note(
+            "C4", 12, "".join(f'<lyric number="{n}"><text>{w}</text></lyric>' for n, w in words.items())
+        )
+
+    score = musicxml(sung(verse2="And") + sung(verse2="two", verse1="one") + sung(chorus1="hey"))
+    assert lyrics(read(".xml", score)) == ["", "one", "hey"]
+
+
+def test_repeat_signs_for_bars_are_written_out():
+    sign = (
+        '<attributes><measure-style><measure-repeat type="{}">2</measure-repeat></measure-style></attributes>'
+    )
+    rest = note("", 48)
+    bars = note("C4", 48), note("D4", 48), sign.format("start") + rest, rest, sign.format("stop") + rest
+    assert pitches(read(".xml", musicxml(*bars))) == "C4 D4 C4 D4"
+
+
+def test_a_slash_is_no_pitch():
+    assert pitches(read(".xml", musicxml(note("C4") + note("B4", 12, "<notehead>slash</notehead>")))) == "C4"
+
+
+@pytest.mark.parametrize(("text", "tempo"), [("92,5", 92.5), ("fast", None), ("nan", None)])
+def test_an_odd_tempo_refuses_nothing(text, tempo):
+    assert read(".xml", musicxml(f'<sound tempo="{text}"/>' + note("C4"))).tempo == tempo

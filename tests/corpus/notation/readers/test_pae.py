@@ -45,3 +45,10 @@ def test_several_incipits():
 
 def test_an_open_bracket_is_refused():
     assert "not closed" in refusal(".pae", pae("(8ABC/D"))
+
+
+def test_an_incipit_is_proposed_as_one_line():
+    phrase = "'4CCGG/AA2G/4FFEE/DD2C/"
+    short, long = (read(".pae", pae(phrase * times)) for times in (2, 4))
+    assert (short.line_starts, short.lines_proposed) == ((0,), True)
+    assert len(long.line_starts) > 1
