@@ -11,17 +11,21 @@ from pathlib import PurePosixPath
 
 from django.contrib.auth.models import User
 from django.db import connection
+from msgspec import structs
 
 from corpus.domain.hooks import derivations
 from corpus.domain.labelling import apply_labels
-from corpus.domain.outcomes import Outcome, Result, tally
-from corpus.domain.preparing import Entry, File, Prepared, prepare_sources
-from corpus.domain.storing import announce_change, changing_collection, store_versions
+from corpus.domain.outcomes import RETITLED, Outcome, Result, tally
+from corpus.domain.preparing import Entry, File, Prepared, Tune, prepare_sources
+from corpus.domain.storing import announce_change, changing_collection, prepare_one, store_versions
 from corpus.models import MelodyRecord, MelodyText, MelodyVersion, SourceFile
+from corpus.notation import storage
+from corpus.notation.melody import Melody
 from corpus.notation.sources import Source
 from corpus.tabular.labels import Label
 
 _MANY = 1000
+_NEW_TITLE = "The title and metadata are new. The music and its lines are as before."
 
 Progress = Callable[[int, Sequence[Outcome]], None]
 
@@ -86,6 +90,12 @@ def _store_batch(
     ):
         seen[melody_id].update(hashes)
         last_numbers[melody_id] = number
+    resaved = [
+        version.id
+        for _, _, version, _ in entries
+        if version and version.digest in seen.get(version.id, ()) and version.sha256 not in seen[version.id]
+    ]
+    current = {row.record_id: row for row in MelodyVersion.objects.filter(current_of__in=resaved)}
 
     outcomes: list[Outcome] = []
     fresh: list[Prepared] = []
@@ -95,8 +105,14 @@ def _store_batch(
             outcomes.append(Outcome(Result.REFUSED, "", where, error))
             continue
         result, detail = _judge(version, seen.get(version.id), taken.get(version.id), replace)
-        outcomes.append(Outcome(result, version.id, where, detail))
+        corrected = None if version.id in taken else _retitled(current.get(version.id), version)
         taken.setdefault(version.id, (version.digest, where))
+        if corrected and replace:
+            result, detail = Result.REPLACED, _NEW_TITLE
+            version = prepare_one(Tune(version.id, version.sha256, version.place, corrected))
+        elif corrected:
+            detail = RETITLED
+        outcomes.append(Outcome(result, version.id, where, detail))
         if result in (Result.ADDED, Result.REPLACED):
             fresh.append(version)
             originals[version.sha256] = files[file]
@@ -123,6 +139,15 @@ def _judge(
     if replace:
         return Result.REPLACED, version.remarks
     return Result.CONFLICT, f"The collection has different music under the id {version.id}."
+
+
+def _retitled(current: MelodyVersion | None, version: Prepared) -> Melody | None:
+    """The current melody, with any lines a curator has set, under a resaved file's new title and metadata."""
+    if current is None or current.fingerprint != version.fingerprint:
+        return None
+    resaved = storage.decode(version.music)
+    melody = structs.replace(current.melody, title=resaved.title, metadata=resaved.metadata)
+    return None if melody == current.melody else melody
 
 
 def _refresh_statistics() -> None:

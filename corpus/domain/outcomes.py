@@ -18,6 +18,7 @@ class Result(StrEnum):
 
 
 FAILURES = (Result.REFUSED, Result.CONFLICT)
+RETITLED = "Only the title or metadata differ. Replace applies them."
 WORDING = {
     **{result: result.value for result in Result},
     Result.LABELLED: "labels applied",

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from corpus.domain.hooks import collection_changed, derivations
-from corpus.domain.preparing import Prepared
+from corpus.domain.preparing import Prepared, Tune, prepare
 from corpus.models import MelodyRecord, MelodyText, MelodyVersion
 from corpus.roles import CURATOR, require
 
@@ -28,6 +28,10 @@ def changing_collection(by: User | None) -> Iterator[None]:
 
 def announce_change() -> None:
     transaction.on_commit(lambda: collection_changed.send(MelodyRecord))
+
+
+def prepare_one(tune: Tune) -> Prepared:
+    return prepare([tune], [derivation.compute for derivation in derivations])[0]
 
 
 def store_versions(

@@ -1,7 +1,8 @@
 """Imports from the browser and the API: the files wait in the database for a worker."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, gettempdir
@@ -22,6 +23,7 @@ from corpus.domain.preparing import storable
 from corpus.errors import Refused
 from corpus.jobs import enqueue, report_progress
 from corpus.models import Job, Upload, UploadOutcome, UploadPart
+from corpus.notation.readers.humdrum import terminated
 from corpus.notation.reading import READERS
 from corpus.notation.sources import MAX_ZIP_BYTES, Source, zip_sources
 from corpus.roles import CURATOR, require
@@ -77,11 +79,23 @@ def pasted_file(melody_id: str, text: str) -> File:
         raise Refused("Paste the music, and give it an id.")
     if "/" in melody_id:
         raise Refused("An id cannot contain a slash.")
-    return ContentFile(text.encode(), f"{melody_id.strip()}.{'krn' if '**kern' in text else 'abc'}")
+    if "**kern" in text:
+        return ContentFile(terminated(text).encode(), f"{melody_id.strip()}.krn")
+    return ContentFile(text.encode(), f"{melody_id.strip()}.abc")
 
 
 def count_results(upload: Upload) -> dict[Result, int]:
-    counts = dict(upload.outcomes.values_list("result").annotate(count=Count("*")))
+    return _final_counts(upload.pk, upload.finished_at) if upload.finished_at else _counts(upload.pk)
+
+
+@lru_cache(maxsize=16)
+def _final_counts(upload_id: int, finished_at: datetime) -> dict[Result, int]:
+    return _counts(upload_id)
+
+
+def _counts(upload_id: int) -> dict[Result, int]:
+    outcomes = UploadOutcome.objects.filter(upload=upload_id)
+    counts = dict(outcomes.values_list("result").annotate(count=Count("*")))
     return {result: counts[result] for result in Result if result in counts}
 
 

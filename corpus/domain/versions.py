@@ -8,9 +8,8 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import User
 
-from corpus.domain.hooks import derivations
-from corpus.domain.preparing import Tune, prepare
-from corpus.domain.storing import announce_change, changing_collection, store_versions
+from corpus.domain.preparing import Tune
+from corpus.domain.storing import announce_change, changing_collection, prepare_one, store_versions
 from corpus.errors import Refused
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 from corpus.notation import storage
@@ -89,7 +88,6 @@ def _succeed(version: MelodyVersion, melody: Melody, origin: MelodyVersion, by: 
             raise Refused(f"{version.record_id} has been changed in the meantime. Look at it again first.")
         if melody == version.melody:
             return version
-        tune = Tune(version.record_id, origin.source_id, origin.tune, melody)
-        prepared = prepare([tune], [derivation.compute for derivation in derivations])
+        prepared = prepare_one(Tune(version.record_id, origin.source_id, origin.tune, melody))
         announce_change()
-        return store_versions(prepared, {version.record_id: version.number}, by=by)[0]
+        return store_versions([prepared], {version.record_id: version.number}, by=by)[0]

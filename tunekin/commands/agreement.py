@@ -37,7 +37,7 @@ def command(file: Path, table: str, **filters: tuple[str, ...]) -> None:
 
     ratings, _, warnings = read_table_file(read_ratings, file)
     for warning in warnings:
-        click.echo(f"{file.name}: {warning}", err=True)
+        click.echo(f"{file}: {warning}", err=True)
     present = {
         "rounds": ratings.names["round"][0],
         "norms": ratings.names["norm"][0],

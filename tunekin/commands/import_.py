@@ -19,14 +19,16 @@ UNKNOWN_SHOWN = 5
     type=FILE,
 )
 @click.option(
-    "--replace", is_flag=True, help="Apply different music and labels that contradict earlier choices."
+    "--replace",
+    is_flag=True,
+    help="Apply different music, corrected titles, and labels that contradict earlier choices.",
 )
 def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) -> None:
     """Store melodies, norms and reference melodies. Safe to repeat and to interrupt."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from corpus.domain.outcomes import FAILURES, Result, summary, tally
+    from corpus.domain.outcomes import FAILURES, RETITLED, Result, summary, tally
     from corpus.errors import Refused
     from corpus.tabular.labels import read_labels
     from tunekin.database.site import open_site
@@ -50,6 +52,8 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, replace: bool) ->
     if unknown := [outcome.melody for outcome in report if outcome.result is Result.UNKNOWN]:
         shown = ", ".join(unknown[:UNKNOWN_SHOWN]) + (", …" if len(unknown) > UNKNOWN_SHOWN else "")
         click.echo(f"{labels_path} names melodies that are not in the collection: {shown}", err=True)
+    if corrected := [outcome for outcome in report if outcome.detail == RETITLED]:
+        click.echo(f"{corrected[0].file}{' and others' * (len(corrected) > 1)}: {RETITLED}", err=True)
     counts = tally(report)
     click.echo(summary(counts), err=True)
     if counts[Result.CONFLICT] and not replace:

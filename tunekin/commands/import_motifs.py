@@ -3,10 +3,11 @@ from pathlib import Path
 import click
 
 from tunekin.commands._reading import report_failure
+from tunekin.commands._tables import FILE
 
 
 @click.command("import-motifs")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--replace", is_flag=True, help="Change motifs that were imported before under the same id.")
 def command(file: Path, replace: bool) -> None:
     """Store motifs from a file in the layout of MTC-ANN. Safe to repeat."""

@@ -7,6 +7,7 @@ from django.db import connection
 from corpus.domain import hooks, preparing
 from corpus.domain.importing import import_melodies
 from corpus.domain.norms import choose_reference, move_melodies, rename_norm
+from corpus.domain.outcomes import RETITLED
 from corpus.domain.versions import set_lines
 from corpus.models import MelodyRecord, MelodyVersion, Norm, SourceFile
 from corpus.notation.sources import find_sources
@@ -210,3 +211,18 @@ def test_only_curators_import():
     with pytest.raises(PermissionDenied):
         bring(THREE, by=make_person("Researcher 1", RESEARCHER))
     assert not MelodyRecord.objects.exists()
+
+
+def test_a_corrected_title_is_applied_with_replace_and_keeps_a_line_edit():
+    bring({"song.krn": SONG})
+    set_lines(record("song").current, [2, 4], by=None)
+    corrected = {"song.krn": SONG.replace("Boerinnetje", "Meisje")}
+    assert [(o.result, o.detail) for o in import_melodies(sources(corrected))] == [("unchanged", RETITLED)]
+    assert record("song").title == "Één Boerinnetje"
+    assert bring(corrected, replace=True) == [("replaced", "song")]
+    song = record("song")
+    assert (song.title, song.current.melody.title, song.current.line_count) == ("Één Meisje", "Één Meisje", 3)
+    assert "meisje" in song.text.words
+    assert (
+        bring(corrected, replace=True) == bring({"song.krn": SONG}, replace=True) == [("unchanged", "song")]
+    )

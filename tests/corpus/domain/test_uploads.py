@@ -2,8 +2,10 @@ import pytest
 from django.core.files.base import ContentFile
 
 from corpus.domain import preparing, uploads
+from corpus.domain.uploads import pasted_file
 from corpus.errors import Refused
 from corpus.models import UploadPart
+from corpus.notation.reading import read_file
 from corpus.roles import CURATOR
 from tests.corpus.collection import SONG, norms, record, zipped
 from tests.factories import kern, make_person
@@ -108,3 +110,11 @@ def test_an_upload_that_has_started_takes_no_more_files(curator):
     upload = uploads.start_upload([ContentFile(b"", "a.krn")], by=curator)
     with pytest.raises(Refused, match="no more files"):
         uploads.hold_files([ContentFile(b"", "b.krn")], by=curator, upload=upload)
+
+
+@pytest.mark.parametrize(
+    "text", ["**kern\r\n4c\r\n4d", "**kern\t**kern\n4C\t4c\n4D\t4d\n!! end", "**kern **text\n4c a\n4d b\n"]
+)
+def test_pasted_kern_needs_no_terminator(text):
+    file = pasted_file("tune", text)
+    assert read_file(file.name, file.read())[0].melody.notes.midi == (60, 62)
