@@ -45,6 +45,14 @@ class AssignmentQuery(PageQuery):
     submitted = serializers.BooleanField(required=False)
 
 
+class AnyText(serializers.CharField):
+    """Each edit is judged on its own: were the whole call refused, the page would send it again for ever."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False, **options)
+        self.validators = []
+
+
 class EditSerializer(Input):
     id = serializers.UUIDField(help_text="Chosen by the sender. An edit sent twice takes effect once.")
     name = serializers.CharField(
@@ -53,10 +61,8 @@ class EditSerializer(Input):
         "`pairing:3`, `reference_form`, `variant_form`, `reference_mode`, `variant_mode`, `transposition` or "
         "`comment`; or `motif:KEY`, with a key of your own and a value such as `3-6 4-8 leap`.",
     )
-    value = serializers.CharField(allow_blank=True, trim_whitespace=False, help_text="Empty takes it back.")
-    previous = serializers.CharField(
-        allow_blank=True, trim_whitespace=False, default="", help_text="Any other stored value is a conflict."
-    )
+    value = AnyText(help_text="Empty takes it back.")
+    previous = AnyText(default="", help_text="Any other stored value is a conflict.")
 
 
 class EditsSerializer(Input):

@@ -7,6 +7,7 @@ from annotations.answers import MAX_COMMENT, MAX_TRANSPOSITION, NO_COUNTERPART, 
 from annotations.domain.motifs import motif_answers, write_motif
 from annotations.models import Assignment, Change, Description, Rating
 from annotations.scheme import MODE_GROUPS, NOT_APPLICABLE, VALUES, rate_modes
+from corpus.domain.preparing import storable
 from corpus.errors import Refused
 
 
@@ -53,6 +54,8 @@ class Worksheet:
 
     def write(self, name: str, value: str) -> None:
         """Change one answer. Call `save` afterwards."""
+        if value != storable(value):
+            raise Refused("The text has a NUL or half a character, perhaps from pasting. Type it again.")
         assignment = self.assignment
         if item := next((item for item in self.items if str(item) == name), None):
             if item.variant_line and not item.reference_line:

@@ -69,6 +69,13 @@ def test_the_last_value_is_kept_and_the_history_has_all(sheet):
     assert [change.value for change in Change.objects.all()] == ["0", "2", "1"]
 
 
+@pytest.mark.parametrize("pasted", ["a\0b", "cut off \ud83c"])
+def test_a_comment_that_cannot_be_stored_holds_up_no_rating(sheet, pasted):
+    state = sheet.send(edit("comment", pasted), edit("comment", "a", pasted), edit("contour", "2"))
+    assert statuses(state) == ["refused", "conflict", "saved"]
+    assert (state["answers"]["comment"], Rating.objects.get().value) == ("", "2")
+
+
 def test_zero_not_applicable_and_unrated_differ(sheet):
     sheet.set({"rhythm:1:1": "0", "contour:1:1": "NA", "motifs:1:1": "2"})
     state = sheet.set({"motifs:1:1": ""})
