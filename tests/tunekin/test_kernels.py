@@ -17,6 +17,6 @@ def test_compiling_is_refused_but_compiled_code_runs():
 def test_a_page_that_needs_a_kernel_reloads_itself(rf):
     request = rf.get("/search/")
     request.user = AnonymousUser()
-    response = NotCompiledMiddleware(None).process_exception(request, NotCompiled())
+    response = NotCompiledMiddleware(lambda request: None).process_exception(request, NotCompiled())
     assert (response.status_code, response["Refresh"]) == (503, "5")
     assert "opens by itself" in response.text

@@ -4,13 +4,14 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import click
+
+from corpus.processes import end_with_parent
 
 STOP_SECONDS = 10
 
@@ -53,24 +54,15 @@ def stop(children: list[Child]) -> None:
         child.kill()
 
 
-def end_with_parent() -> None:
-    """Exit as soon as the parent is gone, even if it was killed without a chance to say so."""
-
-    def wait() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        _kill_group(os.getpid())
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+def end_group_with_parent() -> None:
+    end_with_parent(last_act=lambda: _kill_group(os.getpid()))
 
 
 def _run(target: Callable[..., object], arguments: tuple[Any, ...]) -> None:
     # A process group of its own: whatever it starts can be ended with it, and Ctrl-C reaches only the parent.
     if hasattr(os, "setsid"):
         os.setsid()
-    end_with_parent()
+    end_group_with_parent()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     target(*arguments)
 

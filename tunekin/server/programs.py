@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import Any
 
-from tunekin.server.children import end_with_parent
+from tunekin.server.children import end_group_with_parent
 
 # Each thread keeps a database connection. More threads would only wait for Python's interpreter lock.
 THREADS = 4
@@ -32,7 +32,7 @@ def run_web(host: str, port: int, processes: int) -> None:
 
 
 def _load_application() -> Any:
-    end_with_parent()
+    end_group_with_parent()
     from tunekin.wsgi import application
 
     # Imports every view, before a second thread starts importing too.
