@@ -79,7 +79,8 @@ def _warn_of_links(request: HttpRequest, person: User, but: SignInLink | None = 
             messages.warning(
                 request,
                 f"A link issued by {link.issuer} opened your account on {timezone.localdate(link.used_at)}. "
-                "If that was not you, someone else could see your ratings: change your password.",
+                "If that was not you, someone else could see your ratings: change your password, and "
+                "check your API tokens.",
             )
 
 
