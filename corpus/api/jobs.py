@@ -33,7 +33,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 class Jobs(Endpoints):
     roles = (CURATOR, RESEARCHER)
-    queryset = Job.objects.select_related("task").defer("task__return_value", "task__args_kwargs")
+    queryset = Job.objects.without_results()
     serializer_class = JobSerializer
 
     @operation(JobSerializer)

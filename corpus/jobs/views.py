@@ -11,7 +11,7 @@ from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
 
 def _jobs() -> QuerySet[Job]:
-    return Job.objects.select_related("task", "started_by").defer("task__return_value", "task__args_kwargs")
+    return Job.objects.without_results().select_related("started_by")
 
 
 @role_required(CURATOR, RESEARCHER)

@@ -11,6 +11,10 @@ class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> "JobQuerySet":
         return self.filter(task__status__in=[Status.READY, Status.RUNNING])
 
+    def without_results(self) -> "JobQuerySet":
+        """Enough to show how far they are. A result can be large, and is not for everyone's eyes."""
+        return self.select_related("task").defer("task__return_value", "task__args_kwargs")
+
 
 class Job(models.Model):
     """What people see of a background task: its name, how far it is, and how it ended."""
