@@ -2,7 +2,6 @@ from django.urls import include, path
 
 urlpatterns = [
     path("api/", include("similarity.api.urls")),
-    path("api/", include("similarity.api.queue")),
     path("", include("similarity.views.features")),
     path("", include("similarity.views.features_of_norms")),
     path("", include("similarity.views.fragments")),

@@ -1,55 +1,46 @@
 """What the queue's page calls: a curator's decisions, and undoing them."""
 
-from typing import Any, cast
+from collections.abc import Sequence
 
-from django.contrib.auth.models import User
-from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status
-from rest_framework.request import Request
+from rest_framework import serializers
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from corpus.api.endpoints import NOTHING, Endpoints, operation
+from corpus.api.inputs import Input, MelodyId, id_field
 from corpus.roles import CURATOR
 from similarity.domain.queue import decide, undo_decision
 from similarity.models import Decision
 
 
-class DecisionSerializer(serializers.Serializer[Any]):
-    id = serializers.IntegerField(read_only=True)
-    melody = serializers.CharField(source="record_id", trim_whitespace=False)
+class DecisionSerializer(serializers.Serializer[Decision]):
+    id = serializers.IntegerField()
+    melody = serializers.CharField(source="record_id")
+    verdict = serializers.ChoiceField(Decision.Verdict.values)
+    norms = serializers.ListField(child=serializers.IntegerField())
+
+
+class NewDecision(Input):
+    melody = MelodyId()
     verdict = serializers.ChoiceField(Decision.Verdict.values)
     norms = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        child=id_field(),
         max_length=20,
         help_text="The norm to accept or reject or, with `leave`, all that were offered.",
     )
 
 
-class Decisions(APIView):
+class Decisions(Endpoints):
     roles = (CURATOR,)
+    queryset = Decision.objects.all()
+    serializer_class = DecisionSerializer
 
-    @extend_schema(request=DecisionSerializer, responses={201: DecisionSerializer}, tags=["queue"])
-    def post(self, request: Request) -> Response:
+    @operation({201: DecisionSerializer}, body=NewDecision)
+    def create(self, melody: str, verdict: str, norms: Sequence[int]) -> Response:
         """Accept or reject a norm for an unclassified melody, or leave the melody unclassified."""
-        serializer = DecisionSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        sent = serializer.validated_data
-        decision = decide(sent["record_id"], sent["verdict"], sent["norms"], by=cast(User, request.user))
-        return Response(DecisionSerializer(decision).data, status.HTTP_201_CREATED)
+        return self.one(decide(melody, verdict, norms, by=self.person).pk, 201)
 
-
-class OneDecision(APIView):
-    roles = (CURATOR,)
-
-    @extend_schema(responses={204: None}, tags=["queue"])
-    def delete(self, request: Request, pk: int) -> Response:
+    @operation(NOTHING)
+    def destroy(self, pk: int) -> Response:
         """Undo a decision of your own."""
-        undo_decision(pk, by=cast(User, request.user))
-        return Response(status=status.HTTP_204_NO_CONTENT)
-
-
-urlpatterns = [
-    path("queue/decisions/", Decisions.as_view(), name="queue-decisions"),
-    path("queue/decisions/<int:pk>/", OneDecision.as_view(), name="queue-decision"),
-]
+        undo_decision(pk, by=self.person)
+        return Response(status=204)
