@@ -1,4 +1,4 @@
-"""optiP for all pairs beside parasail's fastest routine on one core, and the speed of every measure."""
+"""optiP for all pairs beside parasail's fastest routine on one core; then every measure and command."""
 
 import argparse
 import sys
@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median_low
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
 import parasail
@@ -15,7 +16,8 @@ import psutil
 
 from benchmarks.harness import seconds
 from corpus.notation.melody import Melody
-from corpus.notation.sources import find_sources
+from corpus.notation.sources import Source, find_sources
+from corpus.processes import usable_cores
 from similarity.measures import MEASURES, Measure
 from similarity.measures.blocks import score_matrix
 from similarity.measures.warm_up import warm_up
@@ -60,28 +62,41 @@ def beside_parasail(label: str, melodies: Sequence[Melody]) -> None:
     )
 
 
-def whole_corpus(path: Path, measure: str) -> None:
+def run_command(label: str, *arguments: object) -> float:
+    """Prints what the command takes from start to exit, and returns its time on the clock."""
+    start, peak, busy = time.perf_counter(), 0, 0.0
+    process = psutil.Popen([sys.executable, "-m", "tunekin", *map(str, arguments)], stdout=DEVNULL)
+    while process.returncode is None:
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+            process.wait(0.02)
+    if process.returncode:
+        sys.exit(f"{label} failed.")
+    elapsed = time.perf_counter() - start
+    print(f"{label}: {elapsed:.2f} s, {busy:.2f} s of processor time, peak {peak / 1e6:.0f} MB")
+    return elapsed
+
+
+def run_matrix(label: str, path: Path, measure: str, threads: int) -> float:
     with TemporaryDirectory() as scratch:
-        command = [
-            "-m",
-            "tunekin",
-            "matrix",
-            str(path),
-            "--measure",
-            measure,
-            "--out",
-            f"{scratch}/matrix.npy",
-        ]
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, *command])
-        while process.returncode is None:
-            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-                peak = max(peak, process.memory_info().rss)
-                process.wait(0.05)
-    print(
-        f"matrix by {measure}: status {process.returncode}, "
-        f"{time.perf_counter() - start:.0f} s, peak {peak / 1e6:.0f} MB"
-    )
+        options = "--measure", measure, "--threads", threads, "--out", Path(scratch, "matrix.npy")
+        return run_command(f"matrix by {measure}, {label}, --threads {threads}", "matrix", path, *options)
+
+
+def commands(small: Path, by_size: Sequence[Source]) -> None:
+    with TemporaryDirectory() as scratch:
+        sample, cores = by_size[::-8], usable_cores()
+        # Named so that they are not in the order of their lengths.
+        paths = [Path(scratch, f"{str(place)[::-1]}.krn") for place in range(len(sample))]
+        for path, source in zip(paths, sample, strict=True):
+            path.write_bytes(source.data())
+        run_command("compare, two songs", "compare", *sorted(small.iterdir())[:2])
+        run_command("compare, two of the longest melodies", "compare", *paths[:2])
+        run_matrix("mtc-ann", small, "optiP", 1)
+        one, several = (
+            run_matrix(f"{len(paths):,} melodies", Path(scratch), "optiP", threads) for threads in (1, cores)
+        )
+        print(f"{cores} threads are {one / several:.1f} times as fast as one")
 
 
 def main() -> None:
@@ -92,14 +107,19 @@ def main() -> None:
     measure = parser.parse_args().all
     warm_up()
     if measure:
-        whole_corpus(shared_data("mtc-fs-inst/krn.zip"), measure)
+        run_matrix("mtc-fs-inst", shared_data("mtc-fs-inst/krn.zip"), measure, usable_cores())
         return
     large = sorted(find_sources([shared_data("mtc-fs-inst/krn.zip")]), key=lambda source: len(source.data()))
-    small, long = (
+    small, spread, long = (
         [reading.melody for source in sources for reading in source.read() if reading.melody]
-        for sources in (find_sources([shared_data("mtc-ann/krn")]), large[-150:])
+        for sources in (
+            find_sources([shared_data("mtc-ann/krn")]),
+            sorted(large[::32], key=lambda source: source.name),
+            large[-150:],
+        )
     )
     beside_parasail("mtc-ann", small)
+    beside_parasail("every 32nd melody of mtc-fs-inst", spread)
     beside_parasail(
         f"the 150 largest files of mtc-fs-inst, {sum(map(len, long)) // len(long)} notes on average", long
     )
@@ -107,6 +127,7 @@ def main() -> None:
     for one in MEASURES.values():
         rate = len(small) * (len(small) - 1) / 2 / seconds(partial(ours, one, small), 2)
         print(f"{one.name:10} {rate:24,.0f} {1000 * seconds(partial(one, *small[:2])):14.2f}")
+    commands(shared_data("mtc-ann/krn"), large)
 
 
 if __name__ == "__main__":

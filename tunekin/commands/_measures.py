@@ -1,5 +1,7 @@
 """What the commands that score melodies share."""
 
+import atexit
+import gc
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,6 +10,12 @@ from corpus.processes import usable_cores
 
 if TYPE_CHECKING:
     from similarity.measures import Measure
+
+
+def collect_garbage_seldom() -> None:
+    """Numba brings so many objects that searching them, as it loads and at exit, outlasts a small job."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 class MeasureType(click.ParamType):

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tunekin.commands._measures import MeasureType
+from tunekin.commands._measures import MeasureType, collect_garbage_seldom
 from tunekin.commands._output import print_table
 from tunekin.commands._reading import read_melodies, report_failure
 
@@ -25,6 +25,7 @@ def command(paths: tuple[Path, Path], lines: bool, measures: tuple["Measure", ..
     """Score two melodies by every measure. A higher score is closer."""
     from similarity.measures.pairs import compare_lines, compare_melodies
 
+    collect_garbage_seldom()
     melodies = []
     for path in paths:
         found = [melody for _, melody in read_melodies([path])]

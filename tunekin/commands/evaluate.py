@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from corpus.tabular.table import Table
-from tunekin.commands._measures import measure_option, threads_option
+from tunekin.commands._measures import collect_garbage_seldom, measure_option, threads_option
 from tunekin.commands._output import print_table
 from tunekin.commands._reading import paths_argument, read_melodies, with_progress
 from tunekin.commands._tables import FILE, read_table_file
@@ -34,6 +34,7 @@ def command(
     """Test how well a measure finds each melody's relatives."""
     from similarity.evaluation.retrieval import mean_metrics, query_rows
 
+    collect_garbage_seldom()
     if labels and not ranking:
         melodies, truth = _by_labels(paths, labels, split)
     elif ranking and not labels and split is None:

@@ -7,7 +7,7 @@ import click
 
 from corpus.tabular.table import Table
 from corpus.tabular.writing import write_csv
-from tunekin.commands._measures import measure_option, threads_option
+from tunekin.commands._measures import collect_garbage_seldom, measure_option, threads_option
 from tunekin.commands._reading import paths_argument, read_melodies, with_progress
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def command(paths: tuple[Path, ...], measure: "Measure", out: Path, threads: int
     """Write the similarity of all pairs of melodies, sorted by id. A higher score is closer."""
     from similarity.measures.blocks import matrix_rows
 
+    collect_garbage_seldom()
     write = {".npy": _write_npy, ".csv": _write_csv}.get(out.suffix.lower())
     if write is None:
         raise click.BadParameter(f"The name {out} must end in .npy or .csv.", param_hint="--out")
