@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
@@ -19,6 +18,7 @@ from corpus.domain.search import search_norms
 from corpus.downloads import requested_download
 from corpus.errors import Refused
 from corpus.models import MelodyVersion, Norm
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, require, role_required
 from corpus.tabular.table import Table
 
@@ -61,7 +61,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
         request, {"motifs": motifs_table, "motif-counts": partial(counts, rows)}
     ):
         return download
-    page = Paginator(rows, NORMS_SHOWN).get_page(request.GET.get("page"))
+    page = requested_page(request, rows, NORMS_SHOWN)
     context = frame(request, closed_source(), "motifs") | {
         "form": form,
         "report": report,
@@ -88,10 +88,10 @@ def of_norm(request: SignedInRequest, pk: int) -> HttpResponse:
     motifs = [list(same) for _, same in groupby(found, lambda one: one[:3])]
     wanted = query.get("motif"), query.get("by", ""), query.get("round", "")
     if only := next((motif for motif in motifs if motif[0][:3] == wanted), None):
-        page: Any = Paginator(only, OCCURRENCES_SHOWN).get_page(query.get("page"))
+        page = requested_page(request, only, OCCURRENCES_SHOWN)
         shown = [(only, list(page))]
     else:
-        page = Paginator(sorted(motifs, key=len, reverse=True), MOTIFS_SHOWN).get_page(query.get("page"))
+        page = requested_page(request, sorted(motifs, key=len, reverse=True), MOTIFS_SHOWN)
         shown = [(motif, [motif[0], *motif[1:][-1:]]) for motif in page]
     examples = [one for _, some in shown for one in some]
     versions = MelodyVersion.objects.in_bulk({one.version for one in examples})

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.core.paginator import Paginator
 from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -22,6 +21,7 @@ from annotations.scheme import MODE_GROUPS
 from corpus.domain.engraving import staves, staves_of
 from corpus.notation.melody import Melody
 from corpus.notation.rhythm import Meter
+from corpus.paging import requested_page
 from corpus.roles import RATER, SignedInRequest, role_required
 
 
@@ -52,7 +52,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
             | Q(comparison__variant__record__id__icontains=text)
             | Q(comparison__variant__record__title__icontains=text)
         )
-    page = Paginator(list(mine.values_list("pk", flat=True)), 50).get_page(request.GET.get("page"))
+    page = requested_page(request, list(mine.values_list("pk", flat=True)), 50)
     rows = mine.filter(pk__in=list(page)).values(
         "pk",
         "submitted_at",

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
@@ -16,6 +15,7 @@ from annotations.statistics.blocks import PAGES, ROWS_SHOWN, Block
 from annotations.statistics.ratings import SCOPE_LABELS, SCOPES, Integers
 from annotations.statistics.tables import TABLES
 from corpus.downloads import requested_download
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, role_required
 
 TABS = {name: label for name, (label, _) in PAGES.items()} | {
@@ -109,7 +109,7 @@ def item_list(request: HttpRequest) -> HttpResponse:
     ratings, chosen = selection.ratings, _chosen(selection, kind, rater)
     if download := requested_download(request, {"items": partial(items.item_table, ratings, chosen)}):
         return download
-    page = Paginator(range(len(chosen)), 50).get_page(request.GET.get("page"))
+    page = requested_page(request, range(len(chosen)), 50)
     listed = list(items.describe(ratings, chosen[list(page)]))
     context = {
         "page": page,

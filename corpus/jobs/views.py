@@ -1,12 +1,12 @@
 """Pages that show how far jobs are. They never show a job's result."""
 
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from corpus.models import Job
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
 
@@ -17,7 +17,7 @@ def _jobs() -> QuerySet[Job]:
 @role_required(CURATOR, RESEARCHER)
 def job_list(request: SignedInRequest) -> HttpResponse:
     jobs = _jobs().filter(title__icontains=request.GET.get("q", "")).order_by("-pk")
-    return render(request, "jobs/list.html", {"page": Paginator(jobs, 20).get_page(request.GET.get("page"))})
+    return render(request, "jobs/list.html", {"page": requested_page(request, jobs, 20)})
 
 
 @role_required(CURATOR, RESEARCHER)

@@ -1,6 +1,5 @@
 """The list of melodies."""
 
-from django.core.paginator import Paginator
 from django.db.models import Exists, F, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -10,6 +9,7 @@ from corpus.domain.exporting import melodies_table
 from corpus.domain.search import search_melodies, with_duplicates
 from corpus.downloads import requested_download
 from corpus.models import MelodyRecord, Norm
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
 PAGE_SIZE = 50
@@ -41,9 +41,7 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
     # Paging through ids alone spares the joins for all the rows that are skipped.
     ids = records.values_list("pk", flat=True)
     found = list(ids[: MOST_FOUND + 1]) if query or show in ("proposed", "duplicates") else None
-    page = Paginator(ids if found is None else found[:MOST_FOUND], PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = requested_page(request, ids if found is None else found[:MOST_FOUND], PAGE_SIZE)
     context = {
         "page": page,
         "more": len(found or ()) > MOST_FOUND,

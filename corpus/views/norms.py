@@ -1,6 +1,5 @@
 """The list of norms, and a norm's melodies together."""
 
-from django.core.paginator import Paginator
 from django.db.models import Case, Count, When
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +11,7 @@ from corpus.domain.search import search_melodies, search_norms
 from corpus.downloads import file_response, requested_download
 from corpus.models import MelodyRecord, Norm
 from corpus.notation.writing import WRITERS
+from corpus.paging import requested_page
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 
@@ -27,7 +27,7 @@ def norm_list(request: SignedInRequest) -> HttpResponse:
         norms = norms.filter(reference=None)
     if download := requested_download(request, {"norms": lambda: norms_table(norms)}):
         return download
-    page = Paginator(norms.values_list("pk", flat=True), NORMS_ON_A_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, norms.values_list("pk", flat=True), NORMS_ON_A_PAGE)
     ids = list(page)
     members = MelodyRecord.objects.filter(norm__in=ids, archived=False)
     sizes = dict(members.values_list("norm").annotate(count=Count("*")))
@@ -47,7 +47,7 @@ def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
     norm = get_object_or_404(Norm, pk=pk)
     members = search_melodies(norm.melodies.filter(archived=False), request.GET.get("q", ""))
     members = members.select_related("current").order_by(Case(When(pk=norm.reference_id, then=0)), "pk")
-    page = Paginator(members, MELODIES_ON_A_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, members, MELODIES_ON_A_PAGE)
     scores = staves_of([(record.current, 0) for record in page])
     first_alike: dict[str, str] = {}
     twins = [first_alike.setdefault(record.current.fingerprint, record.pk) for record in page]

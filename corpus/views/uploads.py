@@ -1,6 +1,5 @@
 """Importing in the browser."""
 
-from django.core.paginator import Paginator
 from django.db.models import Case, Q, When
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +13,7 @@ from corpus.downloads import requested_download
 from corpus.errors import Refused
 from corpus.models import Upload
 from corpus.notation.reading import READERS
+from corpus.paging import requested_page
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
 from corpus.tabular.table import Table
@@ -35,7 +35,7 @@ def upload_page(request: SignedInRequest) -> HttpResponse:
     uploads = uploads.filter(description__icontains=request.GET.get("q", ""))
     context = {
         "extensions": ",".join([*READERS, *TABLES, ".zip"]),
-        "page": Paginator(uploads, 10).get_page(request.GET.get("page")),
+        "page": requested_page(request, uploads, 10),
     }
     return render(request, "corpus/upload.html", context)
 
@@ -76,7 +76,7 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
         "upload": upload,
         "counts": [(result.value, WORDING[result], count) for result, count in counts.items()],
         "has_conflicts": Result.CONFLICT in counts,
-        "page": Paginator(rows, 50).get_page(request.GET.get("page")),
+        "page": requested_page(request, rows, 50),
     }
     return render(request, "corpus/upload_report.html", context)
 

@@ -1,6 +1,5 @@
 """The features of the collection's melodies, and of one melody."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_safe
 from corpus.domain.search import search_melodies
 from corpus.downloads import requested_download
 from corpus.models import MelodyRecord
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
 from similarity.domain.features import collection, features_table, load_features
@@ -23,7 +23,7 @@ def features(request: HttpRequest) -> HttpResponse:
     records = search_melodies(collection(), request.GET.get("q", ""))
     if download := requested_download(request, {"features": lambda: features_table(records)}):
         return download
-    page = Paginator(records.values_list("pk", flat=True), PER_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, records.values_list("pk", flat=True), PER_PAGE)
     matrix = load_features(collection().filter(pk__in=list(page)))
     sources = list(dict.fromkeys(one.source for one in matrix.features))
     source = request.GET["set"] if request.GET.get("set") in sources else sources[0]

@@ -5,7 +5,6 @@ from math import isnan
 from urllib.parse import quote
 
 import numpy as np
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from corpus.charts.bars import grouped_bars
 from corpus.downloads import render_waiting, requested_download
 from corpus.models import Norm
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
 from corpus.tabular.table import Table
 from similarity.domain import features_of_norms as domain
@@ -41,7 +41,7 @@ def power(request: HttpRequest) -> HttpResponse:
 
     if download := requested_download(request, {"discriminative-power": every_norm}):
         return download
-    page = Paginator(sizes, NORMS_PER_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, sizes, NORMS_PER_PAGE)
     norms = domain.named(page.object_list)
     shown = [norm.pk for norm in norms]
     sort = request.GET.get("sort", "")

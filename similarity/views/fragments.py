@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -16,6 +15,7 @@ from corpus.models import MelodyVersion
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.errors import NotationError
 from corpus.notation.typed import NOTATIONS, read_typed
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
 from similarity.domain.index import index_status
@@ -56,7 +56,7 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
         hits = search_fragments(query.fragments, MOST_HITS)
         if download := requested_download(request, {"hits": lambda: _table(hits)}, prefix="fragment"):
             return download
-        page = Paginator(hits, ON_A_PAGE).get_page(request.GET.get("page"))
+        page = requested_page(request, hits, ON_A_PAGE)
         scores = staves_of([(hit.record.current, 0) for hit in page])
         shown = [
             (hit, _lines_with(hit.record.current, dict(zip(hit.notes, hit.same_pitch, strict=True)), score))

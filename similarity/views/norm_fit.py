@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_safe
 from corpus.domain.search import search_melodies
 from corpus.downloads import render_waiting, requested_download
 from corpus.models import MelodyRecord, Norm
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
 from similarity.domain.index import index_status, searchable
@@ -76,7 +76,7 @@ def norm_fit(request: HttpRequest, pk: int) -> HttpResponse:
     records = named.select_related("norm").in_bulk(
         [members[0].melody, *newcomers, *(m.melody for m in misfits[:MOST_SINGLED_OUT])]
     )
-    page = Paginator(rows, MEMBERS_ON_A_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, rows, MEMBERS_ON_A_PAGE)
     context |= {
         "count": len(members),
         "typical": records[members[0].melody],
@@ -107,7 +107,7 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponse:
     if norm.reference:
         variants = searchable().filter(norm=norm).exclude(pk=norm.reference_id)
         ids = closest_first(norm.reference, search_melodies(variants, request.GET.get("q", "")))
-        page = Paginator(ids, VARIANTS_ON_A_PAGE).get_page(request.GET.get("page"))
+        page = requested_page(request, ids, VARIANTS_ON_A_PAGE)
         records = MelodyRecord.objects.select_related("current").in_bulk(list(page))
         blocks = build_synopsis(norm.reference, [records[melody] for melody in page])
         context |= {"page": page, "blocks": blocks, "glyphs": SafeString(glyphs())}

@@ -1,6 +1,5 @@
 """A melody's nearest relatives, and any two melodies side by side."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -8,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from corpus.domain.search import search_melodies
 from corpus.downloads import requested_download
+from corpus.paging import requested_page
 from corpus.roles import CURATOR, RESEARCHER, role_required
 from corpus.tabular.table import Table
 from corpus.views.melody import record_or_404
@@ -33,7 +33,7 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
     table = Table(["rank", "melody", "title", "norm", "family"], rows)
     if download := requested_download(request, {"relatives": table}, prefix=record.pk):
         return download
-    page = Paginator(ranked, ON_A_PAGE).get_page(request.GET.get("page"))
+    page = requested_page(request, ranked, ON_A_PAGE)
     pairs = pair_up([(record, relative.record) for _, relative in page])
     context = {
         "record": record,

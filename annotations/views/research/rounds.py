@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +14,7 @@ from annotations.models import Round
 from annotations.statistics.ratings import Integers
 from annotations.statistics.scored import Scored, scored_comparison_table, scored_item_table
 from corpus.downloads import render_waiting, requested_download
+from corpus.paging import requested_page
 from corpus.roles import RESEARCHER, role_required
 
 
@@ -37,7 +37,7 @@ def comparison_links(scored: Scored, chosen: Integers) -> dict[tuple[int, str], 
 def round_list(request: HttpRequest) -> HttpResponse:
     rounds = Round.objects.closed().filter(name__icontains=request.GET.get("q", "").strip())
     listed = rounds.annotate(size=Count("comparisons")).order_by("-pk")
-    page = Paginator(listed, 50).get_page(request.GET.get("page"))
+    page = requested_page(request, listed, 50)
     return render(request, "annotations/research/rounds.html", {"page": page})
 
 
@@ -56,7 +56,7 @@ def comparison_list(request: HttpRequest, pk: int) -> HttpResponse:
     }
     if download := requested_download(request, offers, prefix=round_.name):
         return download
-    page = Paginator(range(len(found)), 40).get_page(request.GET.get("page"))
+    page = requested_page(request, range(len(found)), 40)
     shown = found[list(page)]
     context = {
         "round": round_,

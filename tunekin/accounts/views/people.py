@@ -3,7 +3,6 @@
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
@@ -13,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from corpus.downloads import requested_download
+from corpus.paging import requested_page
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
 from tunekin.accounts.domain.links import LIFETIME, Purpose, issue_link
@@ -30,7 +30,7 @@ def people(request: SignedInRequest) -> HttpResponse:
     found = found.prefetch_related("groups")
     if download := requested_download(request, {"people": lambda: people_table(found)}):
         return download
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    page = requested_page(request, found, 50)
     links = {(row, "Name"): reverse("person", args=[person.pk]) for row, person in enumerate(page)}
     return render(
         request, "accounts/people.html", {"page": page, "table": people_table(page), "links": links}
