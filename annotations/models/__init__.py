@@ -1,13 +1,22 @@
-from annotations.models.motifs import ImportedMotif as ImportedMotif
-from annotations.models.motifs import Motif as Motif
-from annotations.models.publications import Publication as Publication
-from annotations.models.ratings import Change as Change
-from annotations.models.ratings import Consensus as Consensus
-from annotations.models.ratings import Description as Description
-from annotations.models.ratings import Rating as Rating
-from annotations.models.ratings import Receipt as Receipt
-from annotations.models.rounds import Assignment as Assignment
-from annotations.models.rounds import Comparison as Comparison
-from annotations.models.rounds import Round as Round
-from annotations.models.scores import RoundScores as RoundScores
-from annotations.models.uploads import RatingsUpload as RatingsUpload
+from annotations.models.motifs import ImportedMotif, Motif
+from annotations.models.publications import Publication
+from annotations.models.ratings import Change, Consensus, Description, Rating, Receipt
+from annotations.models.rounds import Assignment, Comparison, Round
+from annotations.models.scores import RoundScores
+from annotations.models.uploads import RatingsUpload
+
+__all__ = [
+    "Assignment",
+    "Change",
+    "Comparison",
+    "Consensus",
+    "Description",
+    "ImportedMotif",
+    "Motif",
+    "Publication",
+    "Rating",
+    "RatingsUpload",
+    "Receipt",
+    "Round",
+    "RoundScores",
+]

@@ -1,11 +1,19 @@
-from corpus.models.engravings import Engraving as Engraving
-from corpus.models.jobs import Job as Job
-from corpus.models.melodies import MelodyRecord as MelodyRecord
-from corpus.models.melodies import MelodyText as MelodyText
-from corpus.models.melodies import MelodyVersion as MelodyVersion
-from corpus.models.melodies import Norm as Norm
-from corpus.models.melodies import SourceFile as SourceFile
-from corpus.models.stamps import CollectionStamp as CollectionStamp
-from corpus.models.uploads import Upload as Upload
-from corpus.models.uploads import UploadOutcome as UploadOutcome
-from corpus.models.uploads import UploadPart as UploadPart
+from corpus.models.engravings import Engraving
+from corpus.models.jobs import Job
+from corpus.models.melodies import MelodyRecord, MelodyText, MelodyVersion, Norm, SourceFile
+from corpus.models.stamps import CollectionStamp
+from corpus.models.uploads import Upload, UploadOutcome, UploadPart
+
+__all__ = [
+    "CollectionStamp",
+    "Engraving",
+    "Job",
+    "MelodyRecord",
+    "MelodyText",
+    "MelodyVersion",
+    "Norm",
+    "SourceFile",
+    "Upload",
+    "UploadOutcome",
+    "UploadPart",
+]
