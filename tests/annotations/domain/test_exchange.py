@@ -11,7 +11,7 @@ from annotations.scheme import ALL_SIX, VOLK_2008
 from annotations.statistics.file import read_ratings
 from annotations.statistics.tables import TABLES
 from corpus.errors import Refused
-from corpus.roles import CURATOR, RATER, RESEARCHER
+from corpus.roles import RATER, RESEARCHER
 from corpus.tabular.writing import to_csv, to_xlsx
 from tests.annotations.statistics.constructed import HEADER
 from tests.factories import make_norm, make_person, make_round, rate_round
@@ -23,11 +23,6 @@ ROW = "R,Star,Star-0,Star-1,rhythm,1,1,Rater 1,0,yes\n"
 @pytest.fixture
 def norm(db):
     return make_norm(forms=("AB", "aB", "Ab", "ABB"))
-
-
-@pytest.fixture
-def curator(db):
-    return make_person("Curator", CURATOR)
 
 
 def hold_study(norm):

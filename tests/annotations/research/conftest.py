@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.domain.research_scores import start_scoring
-from corpus.roles import RATER, RESEARCHER
+from corpus.roles import RATER
 from tests.factories import make_norm, make_person, make_round, rate_round
 
 FORMS = {
@@ -39,10 +39,3 @@ def round_(closed_round, run_jobs):
     start_scoring(closed_round)
     run_jobs()
     return closed_round
-
-
-@pytest.fixture
-def researcher(db, client):
-    person = make_person("Researcher 1", RESEARCHER)
-    client.force_login(person)
-    return person

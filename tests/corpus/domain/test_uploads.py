@@ -6,14 +6,8 @@ from corpus.domain.uploads import pasted_file
 from corpus.errors import Refused
 from corpus.models import UploadPart
 from corpus.notation.reading import read_file
-from corpus.roles import CURATOR
 from tests.corpus.collection import SONG, norms, record, zipped
-from tests.factories import kern, make_person
-
-
-@pytest.fixture
-def curator(db):
-    return make_person("Curator 1", CURATOR)
+from tests.factories import kern
 
 
 @pytest.fixture
