@@ -1,8 +1,9 @@
 """Time every page, API route, export and command, against a signed-in request that does nothing.
 
-The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and nothing kept in
-memory, in a process that has loaded its code; "again" is the median of its repeats. Peak memory is what the
-cold request allocates. The exit status is 1 if a repeated request is over its limit.
+The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and nothing kept
+in memory, in a process that has loaded its code; "again" is the median of its repeats. Peak memory is what
+the cold request allocates or, past 0.2 s, how far the process grows. The exit status is 1 if a repeated
+request is over its limit.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import threading
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from functools import _lru_cache_wrapper, cache
 from statistics import median
 from typing import Any, NamedTuple
 
+import psutil
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.handlers.wsgi import WSGIHandler
@@ -22,7 +24,8 @@ from corpus.models import Engraving
 from tests.test_access import undone
 
 NOTHING = Visit("", "/nothing/")
-MOST_REPEATS, SECONDS_OF_REPEATS = 25, 0.3
+FEWEST_REPEATS, MOST_REPEATS, SECONDS_OF_REPEATS = 5, 25, 0.15
+TRACED_SECONDS = 0.2  # tracing what a request allocates takes five times as long
 KEPT_BYTES = 5_000_000
 _KEEPERS = ("annotations", "corpus.domain", "similarity.domain")
 _CSRF = "a" * 32
@@ -68,15 +71,20 @@ class Visitor:
                 return self.send(fresh() if fresh else visit)
 
         forget()
-        tracemalloc.start()
-        send()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        forget()
-        cold = send()
+        with _growth() as grown:
+            cold = send()
+        peak = max(grown)
+        if cold.seconds < TRACED_SECONDS:
+            forget()
+            tracemalloc.start()
+            send()
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
         repeats, idle = [], []
-        while len(repeats) < MOST_REPEATS and sum(one.seconds for one in repeats) < SECONDS_OF_REPEATS:
-            repeats.append(cold if cold.is_file and cold.seconds > 1 else send())
+        while len(repeats) < FEWEST_REPEATS or (
+            len(repeats) < MOST_REPEATS and sum(one.seconds for one in repeats) < SECONDS_OF_REPEATS
+        ):
+            repeats.append(cold if cold.is_file and cold.seconds > TRACED_SECONDS else send())
             idle += [self.send(NOTHING).seconds for _ in range(3)]
         return Timing(repeats[-1], cold.seconds, median(one.seconds for one in repeats), median(idle), peak)
 
@@ -122,6 +130,21 @@ def forget() -> None:
 def _caches() -> list[Any]:
     wrappers = (one for one in gc.get_objects() if type(one) is _lru_cache_wrapper)
     return [one for one in wrappers if one.__module__.startswith(_KEEPERS)]
+
+
+@contextmanager
+def _growth() -> Iterator[list[int]]:
+    """Samples of how far the process has grown."""
+    process, done, samples = psutil.Process(), threading.Event(), [0]
+    start = process.memory_info().rss
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            samples.append(process.memory_info().rss - start)
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield samples
+    done.set()
 
 
 @contextmanager

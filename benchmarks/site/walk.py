@@ -35,6 +35,9 @@ class Walk:
         print(f"\nReading (a file has no limit)\n{HEADING}")
         downloads: dict[tuple[str, str], Visit] = {}
         for visit in filter(self._wanted, reading):
+            if "format=csv" in visit.address:
+                downloads[visit.name, ""] = visit
+                continue
             page = self.visitor.send(visit).start.decode(errors="ignore")
             if finish_jobs():
                 page = self.visitor.send(visit).start.decode(errors="ignore")
@@ -50,7 +53,7 @@ class Walk:
         print(f"\nOther writes, rolled back (no limit)\n{HEADING}")
         for visit in filter(self._wanted, writing):
             self._report(visit, self.visitor.time(visit, undo=True))
-        print(f"\nThe pages' downloads (no limit)\n{HEADING}")
+        print(f"\nExports (no limit; a long one is made once)\n{HEADING}")
         for visit in filter(self._wanted, downloads.values()):
             self._report(visit, self.visitor.time(visit))
 
