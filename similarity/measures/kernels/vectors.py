@@ -14,16 +14,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, njit, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-WORD_LANES = 32  # several registers, so that the processor has work while it waits for a result
+# Four registers' worth gives the processor work while it waits for a result. More would spill into memory.
+WORD_LANES = 32 if "+avx512f" in codegen.get_host_cpu_features() else 16
 REAL_LANES = 8
 intrinsic: Any = extending.intrinsic  # its own annotations take the typing context for an argument
 
 
 class Vector(types.Type):
-    def __init__(self, dtype: types.Type) -> None:
+    def __init__(self, dtype: types.Number) -> None:
         super().__init__(f"vector({dtype})")
         self.dtype, self.lanes = dtype, {types.uint64: WORD_LANES, types.float64: REAL_LANES}[dtype]
 
