@@ -1,6 +1,5 @@
 """Importing a ratings file as closed rounds. If anything is wrong, nothing is stored."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,18 +13,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations.domain.drafts import propose_transposition
-from annotations.models import Assignment, Comparison, Description, Rating, RatingsUpload, Round
+from annotations.models import Assignment, Comparison, Description, Rating, Round
 from annotations.scheme import DIMENSIONS, VALUES
 from annotations.statistics.file import read_ratings
 from annotations.statistics.ratings import Compared, Ratings
 from annotations.statistics.work import AllWork, Described, add_comments, gather_work, read_descriptions
 from corpus.errors import Refused
-from corpus.jobs import enqueue, report_progress
-from corpus.models import Job, MelodyVersion, Norm
+from corpus.jobs import report_progress
+from corpus.models import MelodyVersion, Norm
 from corpus.roles import CURATOR, RATER, require, set_roles
 from corpus.tabular.errors import TableError
 
-JOB_TITLE = "Importing ratings"
 BATCH = 5000
 LONGEST_NAME = 150  # of a user, in Django
 
@@ -36,34 +34,6 @@ Versions = dict[tuple[str, str], MelodyVersion]
 class Imported(NamedTuple):
     rounds: list[Round]
     remarks: list[str]
-
-
-def queue_import(ratings: bytes, descriptions: bytes = b"", comments: bytes = b"", *, by: User) -> Job:
-    """Have a worker call `import_ratings`. The job's result is the remarks."""
-    require(by, CURATOR)
-    files = {"ratings": ratings, "descriptions": descriptions, "comments": comments}
-    with transaction.atomic():
-        packed = {name: zlib.compress(content, 1) for name, content in files.items()}
-        upload = RatingsUpload.objects.create(**packed, created_by=by)
-        return enqueue(import_upload, upload.pk, title=JOB_TITLE, by=by)
-
-
-def latest_import(person: User) -> Job | None:
-    return Job.objects.filter(title=JOB_TITLE, started_by=person).select_related("task").last()
-
-
-def import_upload(upload_id: int) -> list[str]:
-    uploads = RatingsUpload.objects.filter(pk=upload_id)
-    if (upload := uploads.first()) is None:
-        return ["The server restarted as this import ended. Its rounds, if any, are listed under Rounds."]
-    files = (zlib.decompress(content) for content in (upload.ratings, upload.descriptions, upload.comments))
-    try:
-        with transaction.atomic():
-            uploads.delete()
-            return import_ratings(*files, by=upload.created_by).remarks
-    except Refused:
-        uploads.delete()
-        raise
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotations.domain import exchange
-from annotations.domain.exchange_import import latest_import, queue_import
+from annotations.domain.exchange_uploads import latest_import, queue_import
 from annotations.domain.results import closed_source
 from annotations.forms import table_field
 from annotations.models import Round
