@@ -9,7 +9,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
 
-from annotations.domain.motif_exchange import import_motifs, motifs_table
+from annotations.domain.motif_exchange import motifs_table
+from annotations.domain.motif_import import import_motifs
 from annotations.domain.occurrences import count_by_norm, excerpts_of, occurrences_in
 from annotations.domain.results import closed_source
 from annotations.forms import table_field

@@ -15,7 +15,7 @@ def command(file: Path, replace: bool) -> None:
     from tunekin.database.site import open_site
 
     with open_site():
-        from annotations.domain.motif_exchange import import_motifs
+        from annotations.domain.motif_import import import_motifs
 
         try:
             report = import_motifs(file.read_bytes(), replace=replace, by=None)

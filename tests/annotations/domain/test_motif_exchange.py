@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotations.domain.motif_exchange import import_motifs, motifs_table
+from annotations.domain.motif_exchange import motifs_table
+from annotations.domain.motif_import import import_motifs
 from annotations.models import ImportedMotif
 from annotations.motif_file import COLUMNS, Row, place_row, read_cells, times_of
 from corpus.domain.importing import import_melodies

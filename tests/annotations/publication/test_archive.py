@@ -11,7 +11,7 @@ from lxml import etree
 from annotations.answers import Item
 from annotations.domain.discussion import record_consensus
 from annotations.domain.exchange_import import import_ratings
-from annotations.domain.motif_exchange import import_motifs
+from annotations.domain.motif_import import import_motifs
 from annotations.publication.archive import write_publication
 from corpus.domain.importing import import_melodies
 from corpus.domain.versions import set_lines
