@@ -11,10 +11,11 @@ from django.urls import reverse
 from corpus.domain.stamps import SORTING, kept_until_change
 from corpus.errors import Refused
 from corpus.jobs import enqueue, latest_job, report_progress
-from corpus.models import Job, MelodyRecord, MelodyVersion
+from corpus.models import Job, MelodyVersion
 from corpus.roles import RESEARCHER, require
 from corpus.tabular.table import Table
 from similarity.domain.hybrids import site_measures
+from similarity.domain.index import searchable
 from similarity.evaluation.metrics import METRICS
 from similarity.evaluation.retrieval import mean_metrics, query_rows, truth_from_norms
 from similarity.measures import Measure
@@ -27,7 +28,7 @@ _SHOWN = [name for name in METRICS if name not in ("ap", "nrgb")]
 
 @kept_until_change(SORTING)
 def classified_count() -> int:
-    return MelodyRecord.objects.filter(archived=False, norm__isnull=False).count()
+    return searchable().filter(norm__isnull=False).count()
 
 
 def start_ranking(*, everything: bool = False, by: User) -> Job:
@@ -49,7 +50,7 @@ def latest_ranking() -> Job | None:
 
 
 def rank_measures(sample_size: int | None) -> dict[str, Any]:
-    classified = MelodyRecord.objects.filter(archived=False, norm__isnull=False).order_by("pk")
+    classified = searchable().filter(norm__isnull=False).order_by("pk")
     members = defaultdict(list)
     for norm, version in classified.values_list("norm", "current"):
         members[norm].append(version)

@@ -3,4 +3,12 @@ from similarity.models.hybrids import SavedHybrid
 from similarity.models.index import NeighbourList, Track
 from similarity.models.queue import Decision, QueuePlace
 
-__all__ = ["Decision", "FeatureSummary", "FeatureValues", "NeighbourList", "QueuePlace", "SavedHybrid", "Track"]
+__all__ = [
+    "Decision",
+    "FeatureSummary",
+    "FeatureValues",
+    "NeighbourList",
+    "QueuePlace",
+    "SavedHybrid",
+    "Track",
+]
