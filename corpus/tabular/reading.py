@@ -78,7 +78,7 @@ def _too_long() -> TableError:
 
 
 def _splits(data: bytes) -> list[Iterator[Row]]:
-    if data.count(b"\n") > MAX_ROWS + _HEADER_WITHIN:
+    if max(map(data.rstrip().count, (b"\n", b"\r"))) > MAX_ROWS:  # one line more is for the header
         raise _too_long()
     text = normalize("NFC", decode_text(data)).strip("\ufeff\x1a").encode()
     if b"\0" in text:

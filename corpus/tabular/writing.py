@@ -12,11 +12,18 @@ from typing import TextIO
 from corpus.tabular.formulas import protect
 from corpus.tabular.table import Cell, Table, batches
 
+# pdfLaTeX knows Latin letters and punctuation, and stops at these.
+_MATH = {"−": "-", "′": "'", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "√": r"\surd"}
+_MATH |= {"♯": r"\sharp", "♭": r"\flat", "♮": r"\natural"}
+_GREEK = {"α": "alpha", "κ": "kappa", "ρ": "rho", "τ": "tau", "Σ": "Sigma"}
+_SYMBOL = re.compile(rf"\b[{''.join(_GREEK)}]\b")  # not the letters of a Greek word
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
         **{sign: f"{{{sign}}}" for sign in "[]*"},  # a row that starts so would be read as an option of \\
-        **dict.fromkeys("\r\n", " "),
+        **dict.fromkeys(map(chr, [*range(0x20), *range(0x7F, 0xA0)]), " "),
+        **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\ufeff", ""),
+        **{sign: f"${command}$" for sign, command in _MATH.items()},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -84,7 +91,8 @@ def latex_pieces(table: Table) -> Iterator[bytes]:
 
     @lru_cache(10_000, typed=True)
     def escape(cell: Cell) -> str:
-        return re.sub(r"-(?=-)", "-{}", display(cell, table.decimals).translate(_LATEX))
+        text = re.sub(r"-(?=-)", "-{}", display(cell, table.decimals).translate(_LATEX))
+        return _SYMBOL.sub(lambda letter: f"$\\{_GREEK[letter[0]]}$", text)
 
     def line(cells: Sequence[Cell]) -> str:
         return " & ".join(map(escape, cells)) + r" \\"

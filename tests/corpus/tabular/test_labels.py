@@ -33,7 +33,12 @@ def workbook(*rows):
         (CLEAN + CLEAN).encode(),
         "Reference,notes,Norm,Melody\nx,7,Één boer,1\nno,8,Één boer,b\n,,,c".encode(),
         workbook(
-            ["Title"], [], ["melody", "norm", "reference"], [1.0, "Één boer", 1], ["b", "Één boer"], ["c"]
+            ["Title"],
+            [],
+            ["melody", "norm", "reference"],
+            [1.0, "Één boer", 1],
+            ["b", "Één boer"],
+            ["c"],
         ),
     ],
     ids=lambda data: str(len(data)),
@@ -98,3 +103,12 @@ def test_a_norm_merged_down_several_rows_holds_for_each():
 def test_a_quotation_mark_after_another_separator_does_no_harm_in_a_long_file():
     data = b'melody,norm\na,N; "x\n' + b"".join(b"%d,N\n" % n for n in range(20_000))
     assert read_labels(data)["a"].norm == 'N; "x'
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_one_row_too_many_is_refused_before_any_is_read(monkeypatch, line_end):
+    monkeypatch.setattr(reading, "MAX_ROWS", 2)
+    full = line_end.join([b"melody,norm", b"a,X", b"b,X", b""])
+    assert len(read_labels(full)) == 2
+    with pytest.raises(TableError, match="more than 2 rows"):
+        next(reading.read_rows(full + b"c,X", ["melody", "norm"]))

@@ -1,4 +1,6 @@
 import io
+import shutil
+import subprocess
 from itertools import islice
 
 import numpy as np
@@ -74,3 +76,24 @@ def test_a_file_begins_before_its_last_row_is_made(extension):
     pieces = WRITERS[extension](Table(["name", "value"], rows))
     assert sum(map(len, islice(pieces, 5))) > 10_000
     assert len(list(rows)) >= 14_000
+
+
+SIGNS = "[x] \\input{y} ~50% -- $ & <a>|^ * Één Szła “x” − × → ′ ² ρ ≥ F♯ \x01\t\u200b"
+
+
+def test_latex_sets_symbols_as_mathematics_but_not_greek_words():
+    text = to_latex(Table(["Spearman's ρ"], [["F♯ − νερό\x01"]])).decode()
+    assert r"Spearman's $\rho$ \\" in text
+    assert r"F$\sharp$ $-$ νερό  \\" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX, with booktabs")
+def test_latex_compiles(tmp_path):
+    table = to_latex(Table([SIGNS, "n"], [[SIGNS, -1.5], ["*", None]], SIGNS, [SIGNS]))
+    page = (
+        rb"\documentclass{article}\usepackage{booktabs}\begin{document}" + b"\n" + table + rb"\end{document}"
+    )
+    (tmp_path / "page.tex").write_bytes(page)
+    command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert result.returncode == 0, result.stdout.decode(errors="replace")
