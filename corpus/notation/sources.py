@@ -79,16 +79,23 @@ def zip_sources(name: str, file: Path | IO[bytes], extensions: Collection[str] =
     else:
         for member in sorted(members, key=lambda member: member.filename):
             inner = _member_name(member)
-            if any(map(_hidden, inner.split("/"))) or _extension(inner) not in extensions:
+            if any(map(_hidden, inner.split("/"))) or _extension(inner) not in (*extensions, ".zip"):
                 continue
-            if member.flag_bits & _ENCRYPTED:
+            if _extension(inner) == ".zip":
+                yield _refused(f"{name}/{inner}", "A zip inside a zip is not read. Unpack the outer one.")
+            elif member.flag_bits & _ENCRYPTED:
                 yield _refused(f"{name}/{inner}", "The file is protected by a password.")
             else:
                 yield Source(f"{name}/{inner}", partial(archive.open, member))
 
 
 def _folder_files(folder: Path, extensions: Collection[str]) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = sorted(name for name in folders if not _hidden(name))
         paths = (Path(parent, f) for f in sorted(files) if not _hidden(f) and _extension(f) in extensions)
         yield from (path for path in paths if path.is_file() or not path.exists())

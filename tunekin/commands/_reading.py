@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -42,7 +43,7 @@ def read_melodies(paths: Iterable[str | Path]) -> Iterator[tuple[str, "Melody"]]
             elif melody_id not in origins:
                 origins[melody_id] = where
                 yield melody_id, melody
-            elif origins[melody_id] != where:
+            elif realpath(origins[melody_id]) != realpath(where):
                 report_failure(f"{where}: The id {melody_id} is already taken by {origins[melody_id]}.")
 
 

@@ -14,7 +14,7 @@ from corpus.notation.readers.limits import MAX_STAVES, MAX_TEXT, few_tunes, shor
 from corpus.notation.readers.staff import Staff
 from corpus.notation.readers.voices import build_melody
 
-_FIELD = re.compile(r"([A-Za-z+]):(?!\|)(.*)|([H-WYh-w]):(.*)")
+_FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a note and a repeat sign
 _COMMENT = re.compile(r'(?<!\\)%.*|("[^"]*")')
 _DEFAULT = re.compile(r"[A-DF-IL-ORSUZ]:.{0,500}$|%%(?:propagate|linebreak)")
 _DIRECTIVES = ("propagate-accidentals", "linebreak")

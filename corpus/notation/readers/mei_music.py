@@ -1,5 +1,6 @@
 """The staves of an MEI score: its definitions, measures, and the signs that point at notes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -23,7 +24,11 @@ class Music:
         self._staves: dict[str, Layers] = {}
         self._definitions: list[Element] = []
         self._timed: dict[Element, Symbol] = {}
-        self._score = self._previous = score
+        self._verses: defaultdict[str, set[str]] = defaultdict(set)  # by staff
+        for verse in score.iter("verse"):
+            for staff in verse.iterancestors("staff") if text_of(verse) else ():
+                self._verses[staff.get("n", "1")].add(verse.get("n", "1"))
+        self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
             raise NotationError(
@@ -66,17 +71,13 @@ class Music:
         if name not in self._staves:
             if len(self._staves) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} staves.")
-            layers = Layers(self._notes, self._ties, self.remarks, self._verse(name))
+            layers = Layers(self._notes, self._ties, self.remarks, first_verse(self._verses[name]))
             for first in self.staves[:1]:
                 layers.staff.rest_beside(first)
             for definition in self._definitions:
                 layers.define(definition)
             self._staves[name] = layers
         return self._staves[name]
-
-    def _verse(self, staff: str) -> str:
-        verses = self._score.xpath(".//staff[@n = $n or not(@n)]//verse[.//syl != '']", n=staff)
-        return first_verse(verse.get("n", "1") for verse in verses)
 
     def _measure(self, measure: Element, ending: str) -> None:
         content = measure
@@ -85,7 +86,8 @@ class Music:
                 raise NotationError("The measure is a copy of one that does not come before it.")
             content = self._measures[original]
         self._measures[f"#{measure.get(ID)}"] = content
-        self._walk(content, ending)  # for the definitions that stand inside a measure
+        for definition in (child for child in children(content) if child.tag == "staffDef"):
+            self._staff(definition).define(definition)
         written = [(self._staff(staff), staff) for staff in children(content) if staff.tag == "staff"]
         left, right = measure.get("left", ""), measure.get("right", "")
         for staff in self.staves:

@@ -70,3 +70,20 @@ def test_damaged_zip_gives_the_right_notes_or_a_cause(place, byte):
     for source in zip_sources("up.zip", upload):
         (reading,) = source.read()
         assert reading.error or reading.melody.notes.midi == (60, 62)
+
+
+def test_a_zip_inside_a_zip_is_not_passed_over_in_silence():
+    upload = zipped({"a.krn": TUNE, "more.zip": zipped({"b.krn": TUNE})})
+    assert outcomes(zip_sources("up.zip", BytesIO(upload))) == [
+        ("a", ""),
+        ("more", "A zip inside a zip is not read. Unpack the outer one."),
+    ]
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in "given", "elsewhere":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{name}.krn").write_text(TUNE)
+    (tmp_path / "given/link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "given/loop").symlink_to(tmp_path / "given")
+    assert outcomes(find_sources([tmp_path / "given"])) == [("given", ""), ("elsewhere", "")]

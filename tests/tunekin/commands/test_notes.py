@@ -1,6 +1,8 @@
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from tests.corpus.notation.melodies import kern_text
@@ -40,3 +42,20 @@ def test_marked_kern_needs_no_heavy_library(tmp_path):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "msgspec" in imports
     assert not {"django", "numpy", "music21", "verovio", "lxml", "rich"} & set(imports)
+
+
+def test_one_file_by_two_paths_is_listed_once(tmp_path, monkeypatch):
+    (tmp_path / "a.krn").write_text(kern_text("{4c}"))
+    monkeypatch.chdir(tmp_path)
+    result = notes(tmp_path, "a.krn")
+    assert (result.exit_code, result.stdout) == (0, HEADER + "a,1,0,1,60,C4,\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named(tmp_path):
+    (tmp_path / "a.krn").write_text(kern_text("{4c}"))
+    command = [sys.executable, "-m", "tunekin", "notes", tmp_path]
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert result.returncode
+    assert result.stderr.startswith("Error: The table cannot be written: No space left")

@@ -155,3 +155,8 @@ def test_added_and_alternative_meters(field, meter):
 @pytest.mark.parametrize("key", ["G -8va", "G treble-8", "G clef=G2-8", "G treble -8va"])
 def test_octave_clefs(key):
     assert pitches(read(".abc", abc("F", f"K:{key}"))) == "F#3"
+
+
+@pytest.mark.parametrize("sign", [":|", "::", ":]"])
+def test_a_row_that_opens_with_a_note_and_a_repeat_sign_is_no_field(sign):
+    assert pitches(read(".abc", abc(f"CDE\nB{sign}F4|"))) == "C4 D4 E4 B4 F4"
