@@ -11,11 +11,13 @@ from annotations.domain.assignments import lock
 from annotations.models import Comparison, Round
 from annotations.scheme import DIMENSIONS, Scheme
 from corpus.domain.engraving import staves_of
+from corpus.domain.norms import choose_reference
 from corpus.domain.versions import confirm_lines
 from corpus.errors import Refused
-from corpus.jobs import enqueue, report_progress
+from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord, MelodyVersion, Norm
 from corpus.roles import CURATOR, require
+from similarity.domain.norm_fit import members_of, most_typical
 
 
 @transaction.atomic
@@ -58,6 +60,34 @@ def refresh_draft(round_: Round, *, confirming_lines: bool = False, by: User) ->
     if confirming_lines:
         confirm_proposed_lines(round_, by=by)
     queue_comparisons(round_, by=by)
+
+
+@transaction.atomic
+def queue_references(round_: Round, *, by: User) -> Job:
+    """Give each norm of the draft that has no reference its most typical melody."""
+    require(by, CURATOR)
+    lock(round_, Round.Status.DRAFT)
+    return enqueue(propose_references, round_.pk, title="Choosing the references", by=by)
+
+
+def latest_preparation(round_: Round) -> Job | None:
+    jobs = latest_job(propose_comparisons, round_.pk), latest_job(propose_references, round_.pk)
+    return max(filter(None, jobs), key=lambda job: job.pk, default=None)
+
+
+def without_reference(round_id: int) -> QuerySet[Norm]:
+    return Norm.objects.filter(rounds=round_id).exclude(reference__archived=False)
+
+
+def propose_references(round_id: int) -> None:
+    norms = list(without_reference(round_id))
+    for done, norm in enumerate(norms):
+        report_progress(done, len(norms))
+        typical = most_typical(members) if (members := members_of(norm.pk)) else None
+        # A curator may have chosen one meanwhile.
+        if typical and without_reference(round_id).filter(pk=norm.pk).exists():
+            choose_reference(norm, typical.pk, by=None)
+    propose_comparisons(round_id)
 
 
 def propose_comparisons(round_id: int) -> None:

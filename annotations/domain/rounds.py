@@ -16,8 +16,9 @@ from corpus.roles import CURATOR, RATER, require
 def obstacles(round_: Round) -> list[str]:
     """Why a draft cannot open yet."""
     found = []
-    if names := list(round_.norms.exclude(reference__archived=False).values_list("name", flat=True)[:10]):
-        found.append(f"Choose a reference melody for {', '.join(names)}.")
+    if names := list(drafts.without_reference(round_.pk).values_list("name", flat=True)):
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+        found.append(f"Choose a reference melody for {', '.join(names[:3])}{more}.")
     if not drafts.is_up_to_date(round_):
         found.append(
             "The comparisons do not match the norms as they are now. Update them, and look them over."

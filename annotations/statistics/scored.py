@@ -108,6 +108,6 @@ def scored_comparison_table(scored: Scored, chosen: Integers) -> Table:
         ["norm", "reference", "variant", *(SCOPES[scope] for scope in scopes), "optiP", "optiP_line"],
         [(*ratings.comparisons[index][1:4], *row) for index, row in zip(chosen, numbers, strict=True)],
         "Mean ratings and optiP",
-        ["optiP is for the whole melodies, and optiP_line is its mean over the rated pairs of lines."],
+        ["A column that ends in “line” is a mean over the rated pairs of lines, any other is for the whole."],
         decimals=2,
     )

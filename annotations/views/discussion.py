@@ -18,7 +18,7 @@ from annotations.domain.results import Selection, closed_source
 from annotations.models import Assignment, Comparison, Consensus, Motif, Round
 from annotations.scheme import VALUES
 from annotations.statistics import items
-from annotations.statistics.ratings import SCOPES, scopes_of
+from annotations.statistics.ratings import SCOPE_LABELS, SCOPES, scopes_of
 from corpus.domain.engraving import staves_of
 from corpus.downloads import requested_download
 from corpus.refusals import shown_as_message
@@ -42,7 +42,7 @@ def disputed(request: SignedInRequest, pk: int) -> HttpResponse:
     context = {
         "disputed": int(which.sum()),
         "settled": Consensus.objects.filter(comparison__round=pk).count(),
-        "scopes": [SCOPES[scope] for scope in sorted(scopes_of(round_.scheme))],
+        "scopes": {SCOPES[n]: SCOPE_LABELS[SCOPES[n]] for n in sorted(scopes_of(round_.scheme))},
     }
     return _discuss(request, round_, Passages.of(ratings, which), 6, context)
 

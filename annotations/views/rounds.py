@@ -12,7 +12,6 @@ from annotations.domain import assignments, drafts, rounds
 from annotations.forms import NewRaterForm
 from annotations.models import Assignment, Round
 from corpus.downloads import requested_download
-from corpus.jobs import latest_job
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
 
@@ -42,10 +41,11 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         )
     context = {"round": round_, "page": Paginator(comparisons, 50).get_page(request.GET.get("page"))}
     if round_.status == Round.Status.DRAFT:
-        job = latest_job(drafts.propose_comparisons, round_.pk)
+        job = drafts.latest_preparation(round_)
         context |= {
             "job": job if job and not job.succeeded else None,
             "obstacles": rounds.obstacles(round_),
+            "unreferenced": drafts.without_reference(round_.pk).exists(),
             "proposed": drafts.with_proposed_lines(round_).order_by("pk")[:20],
         }
     else:
@@ -65,6 +65,8 @@ def act_on_draft(request: SignedInRequest, pk: int) -> HttpResponse:
         if action == "open":
             rounds.open_round(round_, by=request.user)
             messages.success(request, "The round is open. Its raters find it when they sign in.")
+        elif action == "references":
+            drafts.queue_references(round_, by=request.user)
         else:
             drafts.refresh_draft(round_, confirming_lines=action == "confirm", by=request.user)
     return redirect("round", pk)

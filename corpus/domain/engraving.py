@@ -20,6 +20,12 @@ class Staff(NamedTuple):
     svg: SafeString
     sound: str  # JSON: the line's length, and each note's index, onset, duration and pitch, in quarter notes
 
+    @property
+    def least_width(self) -> int:
+        """The pixels below which a long line is hard to read. 0 for a line that any column can hold."""
+        width = float(self.svg.partition(' width="')[2].partition('"')[0])
+        return round(max(width * 0.55, width - 400)) if width > 500 else 0
+
 
 def staves(version: MelodyVersion, semitones: int = 0) -> list[Staff]:
     return staves_of([(version, semitones)])[0]

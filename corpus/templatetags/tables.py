@@ -23,6 +23,19 @@ def _download_address(request: HttpRequest, name: str) -> str:
     return f"?{query.urlencode()}"
 
 
+def _heading(column: str) -> str:
+    """Names with capitals of their own, such as optiP, keep them."""
+    if column in ("map", "adr", "p@n"):
+        return column.upper()
+    return (column.capitalize() if column.islower() else column).replace("_", " ")
+
+
+@register.filter
+def breakable(name: str) -> SafeString:
+    """Lets a name such as Daar_ging_een_heer wrap between its words."""
+    return mark_safe(escape(name).replace("_", "_<wbr>"))
+
+
 @register.inclusion_tag("tables/downloads.html", takes_context=True)
 def download_links(context: template.Context, name: str, title: str = "") -> dict[str, Any]:
     return {"address": _download_address(context["request"], name), "title": title or name}
@@ -55,9 +68,7 @@ def show_table(
         "request": context["request"],
         "table": table,
         "name": name,
-        "headings": [
-            (column.replace("_", " "), right) for column, right in zip(table.columns, numeric, strict=True)
-        ],
+        "headings": list(zip(map(_heading, table.columns), numeric, strict=True)),
         "body": mark_safe("".join(map(row_html, range(min(len(rows), limit))))),
         "cut_at": limit if len(rows) > limit else None,
     }

@@ -80,9 +80,15 @@ def telling_features(norm: Norm, count: int | None = 8) -> Telling | None:
     best = sorted((pair for pair in scored if not np.isnan(pair[0])), key=lambda pair: pair[0])[:count]
     names = [contrast.histogram.feature.name for _, contrast in best]
     table = Table(
-        ["feature", "intersection", "members", "others_in_bins"],
+        ["feature", "intersection", "members", "others_in_bins", "definition"],
         [
-            [name, round(overlap, 6), int(contrast.norm.sum()), int(contrast.others_in_bins[0])]
+            [
+                name,
+                round(overlap, 6),
+                int(contrast.norm.sum()),
+                int(contrast.others_in_bins[0]),
+                contrast.histogram.feature.description,
+            ]
             for name, (overlap, contrast) in zip(names, best, strict=True)
         ],
         title="Most telling features",

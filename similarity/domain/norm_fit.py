@@ -37,28 +37,38 @@ def members_of(norm_id: int) -> list[MelodyRecord]:
     return list(searchable().filter(norm=norm_id).order_by("pk"))
 
 
-def assess_norm(norm_id: int) -> dict[str, Any]:
-    """`members` are rows of id, typicality and what `_judge` gives, the most typical first."""
-    from similarity.domain.index_search import relatives_of, suggest_norms
+def most_typical(members: Sequence[MelodyRecord]) -> MelodyRecord:
+    return max(zip(members, _typicality(members), strict=True), key=lambda pair: pair[1] or 0)[0]
+
+
+def _typicality(members: Sequence[MelodyRecord]) -> list[float | None]:
     from similarity.domain.likeness import evenly, likeness
 
-    members = members_of(norm_id)
-    if not members:
-        return {"members": [], "outsiders": [], "map": ""}
+    if len(members) == 1:
+        return [None]
     versions = [member.current_id for member in members]
     sample = evenly(len(members), MOST_COMPARED)
     scores = likeness(versions, [versions[place] for place in sample])
     scores[sample, range(len(sample))] = 0
     compared = set(sample.tolist())
+    return [float(row.sum() / (len(compared) - (place in compared))) for place, row in enumerate(scores)]
+
+
+def assess_norm(norm_id: int) -> dict[str, Any]:
+    """`members` are rows of id, typicality and what `_judge` gives, the most typical first."""
+    from similarity.domain.index_search import relatives_of, suggest_norms
+
+    members = members_of(norm_id)
+    if not members:
+        return {"members": [], "outsiders": [], "map": ""}
+    typicality = _typicality(members)
     rows: list[list[Any]] = []
     near: dict[MelodyRecord, float] = {}
     for first in range(0, len(members), BATCH):
         report_progress(first, len(members), "Looking at each melody's relatives")
         batch = members[first : first + BATCH]
         for place, suggestions in enumerate(suggest_norms(batch, limit=10), first):
-            others = len(compared) - (place in compared)
-            typicality = float(scores[place].sum() / others) if others else None
-            rows.append([members[place].pk, typicality, *_judge(suggestions, norm_id)])
+            rows.append([members[place].pk, typicality[place], *_judge(suggestions, norm_id)])
         for relatives in relatives_of(batch, limit=min(len(members) + 10, 100)):
             near |= {
                 r.record: max(r.score, near.get(r.record, 0))

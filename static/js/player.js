@@ -35,6 +35,13 @@ export function stop() {
   current = undefined;
 }
 
+// Scrolls a line that is too long for its column.
+function follow(head) {
+  const staff = head.closest(".staff");
+  const [note, frame] = [head, staff].map((element) => element.getBoundingClientRect());
+  if (note.left < frame.left || note.right > frame.right) staff.scrollLeft += note.left - frame.left - 120;
+}
+
 // Plays the staves one after the other, `pause` quarter notes apart. Asking for what is playing stops it.
 export function play(staves, { button, pause = 0 } = {}) {
   const again = current?.staves.length === staves.length && staves.every((s, i) => s === current.staves[i]);
@@ -68,7 +75,9 @@ export function play(staves, { button, pause = 0 } = {}) {
       scheduled.push({ heads, start: clock, end: clock + seconds });
     }
     for (const { heads, start, end } of scheduled) {
-      for (const head of heads) head.classList.toggle("sounding", start <= now && now < end);
+      const sounding = start <= now && now < end;
+      if (sounding && heads[0]?.matches(":not(.sounding)")) follow(heads[0]);
+      for (const head of heads) head.classList.toggle("sounding", sounding);
     }
     scheduled = scheduled.filter(({ end }) => now < end);
     if (!queue.length && !scheduled.length) stop();

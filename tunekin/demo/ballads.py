@@ -55,7 +55,7 @@ def propose_norms(ballads: Mapping[str, Melody]) -> dict[str, Label]:
         number = numbers[reference]
         tunes[number] += 1
         tune = f", tune {tunes[number]}" if tunes[number] > 1 else ""
-        name = f"{ballads[ids[reference]].title} (Essen {number}{tune}; proposed by {MEASURE})"
+        name = f"{ballads[ids[reference]].title} ({number}{tune}, machine-sorted)"
         labels |= {ids[member]: Label(name, reference=member == reference) for member in members}
     return labels
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.domain.research_scores import scored_round
 from annotations.statistics.correlations import Correlation, correlation_table, correlations
-from annotations.statistics.ratings import SCOPES
+from annotations.statistics.ratings import SCOPE_LABELS, SCOPES
 from annotations.statistics.scored import Scored
 from annotations.views.research.rounds import closed_round, wait_for_scores
 from corpus.charts.heat import heat_map
@@ -42,7 +42,7 @@ def correlation_page(request: HttpRequest, pk: int) -> HttpResponse:
         if download := requested_download(request, offers, prefix=round_.name):
             return download
         context |= offers | {
-            "dimensions": list(found),
+            "dimensions": {scope: SCOPE_LABELS[scope] for scope in found},
             "measures": list(scored.scores),
             "dimension": dimension,
             "measure": measure,
@@ -60,14 +60,15 @@ def _figures(scored: Scored, dimension: str, measure: str) -> dict[str, Offer]:
         for row, name in enumerate(names)
         for column, scope in enumerate(found)
     }
+    columns = [SCOPE_LABELS[scope] for scope in found]
     values = [[found[scope][name].rho for scope in found] for name in names]
     return {
         "correlations": correlation_table(found),
         "overview": heat_map(
-            "Spearman's ρ by measure and dimension", names, list(found), values, links=links, signed=True
+            "Spearman's ρ by measure and dimension", names, columns, values, links=links, signed=True
         ),
         "intervals": dots_and_intervals(
-            f"The measures against {dimension}",
+            f"The measures against {SCOPE_LABELS[dimension]}",
             _best_first(found[dimension].items()),
             "ρ, with its 95% interval",
         ),
@@ -93,5 +94,5 @@ def _scatter(scored: Scored, dimension: str, measure: str) -> str:
         scored.item_means[chosen].tolist(),
     )
     return scatter(
-        f"{measure} against {dimension}", scores, means, measure, f"Mean rating of {dimension}", labels
+        f"{measure} against {SCOPE_LABELS[dimension]}", scores, means, measure, "Mean rating", labels
     )

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from annotations.domain.research_hybrids import PREDICTORS, Recipe, fit_round, save_fit
 from annotations.domain.research_scores import scored_round
-from annotations.statistics.ratings import SCOPES
+from annotations.statistics.ratings import SCOPE_LABELS, SCOPES
 from annotations.views.research.rounds import closed_round, wait_for_scores
 from corpus.downloads import requested_download
 from corpus.errors import Refused
@@ -38,7 +38,7 @@ class RecipeForm(forms.Form):
 
     def __init__(self, data: Any, rated: list[str]) -> None:
         super().__init__(data, label_suffix="")
-        self.fields["dimension"].choices = [(name, name) for name in rated]  # type: ignore[attr-defined]
+        self.fields["dimension"].choices = [(name, SCOPE_LABELS[name]) for name in rated]  # type: ignore[attr-defined]
 
     @property
     def recipe(self) -> Recipe:

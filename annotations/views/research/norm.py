@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from annotations.domain.research_scores import scored_round
 from annotations.models import Comparison, Round
 from annotations.statistics.distributions import distribution_table
+from annotations.statistics.ratings import SCOPE_LABELS
 from annotations.statistics.scored import Scored, passage_key, scored_comparison_table
 from annotations.views.research.rounds import comparison_links, wait_for_scores
 from corpus.charts.bars import stacked_shares
@@ -55,7 +56,7 @@ def _figures(scored: Scored, chosen: np.ndarray) -> dict[str, Offer]:
     distribution = distribution_table(
         scored.ratings.take(np.isin(scored.ratings.comparison, chosen)), ["dimension"]
     )
-    shares: list[Any] = [(row[0], row[2:5]) for row in distribution.rows]
+    shares: list[Any] = [(SCOPE_LABELS[str(row[0])], row[2:5]) for row in distribution.rows]
     scores = scored.at(passage_key(scored.comparison_pks[chosen]), "optiP").tolist()
     variants = [scored.ratings.comparisons[index].variant for index in chosen]
     estimates = [

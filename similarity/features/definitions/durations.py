@@ -58,19 +58,19 @@ def _multiples(batch: Batch, times: int) -> ndarray:
 
 @batch_feature("JESdoublelength", JESSER)
 def double_length(batch: Batch) -> ndarray:
-    """The fraction of the notes that last twice `JESshortestlength`."""
+    """The fraction of the notes that last twice JESshortestlength."""
     return _multiples(batch, 2)
 
 
 @batch_feature("JEStriplelength", JESSER)
 def triple_length(batch: Batch) -> ndarray:
-    """The fraction of the notes that last three times `JESshortestlength`."""
+    """The fraction of the notes that last three times JESshortestlength."""
     return _multiples(batch, 3)
 
 
 @batch_feature("JESquadruplelength", JESSER)
 def quadruple_length(batch: Batch) -> ndarray:
-    """The fraction of the notes that last four times `JESshortestlength`."""
+    """The fraction of the notes that last four times JESshortestlength."""
     return _multiples(batch, 4)
 
 

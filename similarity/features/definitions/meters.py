@@ -24,7 +24,7 @@ def _spell_meter(value: float) -> str:
 
 @feature("JESmeter", JESSER, nominal=True, spell=_spell_meter)
 def meter(melody: Melody) -> int | None:
-    """The first meter, as in `6/8`."""
+    """The first meter, as in 6/8."""
     first = _first_meter(melody)
     return first.count * _UNITS + first.unit if first else None
 

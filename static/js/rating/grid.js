@@ -135,7 +135,7 @@ export function show() {
     cell.tabIndex = cell === cursor ? 0 : -1;
   }
   for (const row of rows) row.classList.toggle("current", row === currentRow());
-  document.getElementById("count").textContent = `${cells.filter(valueOf).length} of ${cells.length}`;
+  document.getElementById("count").textContent = `${cells.filter(valueOf).length} of ${cells.length} rated`;
   showCriteria();
 }
 

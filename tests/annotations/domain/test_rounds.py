@@ -64,6 +64,24 @@ def test_a_norm_without_a_reference_holds_the_round_up(draft, curator):
         rounds.open_round(round_, by=curator)
 
 
+def test_norms_without_a_reference_can_take_their_most_typical_melody(draft, curator, run_jobs):
+    chosen, unchosen = make_norm("Moon", ("DD", "AB", "aB")), make_norm("Star", ("aB", "AB", "Ab"))
+    alone, empty = make_norm("Sun", ("CD",)), Norm.objects.create(name="Void")
+    Norm.objects.exclude(pk=chosen.pk).update(reference=None)
+    round_ = draft(chosen, unchosen, alone, empty)
+    job = drafts.queue_references(round_, by=curator)
+    assert drafts.latest_preparation(round_) == job
+    run_jobs()
+    assert dict(Norm.objects.values_list("name", "reference")) == {
+        "Moon": "Moon-0",
+        "Star": "Star-1",
+        "Sun": "Sun-0",
+        "Void": None,
+    }
+    assert round_.comparisons.count() == 4
+    assert rounds.obstacles(round_) == ["Choose a reference melody for Void."]
+
+
 def test_a_draft_that_is_out_of_date_is_updated_first_and_keeps_its_review(draft, curator):
     norm = make_norm(forms=("AB", "aB"))
     round_ = draft(norm)

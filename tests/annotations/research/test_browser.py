@@ -6,7 +6,7 @@ def test_from_a_correlation_to_a_saved_hybrid_beside_a_comparison(page, sign_in,
     page.goto("/measures/")
     page.get_by_role("link", name="Correlations").click()
     page.locator("a[href*='dimension=rhythm_line&measure=rhytFuzz']").click()
-    expect(page.locator("#detail")).to_contain_text("rhytFuzz against rhythm_line")
+    expect(page.locator("#detail")).to_contain_text("rhytFuzz against rhythm (lines)")
 
     page.get_by_role("link", name="Fit a hybrid").click()
     page.get_by_label("connEd").uncheck()

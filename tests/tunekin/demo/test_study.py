@@ -48,7 +48,7 @@ def test_the_study_is_ready_for_every_role(db, monkeypatch):
     classified = [record for record in essen if record.norm]
     assert 3 <= len(classified) < len(essen) / 2
     assert all(record.pk[:11] == record.norm.reference_id[:11] for record in classified)
-    assert all("proposed by align" in record.norm.name for record in classified)
+    assert all("machine-sorted" in record.norm.name for record in classified)
 
     closed = Round.objects.filter(status="closed")
     assert all(list(table(load_ratings(closed[:1])).rows) for table in TABLES.values())

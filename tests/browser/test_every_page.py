@@ -1,0 +1,88 @@
+"""Every page is accessible, logs no error, and fits a tablet. The `console` fixture watches for errors."""
+
+from axe_playwright_python.base import AXE_SCRIPT
+
+from corpus.jobs.worker import run_jobs
+from corpus.models import MelodyRecord, Norm
+from corpus.roles import RESEARCHER
+from tests.access_study import Study
+from tests.access_table import TABLE
+from tests.factories import kern, make_melody, make_person
+from tests.test_access import address_of
+
+LONG = "Het_wonderbaarlijke_lied_van_de_koningsdochter_die_over_de_diepe_zee_naar_haar_geliefde_zwom_in_1957"
+FAULTS = """async () => {
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  const faults = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id} at ${nodes[0].target}`);
+  const beyond = document.documentElement.scrollWidth - document.documentElement.clientWidth;
+  return beyond > 0 ? [...faults, `${beyond} pixels too wide`] : faults;
+}"""
+
+
+def one_line():
+    """32 bars, marked as a single line."""
+    return kern("ABCD" * 4, LONG).replace("}\n=\n{", "\n=\n")
+
+
+def tablet(new_page):
+    page = new_page(viewport={"width": 820, "height": 1100})
+    page.add_init_script(AXE_SCRIPT)
+    return page
+
+
+def pages_of(study, kind, names):
+    """The addresses that give this person a whole page."""
+    things = study.things(kind)
+    for name in names:
+        address = address_of(name, things)
+        if kind in TABLE[name].read and not address.startswith("/api/"):
+            response = study.clients[kind].get(address)
+            if (
+                response.status_code == 200
+                and not response.streaming
+                and b"<!DOCTYPE html>" in response.content
+            ):
+                yield address
+
+
+def test_every_page(new_page, sign_in, transactional_db):
+    study = Study()
+    make_melody(LONG, one_line(), study.norm)
+    Norm.objects.filter(pk=study.norm.pk).update(name=LONG)
+    MelodyRecord.objects.update(title=LONG)
+    study.derive()
+    faults = {}
+    for kind, names in ("anonymous", ["login", "forgotten-password", "link"]), ("all roles", TABLE):
+        addresses = list(pages_of(study, kind, names))
+        run_jobs()  # those that the first visit started, so that the pages show their results
+        page = tablet(new_page)
+        if kind in study.people:
+            sign_in(page, study.people[kind])
+        for address in addresses:
+            page.goto(address)
+            faults[address] = page.evaluate(FAULTS)
+    assert len(faults) > 55
+    assert {address: found for address, found in faults.items() if found} == {}
+
+
+def test_planted_faults_are_noticed(new_page):
+    page = tablet(new_page)
+    page.goto("/sign-in/")
+    page.evaluate(
+        """document.querySelector("main").insertAdjacentHTML("beforeend", '<input><canvas width="900">')"""
+    )
+    unlabelled, too_wide = page.evaluate(FAULTS)
+    assert unlabelled.startswith("label at")
+    assert too_wide.endswith("too wide")
+
+
+def test_a_very_long_line_scrolls_and_stays_legible(new_page, sign_in):
+    make_melody("Long", one_line())
+    page = tablet(new_page)
+    sign_in(page, make_person("Researcher", RESEARCHER))
+    page.goto("/melodies/Long/")
+    staff = page.locator(".staff > svg")
+    assert staff.bounding_box()["width"] > 0.6 * float(staff.get_attribute("width")) > 820
+    assert page.evaluate(FAULTS) == []
