@@ -1,7 +1,6 @@
 """A curator's pages for opening, following and closing rounds. They show counts, and never an answer."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +11,7 @@ from annotations.domain import assignments, drafts, rounds
 from annotations.forms import NewRaterForm
 from annotations.models import Assignment, Round
 from corpus.downloads import requested_download
+from corpus.paging import requested_page
 from corpus.refusals import shown_as_message
 from corpus.roles import CURATOR, SignedInRequest, role_required
 
@@ -19,7 +19,7 @@ from corpus.roles import CURATOR, SignedInRequest, role_required
 @role_required(CURATOR)
 def listing(request: SignedInRequest) -> HttpResponse:
     matching = Round.objects.filter(name__icontains=request.GET.get("q", "").strip()).order_by("-pk")
-    page = Paginator(matching, 25).get_page(request.GET.get("page"))
+    page = requested_page(request, matching, 25)
     work = Assignment.objects.filter(comparison__round__in=list(page), withdrawn=False)
     counts = {row["comparison__round"]: row for row in assignments.progress(work, "comparison__round")}
     rows = [(round_, counts.get(round_.pk)) for round_ in page]
@@ -39,7 +39,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         comparisons = comparisons.filter(
             Q(norm_name__icontains=text) | Q(variant__record__id__icontains=text)
         )
-    context = {"round": round_, "page": Paginator(comparisons, 50).get_page(request.GET.get("page"))}
+    context = {"round": round_, "page": requested_page(request, comparisons, 50)}
     if round_.status == Round.Status.DRAFT:
         job = drafts.latest_preparation(round_)
         context |= {
@@ -97,8 +97,10 @@ def close(request: SignedInRequest, pk: int) -> HttpResponse:
     if round_.status != Round.Status.OPEN:
         return redirect("round", pk)
     left = assignments.in_round(round_).filter(submitted_at=None)
-    page = Paginator(assignments.progress(left, "rater__username", "comparison__norm_name"), 100)
-    context = {"round": round_, "page": page.get_page(request.GET.get("page")), "left": left.count()}
+    page = requested_page(
+        request, assignments.progress(left, "rater__username", "comparison__norm_name"), 100
+    )
+    context = {"round": round_, "page": page, "left": left.count()}
     return render(request, "annotations/rounds/close.html", context)
 
 
