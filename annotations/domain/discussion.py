@@ -47,7 +47,7 @@ class Passages:
     def __len__(self) -> int:
         return int(self.place.max(initial=-1)) + 1
 
-    def __getitem__(self, places: slice) -> list[list[items.Item]]:
+    def __getitem__(self, places: slice) -> list[list[items.ItemValues]]:
         return [
             list(items.describe(self.ratings, self.chosen[self.place == place]))
             for place in range(len(self))[places]

@@ -35,7 +35,7 @@ KINDS = {
 }
 
 
-class Item(NamedTuple):
+class ItemValues(NamedTuple):
     compared: Compared
     scope: str  # as in the result tables: `contour` or `contour_line`
     dimension: str
@@ -84,7 +84,7 @@ def worst_first(ratings: Ratings, which: Mask) -> Integers:
     return chosen[np.argsort(-dispute(ratings.items.counts[:, chosen]), kind="stable")]
 
 
-def describe(ratings: Ratings, chosen: Integers) -> Iterator[Item]:
+def describe(ratings: Ratings, chosen: Integers) -> Iterator[ItemValues]:
     items = ratings.items
     starts, ends = (np.searchsorted(items.of_rating, chosen, side).tolist() for side in ("left", "right"))
     columns = (column[chosen].tolist() for column in items[1:5])
@@ -97,7 +97,7 @@ def describe(ratings: Ratings, chosen: Integers) -> Iterator[Item]:
             if ratings.submitted[index]
         }
         lines = reference_line or None, variant_line or None
-        yield Item(
+        yield ItemValues(
             ratings.comparisons[comparison], SCOPES[scope], DIMENSIONS[scope // 2], *lines, values, score
         )
 

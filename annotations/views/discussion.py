@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from django.contrib.messages import get_messages
 from django.core.exceptions import BadRequest
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -21,6 +20,7 @@ from annotations.statistics import items
 from annotations.statistics.ratings import SCOPE_LABELS, SCOPES, scopes_of
 from corpus.domain.engraving import staves_of
 from corpus.downloads import requested_download
+from corpus.paging import requested_page
 from corpus.refusals import shown_as_message
 from corpus.roles import ROLES, SignedInRequest, role_required
 
@@ -84,12 +84,12 @@ def _discuss(
 ) -> HttpResponse:
     if request.method == "POST":
         return _record(request, round_)
-    page = Paginator(passages, per_page).get_page(request.GET.get("page"))  # type: ignore[arg-type,var-annotated]
+    page = requested_page(request, passages, per_page)
     context |= {"round": round_, "page": page, "cards": _cards(list(page)), "values": VALUES}
     return render(request, "annotations/discussion/discussion.html", context)
 
 
-def _cards(passages: list[list[items.Item]]) -> list[dict[str, Any]]:
+def _cards(passages: list[list[items.ItemValues]]) -> list[dict[str, Any]]:
     ids = [passage[0].compared.pk for passage in passages]
     comparisons = Comparison.objects.select_related("reference", "variant").in_bulk(ids)
     engraved = iter(

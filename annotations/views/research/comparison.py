@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from annotations.domain.research_scores import scored_round
 from annotations.models import Comparison, Round
 from annotations.statistics.groups import figures
-from annotations.statistics.items import Item, describe
+from annotations.statistics.items import ItemValues, describe
 from annotations.statistics.scored import passage_key, scored_item_table
 from annotations.views.research.rounds import wait_for_scores
 from corpus.domain.engraving import staves_of
@@ -35,7 +35,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponse:
     if not (scored := scored_round(comparison.round)):
         return wait_for_scores(request, comparison.round)
     own = np.flatnonzero((scored.comparison_pks == pk)[scored.ratings.items.comparison])
-    rated: dict[tuple[int, int], list[Item]] = defaultdict(list)
+    rated: dict[tuple[int, int], list[ItemValues]] = defaultdict(list)
     for item in describe(scored.ratings, own):
         if item.values:
             rated[item.reference_line or 0, item.variant_line or 0].append(item)

@@ -1,6 +1,6 @@
 """Fitting a hybrid measure. The recipe is in the address, so a fit can be linked to."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from django import forms
@@ -38,7 +38,8 @@ class RecipeForm(forms.Form):
 
     def __init__(self, data: Any, rated: list[str]) -> None:
         super().__init__(data, label_suffix="")
-        self.fields["dimension"].choices = [(name, SCOPE_LABELS[name]) for name in rated]  # type: ignore[attr-defined]
+        dimension = cast(forms.MultipleChoiceField, self.fields["dimension"])
+        dimension.choices = [(name, SCOPE_LABELS[name]) for name in rated]
 
     @property
     def recipe(self) -> Recipe:
