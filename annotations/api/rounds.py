@@ -17,7 +17,6 @@ from annotations.scheme import DIMENSIONS, PRESETS, Scheme
 from corpus.api.endpoints import NOTHING, TABLE, Endpoints, operation
 from corpus.api.inputs import Input, PageQuery, TableQuery, find, find_all, id_field, words_field
 from corpus.api.jobs import JobSerializer
-from corpus.jobs import latest_job
 from corpus.models import Norm
 from corpus.roles import CURATOR, RESEARCHER, roles_of
 
@@ -48,7 +47,7 @@ class RoundDetailSerializer(RoundSerializer):
 
     @extend_schema_field(JobSerializer(allow_null=True))
     def get_job(self, round_: Round) -> Any:
-        job = round_.status == Round.Status.DRAFT and latest_job(drafts.propose_comparisons, round_.pk)
+        job = round_.status == Round.Status.DRAFT and drafts.latest_preparation(round_)
         return JobSerializer(job).data if job else None
 
     def get_obstacles(self, round_: Round) -> list[str]:
