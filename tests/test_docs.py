@@ -66,7 +66,8 @@ def test_the_python_runs(page, study):
 @pytest.mark.parametrize("page", PAGES, ids=named)
 def test_links_and_benchmarks_exist(page):
     text = page.read_text("utf-8")
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+    prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:

@@ -5,29 +5,42 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('corpus', '0005_upload_jobs'),
+        ("corpus", "0005_upload_jobs"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='FeatureSummary',
+            name="FeatureSummary",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('definitions', models.CharField(max_length=16)),
-                ('newest_version', models.BigIntegerField()),
-                ('histograms', models.JSONField(null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("definitions", models.CharField(max_length=16)),
+                ("newest_version", models.BigIntegerField()),
+                ("histograms", models.JSONField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='FeatureValues',
+            name="FeatureValues",
             fields=[
-                ('version', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='features', serialize=False, to='corpus.melodyversion')),
-                ('definitions', models.CharField(max_length=16)),
-                ('packed', models.BinaryField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="features",
+                        serialize=False,
+                        to="corpus.melodyversion",
+                    ),
+                ),
+                ("definitions", models.CharField(max_length=16)),
+                ("packed", models.BinaryField()),
             ],
         ),
     ]

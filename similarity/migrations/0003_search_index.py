@@ -5,27 +5,44 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpus', '0005_upload_jobs'),
-        ('similarity', '0002_saved_hybrid'),
+        ("corpus", "0005_upload_jobs"),
+        ("similarity", "0002_saved_hybrid"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='NeighbourList',
+            name="NeighbourList",
             fields=[
-                ('version', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='neighbours', serialize=False, to='corpus.melodyversion')),
-                ('weights', models.CharField(max_length=16)),
-                ('packed', models.BinaryField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="neighbours",
+                        serialize=False,
+                        to="corpus.melodyversion",
+                    ),
+                ),
+                ("weights", models.CharField(max_length=16)),
+                ("packed", models.BinaryField()),
             ],
         ),
         migrations.CreateModel(
-            name='Track',
+            name="Track",
             fields=[
-                ('version', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='track', serialize=False, to='corpus.melodyversion')),
-                ('weights', models.CharField(max_length=16)),
-                ('notes', models.BinaryField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="track",
+                        serialize=False,
+                        to="corpus.melodyversion",
+                    ),
+                ),
+                ("weights", models.CharField(max_length=16)),
+                ("notes", models.BinaryField()),
             ],
         ),
     ]
