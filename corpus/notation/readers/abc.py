@@ -11,7 +11,7 @@ from corpus.notation.melody import Melody
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.abc_music import SYMBOLS, TOKEN, Voice
 from corpus.notation.readers.limits import MAX_STAVES, MAX_TEXT, few_tunes, short_text
-from corpus.notation.readers.staff import Staff
+from corpus.notation.readers.staff import MICROTONES, Staff
 from corpus.notation.readers.voices import build_melody
 
 _FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a note and a repeat sign
@@ -62,6 +62,8 @@ def read(tune: Tune, voice: int = 0) -> Melody:
             raise NotationError(f"Line {number}: {error}") from None
     if not reader.in_body:
         raise NotationError("The tune has no K: line, which gives the key and must come before the music.")
+    if any(part.has_microtones for part in reader.voices.values()):
+        reader.metadata.append(("Remark", MICROTONES))
     return build_melody(
         [part.staff for part in reader.voices.values() if part.staff.measures],
         voice,

@@ -13,7 +13,8 @@ from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
 TOKEN = re.compile(
-    rf"""(?P<note>(?P<accidental>\^\^?|__?|=)?(?P<letter>[A-Ga-g])(?P<octave>[,']{{0,9}})(?P<length>{_LENGTH}))
+    rf"""(?P<note>(?P<accidental>[\^_][13]?/2?|\^\^?|__?|=)?
+        (?P<letter>[A-Ga-g])(?P<octave>[,']{{0,9}})(?P<length>{_LENGTH}))
     |(?P<skip>[\s`#*;?@\\]+|y\d*|"[^"]*"|\[\?\]|=(?:20)?$|(?<=[|\]])X:\s*\d+$)
     |(?P<field>\[[A-Za-z]:[^\][]*\])
     |(?P<bar>(?P<line>:*(?:\[\|\]|\.?\[?\|+\]?):*|:+\]?)(?P<number>\d(?:[,-]\d){{0,9}}\.?)?)
@@ -59,6 +60,7 @@ class Voice:
         self.accidentals = Accidentals()
         self.accidentals.reach = "pitch"
         self.shift = 0  # octaves
+        self.has_microtones = False
         self._last: Symbol | None = None  # the latest that takes time
         self._latest: Symbol | None = None
         self._chord: list[tuple[Pitch, Fraction]] | None = None
@@ -79,6 +81,8 @@ class Voice:
         sign, letter, marks, digits = token.group("accidental", "letter", "octave", "length")
         octave = 4 + letter.islower() + marks.count("'") - marks.count(",") + self.shift
         held = self._last.ties if self._last and not self._in_grace else ()
+        if sign and "/" in sign:  # a quarter tone or three, as in ^/ and _3/2
+            sign, self.has_microtones = sign[0] if "3" in sign else "=", True
         pitch = self.accidentals.pitch(letter.upper(), abc_fields.ALTERS.get(sign), octave, held)
         unit = (1, 2) if self._in_grace else self.unit.as_integer_ratio()
         if self._chord is None:

@@ -60,8 +60,9 @@ def _changes(meters: dict[float, Meter], first: int) -> dict[int, Meter]:
     """The meters by the time they start. Notation programs give an upbeat a short meter of its own."""
     changes = {round(time * 32) * _STEP: meter for time, meter in sorted(meters.items())}
     for (start, short), (end, meter) in list(pairwise(changes.items()))[:1]:
-        once = list(changes.values()).count(short) == 1
-        if once and first == start and end - start == _length(short) < _length(meter):
+        # Over half a bar, it is a real meter if it comes back or has an upbeat of its own.
+        real = 2 * short.quarters > meter.quarters and (first > start or [*changes.values()].count(short) > 1)
+        if not real and end - start == _length(short) < _length(meter):
             del changes[start]
             changes = {end - _length(meter): meter} | changes
     return changes

@@ -160,3 +160,9 @@ def test_octave_clefs(key):
 @pytest.mark.parametrize("sign", [":|", "::", ":]"])
 def test_a_row_that_opens_with_a_note_and_a_repeat_sign_is_no_field(sign):
     assert pitches(read(".abc", abc(f"CDE\nB{sign}F4|"))) == "C4 D4 E4 B4 F4"
+
+
+def test_quarter_tones_are_read_with_a_remark():
+    melody = read(".abc", abc("^/F _3/2E ^1/2c G", "K:G"))
+    assert pitches(melody) == "F4 Eb4 C5 G4"
+    assert "Microtones" in dict(melody.metadata)["Remark"]

@@ -128,3 +128,9 @@ def test_unknown_chunks_and_odd_signatures_are_passed_over():
 
 def test_a_bass_on_the_first_channel_is_not_taken_for_the_melody():
     assert pitches(read(".mid", midi([(0, 2, 36, 0), (0, 1, 72, 1), (1, 1, 74, 1)]))) == "C5 D5"
+
+
+def test_an_upbeat_may_begin_with_a_rest_and_come_back_in_a_repeat():
+    meters = signature(1), signature(4, time=1), signature(1, time=5), signature(4, time=6)
+    melody = read(".mid", midi([(0.5, 0.5, 55), (1, 4, 60), (5.5, 0.5, 55), (6, 4, 60)], *meters))
+    assert melody.beat_strengths[:2] == (0.125, 1)
