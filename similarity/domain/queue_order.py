@@ -2,7 +2,7 @@
 
 from django.db.models import Count, Max, QuerySet
 
-from corpus.domain.stamps import SORTING, stamp_of
+from corpus.domain.stamps import SORTING, kept_until_change, stamp_of
 from corpus.jobs import enqueue, latest_job, report_progress
 from corpus.models import Job, MelodyRecord
 from similarity.domain.index import searchable
@@ -49,10 +49,16 @@ def ordering_job(*, indexed: bool) -> Job | None:
     job = latest_job(order_queue)
     if job and not job.is_finished:
         return job
-    count, placed = unclassified().aggregate(count=Count("*"), placed=Count("queue_place")).values()
+    count, placed = _count_placed(job and job.pk, QueuePlace.objects.count())
     if not count or (placed == count and job and job.succeeded and job.result == _queue_state()):
         return None
     return enqueue(order_queue, title="Ordering the queue", long=count > _MOST_IN_A_SHORT_JOB or not indexed)
+
+
+@kept_until_change(SORTING)
+def _count_placed(job_id: int | None, places: int) -> tuple[int, ...]:
+    """The unclassified melodies, and those with a place. Only a job adds places, and a decision drops one."""
+    return tuple(unclassified().aggregate(count=Count("*"), placed=Count("queue_place")).values())
 
 
 def order_queue() -> str:

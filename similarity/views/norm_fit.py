@@ -18,7 +18,7 @@ from similarity.domain.index import index_status, searchable
 from similarity.domain.norm_fit import FITS, MOST_ON_THE_MAP, fit_job, likeness_table, members_of
 from similarity.domain.queue import rejected_for
 
-VARIANTS_ON_A_PAGE = 12
+VARIANTS_ON_A_PAGE = 10
 MEMBERS_ON_A_PAGE = 30
 MOST_SINGLED_OUT = 20
 

@@ -19,7 +19,7 @@ from similarity.domain.queue import offers_for, reconsider
 from similarity.domain.queue_order import head_of_queue, ordering_job, queued
 from similarity.models import Decision
 
-IN_A_SITTING = 2000
+IN_A_SITTING = 500
 UNDONE_AFTER_A_RELOAD = 50
 
 

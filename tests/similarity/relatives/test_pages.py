@@ -122,7 +122,7 @@ def test_variants_are_aligned_closest_first_in_a_fixed_number_of_queries(client,
     assert len(many) == count
     assert [block.line for block in blocks] == [1, 2, 3, 4]
     reference, twin, *others = blocks[1].entries
-    assert (reference.record.pk, twin.record.pk, len(others)) == ("ash-0", "twin", 11)
+    assert (reference.record.pk, twin.record.pk, len(others)) == ("ash-0", "twin", 9)
     assert pitches([twin.staff]) == pitches([reference.staff])
     assert len(marked([twin.staff])) == len(pitches([twin.staff]))
 
