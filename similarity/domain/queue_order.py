@@ -1,6 +1,6 @@
 """The order of the queue, surest first, which a job keeps up with the curators' sorting."""
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from corpus.domain.stamps import SORTING, kept_until_change, stamp_of
 from corpus.jobs import enqueue, latest_job, report_progress
@@ -24,9 +24,10 @@ def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:
     Such a melody waits again once it fits a norm that was not offered at the time. The melody
     named as `first` waits in any case.
     """
-    was_left = unclassified().filter(decisions__verdict=Decision.Verdict.LEAVE).exclude(pk=first)
-    ids = was_left.exclude(queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN).values("pk")
-    return unclassified().filter(pk__in=ids) if left else unclassified().exclude(pk__in=ids)
+    was_left = Decision.objects.filter(record=OuterRef("pk"), verdict=Decision.Verdict.LEAVE)
+    returns = Q(record__queue_place__confidence__gte=SURE_ENOUGH_TO_RETURN) | Q(record=first)
+    stays_out = Exists(was_left.exclude(returns))
+    return unclassified().filter(stays_out if left else ~stays_out)
 
 
 def head_of_queue(records: QuerySet[MelodyRecord], first: str, most: int) -> list[str]:
@@ -49,7 +50,7 @@ def ordering_job(*, indexed: bool) -> Job | None:
     job = latest_job(order_queue)
     if job and not job.is_finished:
         return job
-    count, placed = _count_placed(job and job.pk, QueuePlace.objects.count())
+    count, placed = _count_placed(job.pk if job else None, QueuePlace.objects.count())
     if not count or (placed == count and job and job.succeeded and job.result == _queue_state()):
         return None
     return enqueue(order_queue, title="Ordering the queue", long=count > _MOST_IN_A_SHORT_JOB or not indexed)
