@@ -10,7 +10,8 @@ from similarity.alignment.scores import align_scores, fitted_scoring, indexes, r
 from similarity.alignment.tracks import line_tracks, make_tracks
 
 TRIES = 3  # transpositions, where a pair is worth a closer look than one of millions
-SAME_POSITION = 0.05  # the likeness that a line may lack and still be preferred for its position
+JUMP = 0.2  # the likeness that must be gained by leaving the reference's order of lines
+SAME_POSITION = 0.01  # settles a choice between repeats of a line
 _REFERENCE, _VARIANT = indexes(0), indexes(1)
 
 
@@ -55,9 +56,17 @@ def line_likeness(reference: Melody, variant: Melody) -> np.ndarray:
 
 
 def pair_lines(reference: Melody, variant: Melody) -> list[int]:
-    """For each line of the variant, the line of the reference that is most like it, counted from 0.
+    """For each line of the variant, a line of the reference, counted from 0.
 
-    Among lines about equally alike, the one in the same position is taken.
+    The pairing has the most likeness in all, less `JUMP` each time it does not go on to the next line.
     """
     likeness = line_likeness(reference, variant)
-    return np.argmax(likeness + SAME_POSITION * np.eye(*likeness.shape), axis=1).tolist()
+    likeness[np.diag_indices(min(likeness.shape))] += SAME_POSITION
+    # Each cell becomes the best total from that pair of lines to the variant's end.
+    for line in range(len(likeness) - 2, -1, -1):
+        later = likeness[line + 1]
+        likeness[line] += np.maximum(np.append(later[1:], -np.inf), later.max() - JUMP)
+    paired = [-1]
+    for totals in likeness:
+        paired.append(int(np.argmax(totals + JUMP * (np.arange(len(totals)) == paired[-1] + 1))))
+    return paired[1:]

@@ -78,6 +78,12 @@ def test_lines_are_paired_by_likeness_and_then_by_position(reference, variant, e
     assert pair_lines(read(kern(reference)), read(kern(variant)).transposed(5)) == expected
 
 
+def test_a_slightly_closer_line_does_not_break_the_order(monkeypatch):
+    likeness = [[0.8, 0.1, 0.9], [0.1, 0.7, 0.1], [0.9, 0.1, 0.8], [0.1, 0.9, 0.2]]
+    monkeypatch.setattr("similarity.alignment.pairing.line_likeness", lambda *melodies: np.array(likeness))
+    assert pair_lines(None, None)[:2] == [0, 1]
+
+
 def test_a_single_note_without_a_meter():
     found = align(plain("4c"), plain("2gg"))
     assert (found.pairs, found.transposition, found.score) == (((0, 0),), -19, pytest.approx(1))
