@@ -22,6 +22,7 @@ from similarity.measures import Measure
 from similarity.measures.scorer import Scores
 
 SAMPLE_SIZE = 1000
+_MOST_IN_A_SHORT_JOB = 100
 _KEY = "ranking"
 _SHOWN = [name for name in METRICS if name not in ("ap", "nrgb")]
 
@@ -40,7 +41,7 @@ def start_ranking(*, everything: bool = False, by: User) -> Job:
         key=_KEY,
         title="Ranking the measures",
         by=by,
-        long=classified_count() > SAMPLE_SIZE / 2,
+        long=classified_count() > _MOST_IN_A_SHORT_JOB,
         next_url=reverse("research-ranking"),
     )
 
