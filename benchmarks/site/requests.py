@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import threading
 import time
 import tracemalloc
@@ -122,12 +123,13 @@ class Visitor:
 def forget() -> None:
     """Drop what is kept of the site's data: engravings, and the ratings, tables and counts in memory."""
     Engraving.objects.all().delete()
-    for kept in _caches():
+    for kept in _caches(len(sys.modules)):
         kept.cache_clear()
 
 
 @cache
-def _caches() -> list[Any]:
+def _caches(modules: int) -> list[Any]:
+    """Sought again whenever a view has imported more modules."""
     wrappers = (one for one in gc.get_objects() if type(one) is _lru_cache_wrapper)
     return [one for one in wrappers if one.__module__.startswith(_KEEPERS)]
 

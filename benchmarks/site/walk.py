@@ -15,7 +15,7 @@ from tests.test_access import address_of
 
 RATING_PAGE, SAVING = 15, 8
 HEADING = (
-    f"{'cold ms':>9}{'ratio':>7}{'again ms':>10}{'ratio':>7}{'queries':>8}{'peak MB':>8}{'kB':>8}  request"
+    f"{'cold ms':>9}{'ratio':>7}{'again ms':>10}{'ratio':>8}{'queries':>8}{'peak MB':>8}{'kB':>8}  request"
 )
 _DOWNLOAD = re.compile(r'href="([^"]*download=[^"]*)"')
 
@@ -84,7 +84,7 @@ class Walk:
                 self.over.append(f"{label}: {repeated / nothing:.1f}")
                 label += f"  OVER {limit}"
         print(
-            f"{1000 * cold:9.1f}{cold / nothing:7.0f}{1000 * repeated:10.1f}{repeated / nothing:7.1f}"
+            f"{1000 * cold:9.1f}{cold / nothing:7.0f}{1000 * repeated:10.1f}{repeated / nothing:8.1f}"
             f"{answer.queries:8}{peak / 1e6:8.1f}{answer.size / 1000:8.0f}  {label}",
             flush=True,
         )
