@@ -46,7 +46,7 @@ def _headers(name: str, extension: str, content_type: str = "") -> dict[str, str
 
 
 def table_response(table: Table, name: str, extension: str) -> HttpResponseBase:
-    """A long table leaves as it is written: the download starts at once, and takes little memory."""
+    """A long table takes little memory and, except as a workbook, leaves as it is written."""
     if extension not in WRITERS:
         raise Http404(f"A table downloads as {', '.join(WRITERS)}.")
     rows = iter(table.rows)

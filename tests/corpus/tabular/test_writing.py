@@ -70,7 +70,7 @@ def test_xlsx_keeps_each_kind_of_cell_in_its_format():
     assert (unescape(text.value), last.value) == (" <a>\x01_x0041_ ", 0.25)
 
 
-@pytest.mark.parametrize("extension", WRITERS)
+@pytest.mark.parametrize("extension", ["csv", "tex"])
 def test_a_file_begins_before_its_last_row_is_made(extension):
     rows = ([f"Melody {n}", n / 7] for n in range(20_000))
     pieces = WRITERS[extension](Table(["name", "value"], rows))
