@@ -34,4 +34,8 @@ def test_a_command_imports_only_the_libraries_it_uses(arguments, used, tmp_path)
         [sys.executable, "-c", PROGRAM, *arguments], cwd=tmp_path, capture_output=True, check=True
     )
     imported = set(done.stdout.decode().splitlines()[-1].split())
-    assert (imported & packages_distributions().keys()) - OWN - {"typing_extensions"} == used
+    # By distribution, since one can bring several modules, and which ones differs between Pythons.
+    owners = packages_distributions()
+    assert {owner for name in imported - OWN for owner in owners.get(name, ())} - {
+        "typing_extensions"
+    } == used
