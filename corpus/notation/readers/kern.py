@@ -11,7 +11,8 @@ from corpus.notation.melody import MAX_NOTES, Bar, Event, Melody
 from corpus.notation.readers import kern_tokens
 from corpus.notation.readers.humdrum import Spine, read_spines
 
-_BETWEEN_TUNES = re.compile(r"\n\*-[^\n]*((?:\n(?!\*\*)(?:![^\n]*+|[ \t]*+))*+)(?=\n\*\*)")
+# No possessive quantifiers: Python before 3.11.5 mismatches them.
+_AFTER_MUSIC = re.compile(r"\n\*-[^\n]*(.*?)(?=\n\*|\Z)", re.DOTALL)
 _MAX_ROWS = 20 * MAX_NOTES  # other parts have rows of their own
 _RECORD = re.compile(r"!!!([^!:]{1,60}):(.*)|!! (NLB [^:]+):(.*)")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
@@ -61,7 +62,8 @@ def tunes(text: str) -> list[str]:
     if text.count("**kern") < 2:
         return [text]
     opening = "\n" + re.split("[:\n]", text.lstrip(), maxsplit=1)[0]
-    cuts = [match.start(1) + max(match[1].rfind(opening), 0) for match in _BETWEEN_TUNES.finditer(text)]
+    between = [match for match in _AFTER_MUSIC.finditer(text) if text.startswith("\n**", match.end())]
+    cuts = [match.start(1) + max(match[1].rfind(opening), 0) for match in between]
     return [text[start:stop] for start, stop in pairwise([0, *cuts, len(text)])]
 
 
