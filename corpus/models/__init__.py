@@ -1,3 +1,4 @@
+from corpus.models.collections import MelodyCollection
 from corpus.models.derived import CollectionStamp, Engraving
 from corpus.models.history import HistoryEntry, HistoryStep
 from corpus.models.melodies import BY_ID, MelodyRecord, MelodyText, MelodyVersion, Norm, SourceFile

@@ -47,6 +47,9 @@ class HistoryStep(models.Model):
         VERSION = "version"  # the id of its current version
         PLACE = "place"  # [its norm, whether a curator chose that]
         ARCHIVED = "archived"
+        COLLECTION = "collection"  # its id
+        # The subject is a collection's id, a space and the name of a column, such as "3 credit".
+        ABOUT_COLLECTION = "about collection"
         # The subject is a norm's id.
         NAME = "name"
         REFERENCE = "reference"

@@ -51,6 +51,9 @@ class MelodyRecord(models.Model):
     archived = models.BooleanField(default=False)
     # The import that added it was undone. It is also archived, and is kept so that the undo can be undone.
     removed = models.BooleanField(default=False, db_default=False)
+    collection = models.ForeignKey(
+        "MelodyCollection", models.PROTECT, null=True, blank=True, related_name="melodies", db_index=False
+    )
     sort_key = models.GeneratedField(
         expression=_with_padded_numbers(Lower("id")),
         output_field=models.TextField(db_collation="C"),
@@ -66,7 +69,12 @@ class MelodyRecord(models.Model):
                 name="melodies_by_id",
                 fields=["archived", "sort_key", "id"],
                 condition=models.Q(removed=False),
-            )
+            ),
+            models.Index(
+                name="melodies_by_collection",
+                fields=["collection", "archived", "sort_key"],
+                condition=models.Q(collection__isnull=False),
+            ),
         ]
 
     def __str__(self) -> str:
