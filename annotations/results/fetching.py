@@ -1,18 +1,17 @@
 """Reading the ratings of closed rounds from the database into `Ratings`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from django.contrib.postgres.aggregates import StringAgg
 from django.db.models import Case, F, IntegerField, QuerySet, TextField, Value, When
-from django.db.models.functions import Cast, Coalesce, Replace
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast, Coalesce
 
 from annotations.models import Assignment, Comparison, Exclusion, Rating, Round
 from annotations.scheme import NOT_APPLICABLE
 from annotations.statistics.ratings import Compared, Ratings, dimensions_with
-
-_FRACTIONAL = ("value", "seconds")
 
 
 def fetch_rounds(round_ids: Iterable[int], people: Mapping[int, str]) -> Ratings:
@@ -25,14 +24,8 @@ def fetch_rounds(round_ids: Iterable[int], people: Mapping[int, str]) -> Ratings
         Compared._make([rounds[round_id].name, *rest, expected and tuple(expected)])
         for round_id, *rest, expected in in_rounds.values_list("round", *fields, "purpose", "expected")
     ]
-    answers = _columns(
-        Rating.objects.disclosed().filter(assignment__comparison__round__in=rounds),
-        assignment=F("assignment"),
-        scope=Case(*(When(dimension=name, then=2 * n) for n, name in enumerate(dimensions))),
-        variant_line=Coalesce("variant_line", 0),
-        reference_line=Coalesce("reference_line", 0),
-        value=Replace("value", Value(NOT_APPLICABLE), Value("NaN")),
-        by_rule=Cast("by_rule", IntegerField()),
+    answers = _answers(
+        Rating.objects.disclosed().filter(assignment__comparison__round__in=rounds), dimensions
     )
     work = _columns(
         Assignment.objects.filter(comparison__round__in=rounds),
@@ -49,7 +42,6 @@ def fetch_rounds(round_ids: Iterable[int], people: Mapping[int, str]) -> Ratings
     rater_ids, work["rater"] = np.unique(work["rater"], return_inverse=True)
     work["comparison"] = _places(np.array([c.pk for c in comparisons], np.int64), work["comparison"])
     of_work = _places(work.pop("id"), answers.pop("assignment"))
-    answers["scope"] += answers["variant_line"] > 0
     ratings = Ratings(
         comparisons,
         [people[pk] for pk in rater_ids.tolist()],
@@ -61,13 +53,37 @@ def fetch_rounds(round_ids: Iterable[int], people: Mapping[int, str]) -> Ratings
     return ratings.ordered()[0].for_results()
 
 
+def _answers(ratings: QuerySet[Rating], dimensions: Sequence[str]) -> dict[str, Any]:
+    """Few answers differ, so each comes once, with the assignments in which it was given."""
+    kinds = ratings.values_list("dimension", "variant_line", "reference_line", "value", "by_rule")
+    rows = list(kinds.annotate(given_in=_listed(F("assignment"))))
+    times = np.array([given_in.count(" ") + 1 for *_, given_in in rows], np.int64)
+    whole_numbers = [
+        (
+            2 * dimensions.index(dimension) + bool(variant_line),
+            variant_line or 0,
+            reference_line or 0,
+            by_rule,
+        )
+        for dimension, variant_line, reference_line, _, by_rule, _ in rows
+    ]
+    columns = np.array(whole_numbers, np.int64).reshape(-1, 4).T.repeat(times, axis=1)
+    values = [np.nan if value == NOT_APPLICABLE else float(value) for *_, value, _, _ in rows]
+    return dict(zip(("scope", "variant_line", "reference_line", "by_rule"), columns, strict=True)) | {
+        "value": np.repeat(values, times),
+        "assignment": np.fromstring(" ".join(given_in for *_, given_in in rows), np.int64, sep=" "),
+    }
+
+
+def _listed(column: Combinable) -> StringAgg:
+    """One text of numbers, since Python objects for the rows would double the time."""
+    return StringAgg(Cast(column, TextField()), " ")
+
+
 def _columns(rows: QuerySet[Any], **columns: Any) -> dict[str, Any]:
-    """Each column arrives as one text of numbers, since Python objects for the rows would double the time."""
-    texts = rows.aggregate(
-        **{f"all_{name}": StringAgg(Cast(c, TextField()), " ") for name, c in columns.items()}
-    )
+    texts = rows.aggregate(**{f"all_{name}": _listed(column) for name, column in columns.items()})
     return {
-        name: np.fromstring(texts[f"all_{name}"] or "", float if name in _FRACTIONAL else np.int64, sep=" ")
+        name: np.fromstring(texts[f"all_{name}"] or "", float if name == "seconds" else np.int64, sep=" ")
         for name in columns
     }
 
