@@ -11,6 +11,7 @@ from annotations.rounds.api.closed import ClosedRounds
 from annotations.rounds.api.comparisons import Comparisons
 from annotations.rounds.api.pairs import RoundPairs
 from annotations.rounds.api.rounds import Rounds
+from groundwork.pages.routing import pages_in
 
 router = SimpleRouter(use_regex_path=False)
 router.register("assignments", Assignments)
@@ -27,17 +28,5 @@ router.register("correlations", Correlations, "api-correlation")
 
 urlpatterns = [
     path("api/", include(router.urls)),
-    path("", include("annotations.rating.pages")),
-    path("", include("annotations.results.pages.tables")),
-    path("", include("annotations.results.pages.raters")),
-    path("", include("annotations.exchange.pages")),
-    path("", include("annotations.rounds.pages.closed")),
-    path("", include("annotations.rounds.pages.drafts")),
-    path("", include("annotations.rounds.pages.pairs")),
-    path("", include("annotations.rounds.pages.rounds")),
-    path("", include("annotations.participants.pages.urls")),
-    path("", include("annotations.discussion.pages.discussion")),
-    path("", include("annotations.motifs.pages")),
-    path("", include("annotations.publication.pages")),
-    path("", include("annotations.measures.pages.urls")),
+    *pages_in("annotations"),
 ]

@@ -1,16 +1,10 @@
 """Roles are Django groups, and one person often holds several."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 from django.contrib.auth.models import AnonymousUser, Group, User
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest
 
 RATER, CURATOR, RESEARCHER = ROLES = ("Rater", "Curator", "Researcher")
-
-View = Callable[..., HttpResponseBase]
 
 
 class SignedInRequest(HttpRequest):
@@ -41,21 +35,6 @@ def require_same_password(person: User) -> None:
     """A slow request can outlast its sign-in, and the account may have changed hands by then."""
     if not User.objects.filter(pk=person.pk, password=person.password).exists():
         raise PermissionDenied("The password has just been changed. Sign in again.")
-
-
-def role_required(*roles: str) -> Callable[[View], View]:
-    """Open a view to holders of any of these roles. They stay readable as the view's `roles`."""
-
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-            require(request.user, *roles)
-            return view(request, *args, **kwargs)
-
-        vars(guarded)["roles"] = roles
-        return guarded
-
-    return decorate
 
 
 def context(request: HttpRequest) -> dict[str, bool]:

@@ -1,9 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from groundwork.jobs.api import Jobs
+from groundwork.pages.routing import pages_in
 
 urlpatterns = [
     path("api/jobs/<int:pk>/", Jobs.as_view({"get": "retrieve"}), name="api-job-detail"),
-    path("", include("groundwork.jobs.pages")),
-    path("", include("groundwork.derived.pages")),
+    *pages_in("groundwork"),
 ]

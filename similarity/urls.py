@@ -1,6 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
+from groundwork.pages.routing import pages_in
 from similarity.search.api import Search
 from similarity.site_features.api import Features
 from similarity.site_measures.api import Measures, Scores
@@ -16,10 +17,5 @@ urlpatterns = [
     path("api/", include(router.urls)),
     path("api/queue/decisions/", Decisions.as_view({"post": "create"}), name="queue-decisions"),
     path("api/queue/decisions/<int:pk>/", Decisions.as_view({"delete": "destroy"}), name="queue-decision"),
-    path("", include("similarity.site_features.pages.melodies")),
-    path("", include("similarity.site_features.pages.norms")),
-    path("", include("similarity.search.pages.fragments")),
-    path("", include("similarity.sorting.pages.norm_fit")),
-    path("", include("similarity.sorting.pages.queue")),
-    path("", include("similarity.search.pages.relatives")),
+    *pages_in("similarity"),
 ]

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from groundwork.pages.routing import pages_in
 from tunekin import pages
 
 handler404 = "tunekin.access.not_found"
@@ -8,10 +9,7 @@ handler500 = "tunekin.pages.server_error"
 urlpatterns = [
     path("", pages.home, name="home"),
     path("health/", pages.health, name="health"),
-    path("", include("tunekin.accounts.pages.entry")),
-    path("", include("tunekin.accounts.pages.account")),
-    path("", include("tunekin.accounts.pages.hidden")),
-    path("", include("tunekin.accounts.pages.people")),
+    *pages_in("tunekin"),
     path("", include("tunekin.api")),
     path("", include("annotations.urls")),
     path("", include("similarity.urls")),

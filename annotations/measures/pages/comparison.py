@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
 
 from annotations.measures.scores import scored_round
 from annotations.models import Comparison, Round
@@ -18,8 +17,9 @@ from annotations.statistics.scored import passage_key, scored_item_table
 from annotations.statistics.values import tone_of
 from corpus.melodies.engraving import staves_of
 from corpus.notation.figure import comparison_svg
+from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
-from groundwork.roles import CURATOR, RESEARCHER, role_required
+from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from groundwork.tables.writing import display
 from similarity.measures import MEASURES
@@ -28,8 +28,7 @@ from similarity.measures.simile import OPTIP
 LEADING = ("optiP", *OPTIP.components, "opti3", "align")
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/comparisons/<int:pk>/", "measures-comparison", RESEARCHER, CURATOR, method="GET")
 def comparison_page(request: HttpRequest, pk: int) -> HttpResponse:
     closed = Comparison.objects.filter(round__status=Round.Status.CLOSED, purpose=RATED)
     comparison = get_object_or_404(closed.select_related("round", "reference", "variant"), pk=pk)

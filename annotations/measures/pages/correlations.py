@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
 from annotations.measures.pages.rounds import closed_round
 from annotations.measures.scores import correlations_in, scored_round
@@ -17,15 +16,15 @@ from annotations.statistics.scored import Scored
 from groundwork.charts.heat import heat_map
 from groundwork.charts.points import Estimate, dots_and_intervals, scatter
 from groundwork.derived import derived
+from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
-from groundwork.roles import CURATOR, RESEARCHER, role_required
+from groundwork.roles import CURATOR, RESEARCHER
 
 MOST_POINTS = 500
 CEILING = "the raters’ ceiling"
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/rounds/<int:pk>/", "measures-round", RESEARCHER, CURATOR, method="GET")
 def correlation_page(request: HttpRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
     scored = scored_round(round_)

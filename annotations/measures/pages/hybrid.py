@@ -10,7 +10,6 @@ import numpy as np
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from annotations.measures.hybrids import PREDICTORS, Recipe, fit_round, save_fit
 from annotations.measures.pages.rounds import closed_round
@@ -18,9 +17,10 @@ from annotations.measures.scores import scored_round
 from annotations.scheme import OVERALL
 from annotations.statistics.ratings import scope_label
 from groundwork.errors import Refused
+from groundwork.pages import route
 from groundwork.pages.downloads import requested_download
 from groundwork.pages.refusals import shown_as_message, tell
-from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
+from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
 from similarity.measures.simile import OPTIP
 
@@ -54,8 +54,7 @@ class RecipeForm(forms.Form):
         return Recipe(dimensions, measures, self.cleaned_data["products"])
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_http_methods(["GET", "HEAD", "POST"])
+@route("measures/rounds/<int:pk>/hybrid/", "measures-hybrid", RESEARCHER, CURATOR)
 def hybrid_page(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
     scored = scored_round(round_)

@@ -3,12 +3,12 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
 
 from groundwork.charts.points import Estimate, dots_and_intervals
+from groundwork.pages import route
 from groundwork.pages.downloads import Offer, file_response, requested_download
 from groundwork.pages.refusals import tell
-from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest, role_required
+from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from similarity.measures import MEASURES
 from similarity.models import SavedHybrid
 from similarity.site_measures.hybrids import delete_hybrid, measures_table, site_measures
@@ -22,8 +22,7 @@ from similarity.site_measures.ranking import (
 )
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/list/", "measures-list", RESEARCHER, CURATOR, method="GET")
 def measure_list(request: HttpRequest) -> HttpResponse:
     text = request.GET.get("q", "").strip().casefold()
     table = measures_table(MEASURES.values(), "Built in", text)
@@ -37,8 +36,7 @@ def measure_list(request: HttpRequest) -> HttpResponse:
     return render(request, "annotations/measures/measures.html", {"table": table, "hybrids": saved})
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_http_methods(["GET", "HEAD", "POST"])
+@route("measures/hybrids/<int:pk>/", "measures-saved-hybrid", RESEARCHER, CURATOR)
 def saved_hybrid(request: SignedInRequest, pk: int) -> HttpResponse:
     """Its file for `--measure`, or by POST its deletion."""
     if not (saved := SavedHybrid.objects.filter(pk=pk).first()):
@@ -50,8 +48,7 @@ def saved_hybrid(request: SignedInRequest, pk: int) -> HttpResponse:
     return redirect("measures-list")
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_http_methods(["GET", "HEAD", "POST"])
+@route("measures/ranking/", "measures-ranking", RESEARCHER, CURATOR)
 def ranking(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
         start_ranking(everything="everything" in request.POST, by=request.user)

@@ -7,7 +7,6 @@ import numpy as np
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
 
 from annotations.measures.pages.rounds import comparison_links
 from annotations.measures.scores import scored_round
@@ -21,13 +20,13 @@ from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.models import Norm
 from groundwork.charts.points import Estimate, dots_and_intervals
 from groundwork.derived import Waiting
+from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
-from groundwork.roles import CURATOR, RESEARCHER, role_required
+from groundwork.roles import CURATOR, RESEARCHER
 from similarity.site_features.norms import telling_features
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/norms/<int:pk>/", "measures-norm", RESEARCHER, CURATOR, method="GET")
 @explains_what_is_gone
 def norm_page(request: HttpRequest, pk: int) -> HttpResponse:
     norm = get_object_or_404(Norm, pk=pk)

@@ -7,7 +7,6 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.views.decorators.http import require_safe
 
 from annotations.measures.api import ItemsQuery
 from annotations.measures.scores import scored_round
@@ -21,10 +20,11 @@ from annotations.statistics.scored import (
     scored_comparison_table,
     scored_item_table,
 )
+from groundwork.pages import route
 from groundwork.pages.downloads import requested_download
 from groundwork.pages.filters import requested_filters
 from groundwork.pages.paging import requested_page
-from groundwork.roles import CURATOR, RESEARCHER, role_required
+from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 
 
@@ -38,8 +38,7 @@ def comparison_links(scored: Scored, chosen: Integers) -> dict[tuple[int, str], 
     return {(row, "variant"): reverse("measures-comparison", args=[pk]) for row, pk in enumerate(pks)}
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/", "measures", RESEARCHER, CURATOR, method="GET")
 def round_list(request: HttpRequest) -> HttpResponse:
     rounds = Round.objects.counted().filter(**requested_filters(request, NameQuery))
     listed = rounds.annotate(size=Count("comparisons", filter=Q(comparisons__purpose=RATED))).order_by("-pk")
@@ -51,8 +50,7 @@ def round_list(request: HttpRequest) -> HttpResponse:
     )
 
 
-@role_required(RESEARCHER, CURATOR)
-@require_safe
+@route("measures/rounds/<int:pk>/comparisons/", "measures-comparisons", RESEARCHER, CURATOR, method="GET")
 def comparison_list(request: HttpRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
     scored = scored_round(round_)

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path, reverse
+from django.urls import resolve, reverse
 
 from annotations.results.api import result_table
 from annotations.results.block import Block
@@ -26,8 +26,8 @@ from annotations.statistics.ratings import Integers, Ratings, scope_label
 from annotations.statistics.tables import TABLES
 from annotations.statistics.values import tone_of
 from groundwork.derived import derived
-from groundwork.pages import requested_download, requested_page
-from groundwork.roles import CURATOR, RESEARCHER, role_required
+from groundwork.pages import requested_download, requested_page, route
+from groundwork.roles import CURATOR, RESEARCHER
 
 ROWS_SHOWN = 150  # a multiple of three, which keeps the coefficients of one group together
 RATERS_NAMED = 8  # the values of an item with more are folded away
@@ -62,8 +62,8 @@ RATER_KINDS = {
 }
 
 
-@role_required(RESEARCHER, CURATOR)
-def tables(request: HttpRequest, name: str) -> HttpResponse:
+def tables(request: HttpRequest) -> HttpResponse:
+    name = resolve(request.path_info).view_name
     closed = closed_source()
     selection = selection_from(request, closed, name)
     offers: dict[str, Any] = {key: partial(result_table, key, selection) for key in TABLES}
@@ -90,7 +90,7 @@ def tables(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "annotations/results/tables.html", frame(request, closed, name) | context)
 
 
-@role_required(RESEARCHER, CURATOR)
+@route("results/items/", "results-items", RESEARCHER, CURATOR)
 def item_list(request: HttpRequest) -> HttpResponse:
     closed = closed_source()
     selection = selection_from(request, closed, "results-items")
@@ -190,7 +190,5 @@ def _blocks(name: str, selection: Selection) -> list[Block]:
     return PAGES[name][1](selection.ratings, address) if len(selection.ratings) else []
 
 
-urlpatterns = [
-    *(path(f"{name.replace('-', '/')}/", tables, {"name": name}, name) for name in PAGES),
-    path("results/items/", item_list, name="results-items"),
-]
+for _name in PAGES:
+    route(f"{_name.replace('-', '/')}/", _name, RESEARCHER, CURATOR)(tables)

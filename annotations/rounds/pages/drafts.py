@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.models import Comparison, Round
 from annotations.rating.answers import MAX_TRANSPOSITION
@@ -24,13 +23,14 @@ from corpus.melodies.search import search_norms
 from corpus.models import MelodyRecord, Norm
 from corpus.norms.operations import NORM_SIZE
 from groundwork.errors import Refused
-from groundwork.pages import shown_as_message, tell
-from groundwork.roles import CURATOR, SignedInRequest, role_required
+from groundwork.pages import route, shown_as_message, tell
+from groundwork.roles import CURATOR, SignedInRequest
 
 NORMS_OFFERED = 60
 
 
-@role_required(CURATOR)
+@route("rounds/new/", "round-new", CURATOR)
+@route("rounds/<int:pk>/edit/", "round-edit", CURATOR)
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     round_ = Round.objects.filter(pk=pk).first() if pk else Round()
     if round_ is None or round_.status != Round.Status.DRAFT:
@@ -75,7 +75,7 @@ def _show_form(request: SignedInRequest, round_: Round, form: RoundForm, seen: s
     return render(request, "annotations/rounds/edit.html", context)
 
 
-@role_required(CURATOR)
+@route("rounds/norms/", "round-norms", CURATOR)
 def find_norms(request: SignedInRequest) -> HttpResponse:
     """The norms that match `q`, or those with these `ids`."""
     if ids := _ids(request.GET.get("ids", "").split()):
@@ -85,7 +85,7 @@ def find_norms(request: SignedInRequest) -> HttpResponse:
     return render(request, "annotations/rounds/norm_choices.html", context)
 
 
-@role_required(CURATOR)
+@route("rounds/comparisons/<int:pk>/", "round-review", CURATOR)
 def review(request: SignedInRequest, pk: int) -> HttpResponse:
     found = Comparison.objects.select_related("round", "reference", "variant", "review__by")
     comparison = found.filter(pk=pk).first()
@@ -145,11 +145,3 @@ def _offer(text: str, chosen: Iterable[object] = ()) -> dict[str, object]:
 
 def _described(norms: QuerySet[Norm]) -> QuerySet[Norm]:
     return norms.annotate(size=NORM_SIZE).order_by("name")
-
-
-urlpatterns = [
-    path("rounds/new/", edit, name="round-new"),
-    path("rounds/norms/", find_norms, name="round-norms"),
-    path("rounds/<int:pk>/edit/", edit, name="round-edit"),
-    path("rounds/comparisons/<int:pk>/", review, name="round-review"),
-]

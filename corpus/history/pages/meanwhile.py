@@ -13,7 +13,8 @@ from django.utils.http import urlencode
 from corpus.history.entries import last_name, melody_is_gone, norm_is_gone, refuse_if_overruling
 from corpus.melodies.storing import changing_collection
 from corpus.models import MelodyRecord, Norm
-from groundwork.roles import CURATOR, SignedInRequest, View, roles_of
+from groundwork.pages.routing import View
+from groundwork.roles import CURATOR, SignedInRequest, roles_of
 
 Result = TypeVar("Result")
 
