@@ -17,11 +17,16 @@ def without_apostrophes(text: str) -> str:
     return re.sub(APOSTROPHE, "", text)
 
 
-def fold(text: str) -> str:
+def in_plain_letters(text: str) -> str:
+    """In lower case, without accents or apostrophes."""
     text = without_apostrophes(text)
     if not text.isascii():
         text = _ACCENTS.sub("", normalize("NFKD", text)).casefold().translate(_PLAIN)
-    return _SEPARATORS.sub(" ", text.lower()).strip()
+    return text.lower()
+
+
+def fold(text: str) -> str:
+    return _SEPARATORS.sub(" ", in_plain_letters(text)).strip()
 
 
 def lyrics_of(melody: Melody) -> str:

@@ -1,5 +1,6 @@
 from corpus.models.collections import MelodyCollection
 from corpus.models.derived import CollectionStamp, Engraving
+from corpus.models.fields import Field, FieldValue
 from corpus.models.history import HistoryEntry, HistoryStep
 from corpus.models.melodies import BY_ID, MelodyRecord, MelodyText, MelodyVersion, Norm, SourceFile
 from corpus.models.uploads import Upload, UploadOutcome

@@ -16,6 +16,7 @@ class CollectionStamp(models.Model):
         MUSIC = "music"  # which melodies are in the collection, and in which versions
         SORTING = "sorting"  # the same, and in which norms
         DECISIONS = "decisions"  # what curators have decided in the queue
+        FIELDS = "fields"  # the fields and their values
 
     aspect = models.TextField(primary_key=True, choices=Aspect)
     stamp = models.UUIDField()

@@ -56,6 +56,9 @@ class HistoryStep(models.Model):
         # The subject is "norm round", as ids. The value says whether the round was a draft at the time.
         ROUND = "round"
         DECISION = "decision"  # in the queue; the value is its row
+        FIELD = "field"  # the subject is a field's id, and the value is its row
+        # The subject is a field's id, a space and a melody's id. The value is [text, origin, catalogued].
+        VALUE = "value"
         # These have no values. They list the entry under a further melody or norm.
         MELODY = "melody"
         NORM = "norm"

@@ -86,9 +86,13 @@ class MelodyText(models.Model):
 
     record = models.OneToOneField(MelodyRecord, models.CASCADE, primary_key=True, related_name="text")
     words = models.TextField()
+    field_words = models.TextField(default="", db_default="")  # of the values that are not from its file
 
     class Meta:
-        indexes = [GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"])]
+        indexes = [
+            GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"]),
+            GinIndex(name="field_words", fields=["field_words"], opclasses=["gin_trgm_ops"]),
+        ]
 
 
 class SourceFile(models.Model):

@@ -1,0 +1,83 @@
+"""The values of fields. A value is kept as it was written, and its type says how it is compared."""
+
+import re
+from collections.abc import Collection
+from enum import StrEnum
+from unicodedata import normalize
+
+from corpus.fields.dates import Span, read_date
+from corpus.melodies.words import in_plain_letters
+from groundwork.text import storable
+
+_KEY_BYTES = 1600  # with a melody's id, this fits in a row of an index
+_UNKNOWN = re.compile(r"[-–—?.\s]*")
+_NO_NUMBER_OR_DATE = re.compile(
+    r"\[?(unknown|undated|n/?a|n\.? ?d|s\.? ?[ad]|[oz]\.? ?j|onbekend|unbekannt)\.?]?"
+)
+_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d{1,20})?|\.\d{1,20})(e[-+]\d\d?)?")
+_THOUSANDS = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?P<sign>[,. '])\d{3}((?P=sign)\d{3}){0,4}(?P<rest>(?!(?P=sign))[.,]\d+)?"
+)
+_YEARS = range(1000, 2101)
+_MOST = 0.9  # the share of a column's different values that have to be of a type
+
+
+class Type(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    DATE = "date"
+
+
+def tidy_value(text: str) -> str:
+    """On one line, without spaces at its ends. A dash or a question mark means unknown, and gives ""."""
+    text = " ".join(normalize("NFC", storable(text)).split())
+    return "" if _UNKNOWN.fullmatch(text) else text
+
+
+def value_key(text: str) -> str:
+    """Text as it is compared and sorted: without case, accents or apostrophes. C and C♯ stay apart."""
+    key = " ".join(in_plain_letters(text).split())
+    return key.encode()[:_KEY_BYTES].decode(errors="ignore")
+
+
+def span_of(text: str, type_: str, month_first: bool = False) -> Span | None:
+    """What a number or a date covers. None for text, and for what cannot be read as that type."""
+    if type_ == Type.DATE:
+        return read_date(text, month_first)
+    if type_ == Type.NUMBER and (number := read_number(text)) is not None:
+        return Span(number, number)
+    return None
+
+
+def fits(text: str, type_: str) -> bool:
+    """Whether it is of that type, or says that it is not known, as `n.d.` does."""
+    return type_ == Type.TEXT or not text or _says_unknown(text) or span_of(text, type_) is not None
+
+
+def read_number(text: str) -> float | None:
+    """With a decimal point or comma. A comma before just three digits, as in 1,250, groups thousands."""
+    text = " ".join(text.lower().replace("−", "-").split())
+    if (grouped := _THOUSANDS.fullmatch(text)) and (grouped["rest"] or text.count(".") != 1):
+        text = text.replace(grouped["sign"], "")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def guess_type(name: str, texts: Collection[str]) -> Type:
+    """From a field's name and its different values. Numbers that all look like years are dates."""
+    known = [text for text in texts if text and not _says_unknown(text)]
+    if not known:
+        return Type.TEXT
+    words = set(re.findall(r"[a-z]+", value_key(name)))
+    is_dated = bool(words & {"date", "year", "datum", "jaar", "jahr", "annee"})
+    is_counted = bool(words & {"number", "no", "nr", "id", "page", "nummer"})
+    numbers = [number for text in known if (number := read_number(text)) is not None]
+    are_years = not is_counted and all(number in _YEARS for number in numbers)
+    if is_dated or are_years:
+        dates = sum(read_date(text) is not None for text in known)
+        if dates >= len(known) * (0.5 if is_dated else _MOST):
+            return Type.DATE
+    return Type.NUMBER if len(numbers) >= len(known) * _MOST else Type.TEXT
+
+
+def _says_unknown(text: str) -> bool:
+    return _NO_NUMBER_OR_DATE.fullmatch(text.lower()) is not None
