@@ -28,6 +28,9 @@ MAX_TICKS = 10**9  # keeps every onset within a 64-bit integer
 # How a remark ends that says so. As metadata, it is kept in every format in which the melody is saved.
 NO_RHYTHM = "has no rhythm. Its notes are given equal lengths."
 SECTION_ENDS = ("double", "final", "repeat")
+# `Event.jumps`. The first two stand before their event, and the others take effect after it.
+SEGNO, CODA = TARGETS = "segno", "coda"
+TO_CODA, FINE, DA_CAPO, DAL_SEGNO = "to coda", "fine", "da capo", "dal segno"
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -41,6 +44,8 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     slur_starts: int = 0
     slur_stops: int = 0
     marks: tuple[str, ...] = ()  # "fermata", "trill", "mordent", "turn", "staccato", "accent", "hidden"
+    jumps: tuple[str, ...] = ()  # SEGNO, CODA, TO_CODA, FINE, DA_CAPO, DAL_SEGNO
+    verses: tuple[str, ...] = ()  # like `lyric`, for verses 2, 3 and so on; it may stop at its last syllable
 
 
 class Bar(Struct, frozen=True, array_like=True, gc=False):
@@ -50,6 +55,7 @@ class Bar(Struct, frozen=True, array_like=True, gc=False):
     barline: str = "single"  # at its end; also "double", "final", "repeat", "dashed" or "none"
     opens_repeat: bool = False
     ending: str = ""  # the number over a first- or second-time bar
+    plays: int = 2  # how often the passage is played, if the bar ends in a repeat sign
 
 
 class Notes(NamedTuple):
@@ -76,6 +82,7 @@ class Melody(Struct, frozen=True, dict=True):
     tempo: float | None = None  # quarter notes a minute
     voices: tuple[str, ...] = ()  # if the file offers a choice: its parts, or the top and bottom of chords
     voice: int = 0  # the one that was taken
+    barring_guessed: bool = False  # the file did not say where the bars begin, and no person has confirmed it
 
     def __len__(self) -> int:
         return len(self.notes.midi)
@@ -112,13 +119,13 @@ class Melody(Struct, frozen=True, dict=True):
             if pitch is None:
                 held = None
                 continue
-            if pitch.midi != held:
+            if held is None or pitch.exact_midi != held:
                 struck.append(index)
                 durations.append(0)
                 midi.append(pitch.midi)
                 fifths.append(pitch.fifths)
             durations[-1] += onsets[index + 1] - onsets[index]
-            held = pitch.midi if event.tied else None
+            held = pitch.exact_midi if event.tied else None
         line_starts, bar_starts = self.line_starts[1:], [bar.start for bar in self.bars[1:]]
         return Notes(
             tuple(struck),
@@ -129,6 +136,11 @@ class Melody(Struct, frozen=True, dict=True):
             tuple([bisect_right(line_starts, index) for index in struck]),
             tuple([bisect_right(bar_starts, index) for index in struck]),
         )
+
+    @cached_property
+    def exact_midi(self) -> tuple[float, ...]:
+        """Each sounding note's pitch with its quarter tone, which `notes.midi` leaves out: 63.5 for 64."""
+        return tuple([pitch.exact_midi for index in self.notes.event if (pitch := self.events[index].pitch)])
 
     @cached_property
     def downbeats(self) -> tuple[int, ...]:
@@ -174,10 +186,15 @@ class Melody(Struct, frozen=True, dict=True):
             raise NotationError("The file has no notes.")
         if len(struck) > MAX_NOTES:
             raise NotationError(TOO_LONG)
-        by_first_note = {bisect_left(struck, start): start for start in sorted(self.line_starts)}
-        starts = (0, *[start for note, start in by_first_note.items() if 0 < note < len(struck)])
+        starts = self.sounding_lines(self.line_starts)
         _check_line_count(len(starts))
         return self if starts == self.line_starts else replace(self, line_starts=starts)
+
+    def sounding_lines(self, starts: Iterable[int]) -> tuple[int, ...]:
+        """Of lines that begin at these events, those that have a sounding note."""
+        struck = self.notes.event
+        by_first_note = {bisect_left(struck, start): start for start in sorted(starts)}
+        return (0, *[start for note, start in by_first_note.items() if 0 < note < len(struck)])
 
     @property
     def line_spans(self) -> list[tuple[int, int]]:

@@ -21,14 +21,30 @@ class Interval(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Pitch(Struct, frozen=True, array_like=True, gc=False):
-    """The sounding pitch, whether or not an accidental is printed. Middle C is `C4`, MIDI 60."""
+    """The sounding pitch, whether or not an accidental is printed. Middle C is `C4`, MIDI 60.
+
+    `midi`, `fifths` and `alter` are in whole semitones, and measures use those. A quarter tone lies beside
+    them: E half flat is E with a `quarter_tone` of -1, and is spelled `Ed4`; F half sharp is `F+4`.
+    """
 
     midi: int
     fifths: int
+    quarter_tone: int = 0  # -1 or 1 if the note sounds that much lower or higher
 
     @classmethod
-    def spelled(cls, letter: str, alter: int, octave: int) -> Self:
-        return cls(12 * (octave + 1) + _SEMITONES[letter] + alter, _FIFTHS[letter] + 7 * alter)
+    def spelled(cls, letter: str, alter: float, octave: int) -> Self:
+        """`alter` is in semitones, such as -0.5 for a half flat."""
+        whole = int(alter)
+        midi = 12 * (octave + 1) + _SEMITONES[letter] + whole
+        return cls(midi, _FIFTHS[letter] + 7 * whole, int(2 * (alter - whole)))
+
+    @property
+    def exact_midi(self) -> float:
+        return self.midi + self.quarter_tone / 2 if self.quarter_tone else self.midi
+
+    @property
+    def exact_alter(self) -> float:
+        return self.alter + self.quarter_tone / 2 if self.quarter_tone else self.alter
 
     @property
     def letter(self) -> str:
@@ -45,11 +61,15 @@ class Pitch(Struct, frozen=True, array_like=True, gc=False):
     def transposed(self, interval: Interval) -> "Pitch":
         """Respelled where it would need more than a double sharp or flat."""
         fifths = self.fifths + interval.fifths
-        fifths += 12 if fifths < -15 else -12 if fifths > 19 else 0
-        return Pitch(self.midi + interval.semitones, fifths)
+        alter = (fifths + 1) // 7 + self.quarter_tone / 2
+        fifths += 12 if alter < -2 else -12 if alter > 2 else 0
+        return Pitch(self.midi + interval.semitones, fifths, self.quarter_tone)
 
     def __str__(self) -> str:
-        return f"{self.letter}{'#' * self.alter}{'b' * -self.alter}{self.octave}"
+        alter = self.exact_alter
+        whole = int(alter)
+        half = "" if alter == whole else "+" if alter > 0 else "d"
+        return f"{self.letter}{'#' * whole}{'b' * -whole}{half}{self.octave}"
 
 
 class Key(Struct, frozen=True, array_like=True, gc=False):

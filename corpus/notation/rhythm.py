@@ -28,6 +28,7 @@ def _quarters(value: Value) -> Fraction:
 class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     count: int
     unit: int
+    groups: tuple[int, ...] = ()  # of an additive meter: (2, 2, 3) in 2+2+3/8. They add up to `count`.
 
     @property
     def quarters(self) -> Fraction:
@@ -43,16 +44,31 @@ class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
         """The length of a beat: a dotted quarter in 6/8."""
         return Fraction(12 if self.compound else 4, self.unit)
 
+    @property
+    def numerator(self) -> str:
+        """As it is written: "6", or "2+2+3"."""
+        return "+".join(map(str, self.groups or (self.count,)))
+
     def __str__(self) -> str:
-        return f"{self.count}/{self.unit}"
+        return f"{self.numerator}/{self.unit}"
 
 
 @lru_cache(maxsize=65536)
 def beat_strength(meter: Meter, position: int, ticks: int) -> float:
     """The metric weight of a place in the bar: 1 on the downbeat, halved at each of four lower levels.
 
-    `position` is counted in `ticks` to the quarter note.
+    `position` is counted in `ticks` to the quarter note. In an additive meter, the groups are the second
+    level, and each is divided like a bar of its length.
     """
+    if meter.groups:
+        place = Fraction(position, ticks) % meter.quarters
+        if not place:
+            return 1.0
+        for count in meter.groups:
+            group = Meter(count, meter.unit)
+            if place < group.quarters:
+                return max(beat_strength(group, place.numerator, place.denominator) / 2, 1 / 16)
+            place -= group.quarters
     beats = meter.count // 3 if meter.compound else meter.count
     splits = [2, 2] if beats == 4 else [beats] if beats > 1 else []
     splits += [3] if meter.compound else []

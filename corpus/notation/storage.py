@@ -1,7 +1,8 @@
 """A melody as stored bytes, and the hashes that identify its music.
 
 The bytes are MessagePack of `Melody`'s fields in their order. Stored melodies outlive releases, so a
-new field goes at the end of its class, with a default.
+new field goes at the end of its class, with a default. Hashes outlive releases too: what format 1 (release
+0.1.0) could hold is hashed as it was then, and what came later is added only where a melody has it.
 """
 
 from hashlib import sha256
@@ -24,8 +25,46 @@ def decode(data: bytes | memoryview) -> Melody:
 
 
 def digest(melody: Melody) -> str:
-    """A content hash of all that a rater sees: notes, lyrics, bars and lines, but no title or metadata."""
-    return sha256(msgpack.encode((melody.events, melody.bars, melody.line_starts))).hexdigest()[:32]
+    """A content hash of all that a rater sees: notes, the first verse, bars, jumps and lines.
+
+    Title, metadata and further verses are no part of it.
+    """
+    later = _beyond_format_1(melody)
+    return _hash((*_format_1(melody), later) if later else _format_1(melody))
+
+
+def format_1_digest(melody: Melody) -> str:
+    """The hash that the melody had when it was read with no quarter tones, groups, jumps or repeat counts."""
+    return _hash(_format_1(melody))
+
+
+def _format_1(melody: Melody) -> tuple[object, ...]:
+    events = [
+        (
+            e.pitch and (e.pitch.midi, e.pitch.fifths),
+            *(e.value, e.lyric, e.tied, e.grace, e.slur_starts, e.slur_stops, e.marks),
+        )
+        for e in melody.events
+    ]
+    bars = [
+        (b.start, b.meter and (b.meter.count, b.meter.unit), b.key, b.barline, b.opens_repeat, b.ending)
+        for b in melody.bars
+    ]
+    return events, bars, melody.line_starts
+
+
+def _beyond_format_1(melody: Melody) -> list[tuple[str, int, object]]:
+    events, bars = list(enumerate(melody.events)), list(enumerate(melody.bars))
+    return [
+        *[("quarter tone", n, e.pitch.quarter_tone) for n, e in events if e.pitch and e.pitch.quarter_tone],
+        *[("jumps", n, sorted(e.jumps)) for n, e in events if e.jumps],
+        *[("groups", n, b.meter.groups) for n, b in bars if b.meter and b.meter.groups],
+        *[("plays", n, b.plays) for n, b in bars if b.plays != 2],
+    ]
+
+
+def _hash(content: object) -> str:
+    return sha256(msgpack.encode(content)).hexdigest()[:32]
 
 
 def fingerprint(melody: Melody) -> str:
@@ -38,4 +77,4 @@ def fingerprint(melody: Melody) -> str:
         [gap // unit for gap in gaps],
         melody.ticks // unit,
     )
-    return sha256(msgpack.encode(shape)).hexdigest()[:32]
+    return _hash(shape)

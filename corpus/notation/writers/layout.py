@@ -74,7 +74,7 @@ def ties(melody: Melody) -> dict[int, int]:
     return {
         start: stop
         for (start, a), (stop, b) in pairwise(timed)
-        if a.tied and a.pitch and b.pitch and a.pitch.midi == b.pitch.midi
+        if a.tied and a.pitch and b.pitch and a.pitch.exact_midi == b.pitch.exact_midi
     }
 
 
@@ -113,12 +113,6 @@ def ending_label(ending: str) -> str:
     numbers = ending.replace(" ", "").split(",")
     run = len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
     return f"1–{len(numbers)}" if run else printable(ending)
-
-
-def ending_numbers(ending: str) -> list[int]:
-    """The times through for which an ending is played: 1, 2, 3 and 5 for "1-3,5"."""
-    ranges = re.findall(r"(\d\d?)(?:\.?[-–](\d\d?))?", ending)
-    return sorted({n for first, last in ranges for n in range(int(first), int(last or first) + 1)} - {0})
 
 
 def printable(text: str) -> str:

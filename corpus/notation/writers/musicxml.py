@@ -6,6 +6,7 @@ from lxml import etree
 
 from corpus.notation.lines.marking import saved_metadata
 from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.repeats import ending_numbers
 from corpus.notation.writers import layout
 
 _DOCTYPE = (
@@ -131,7 +132,7 @@ def _right_barline(measure: etree._Element, bar: Bar, after: Bar | None) -> None
 
 def _ending(barline: etree._Element, ending: str, end: str) -> None:
     """The attribute takes only a list of numbers, so any other label is printed as text."""
-    numbers = ", ".join(map(str, layout.ending_numbers(ending)))
+    numbers = ", ".join(map(str, ending_numbers(ending)))
     label = ending if end == "start" and ending != numbers.replace(" ", "") else None
     _add(barline, "ending", label, number=numbers, type=end)
 
