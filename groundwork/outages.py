@@ -1,10 +1,17 @@
 """Telling a database that is away or a full disk, which are worth waiting for, from a fault of ours."""
 
 import logging
-from errno import EDQUOT, ENOSPC
+from errno import EDQUOT, EIO, ENOSPC
 
 import psycopg2.errors
 from django import db
+
+
+class StoreUnavailable(OSError):
+    """The server that holds the stored files does not answer, or turns this site away."""
+
+    def __init__(self, cause: object) -> None:
+        super().__init__(EIO, f"The store of files cannot be reached: {cause}")
 
 
 def is_outage(error: object) -> bool:
@@ -24,6 +31,8 @@ def cause_in_words(error: object) -> str:
     """Empty if the error is a fault of ours."""
     if is_disk_full(error):
         return "The server's disk is full."
+    if isinstance(error, StoreUnavailable):
+        return "The store of files cannot be reached."
     return "The database does not answer." if is_outage(error) else ""
 
 

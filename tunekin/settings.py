@@ -45,9 +45,26 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Machines that share a database need not share a folder.
-_folder = os.environ.get("TUNEKIN_FILES")
-_storage = "DatabaseStorage" if _database_url and not _folder else "FolderStorage"
-STORAGES = global_settings.STORAGES | {"default": {"BACKEND": f"groundwork.files.storages.{_storage}"}}
+_folder = os.environ.get("TUNEKIN_FILES", "")
+_class = "DatabaseStorage" if _database_url and not _folder else "FolderStorage"
+_storage: dict[str, Any] = {"BACKEND": f"groundwork.files.storages.{_class}"}
+if "://" in _folder:
+    _bucket, _folder = urlsplit(_folder), ""
+    _key, _secret = os.environ.get("TUNEKIN_S3_KEY"), os.environ.get("TUNEKIN_S3_SECRET")
+    if _bucket.scheme != "s3" or not _bucket.netloc:
+        raise ImproperlyConfigured("TUNEKIN_FILES must be a folder, or look like s3://bucket/prefix")
+    if not (_key and _secret):
+        raise ImproperlyConfigured("A bucket in TUNEKIN_FILES needs TUNEKIN_S3_KEY and TUNEKIN_S3_SECRET")
+    _storage["BACKEND"] = "groundwork.files.bucket.BucketStorage"
+    _storage["OPTIONS"] = {
+        "bucket_name": _bucket.netloc,
+        "location": _bucket.path.strip("/"),
+        "endpoint_url": os.environ.get("TUNEKIN_S3_ENDPOINT") or None,
+        "region_name": os.environ.get("TUNEKIN_S3_REGION") or "us-east-1",
+        "access_key": _key,
+        "secret_key": _secret,
+    }
+STORAGES = global_settings.STORAGES | {"default": _storage}
 MEDIA_ROOT = Path(_folder).expanduser().resolve() if _folder else home() / "files"
 
 INSTALLED_APPS = [

@@ -1,4 +1,7 @@
-"""Where the bytes of stored files are. These have as much of Django's storage API as the store uses."""
+"""Where the bytes of stored files are. These have as much of Django's storage API as the store uses.
+
+Each also has `pieces`, which gives a range of a file's bytes without reading the rest.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -18,6 +21,15 @@ PART_BYTES = 1 << 20
 
 class FolderStorage(FileSystemStorage):
     """Private, and a file is whole and on the disk before the database can refer to it."""
+
+    def __str__(self) -> str:
+        return str(self.location)
+
+    def pieces(self, name: str, start: int, stop: int) -> Iterator[bytes]:
+        with self.open(name) as file:
+            file.seek(start)
+            for first in range(start, stop, PART_BYTES):
+                yield file.read(min(PART_BYTES, stop - first))
 
     def is_name_available(self, name: str, max_length: int | None = None) -> bool:
         """A name always stands for the same bytes, so a restore may write them again."""
@@ -48,6 +60,17 @@ class FolderStorage(FileSystemStorage):
 class DatabaseStorage(Storage):
     """For machines that share nothing but the database."""
 
+    def __str__(self) -> str:
+        return "the database"
+
+    def pieces(self, name: str, start: int, stop: int) -> Iterator[bytes]:
+        while start < stop:
+            part = FilePart.objects.filter(key=name, start__lte=start).latest("start")
+            if not (piece := bytes(part.content[start - part.start : stop - part.start])):
+                return
+            start += len(piece)
+            yield piece
+
     def _save(self, name: str, content: File) -> str:
         start = 0
         for part in filter(len, content.chunks(PART_BYTES)):
@@ -58,16 +81,9 @@ class DatabaseStorage(Storage):
         return name
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        parts = FilePart.objects.filter(key=name).order_by("start")
-        if not (first := list(parts[:2])):
+        if not self.exists(name):
             raise FileNotFoundError(name)
-
-        def pieces() -> Iterator[bytes | memoryview]:
-            yield from (part.content for part in first)
-            for pk in parts.values_list("pk", flat=True)[2:] if len(first) == 2 else []:
-                yield parts.get(pk=pk).content
-
-        return joined(pieces(), name)
+        return joined(self.pieces(name, 0, self.size(name)), name)
 
     def exists(self, name: str) -> bool:
         return FilePart.objects.filter(key=name).exists()

@@ -6,7 +6,6 @@ A file is saved first and deleted last, so a rollback or a kill leaves at worst 
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from secrets import token_hex
@@ -51,18 +50,18 @@ def store(files: Iterable[tuple[str, File]], kept_until: datetime | None = None)
     return StoredFile.objects.bulk_create(stored)
 
 
-def pieces_of(stored: StoredFile) -> Iterator[bytes]:
-    """A file that is missing is refused at once."""
-    with suppress(FileNotFoundError):
-        return _database.open(stored.key).chunks(PART_BYTES)
-    if not default_storage.exists(stored.key):
-        raise Refused(f"“{stored}” is missing from the site's store of files. Tell the site's operator.")
-    return _pieces(stored.key)
-
-
-def _pieces(key: str) -> Iterator[bytes]:
-    with default_storage.open(key) as file:
-        yield from file.chunks(PART_BYTES)
+def pieces_of(stored: StoredFile, part: range | None = None) -> Iterator[bytes]:
+    """All of the file, or these of its bytes. A file that is missing is refused at once."""
+    if stored.size <= SMALL_BYTES and part is None:  # in one query, since an upload has thousands
+        whole = FilePart.objects.filter(key=stored.key).values_list("content", flat=True).first()
+        if whole is not None and len(whole) == stored.size:
+            return iter([bytes(whole)])
+    part = range(stored.size) if part is None else part
+    storage: Any
+    for storage in _database, default_storage:
+        if storage.exists(stored.key):
+            return storage.pieces(stored.key, part.start, part.stop)
+    raise Refused(f"“{stored}” is missing from the site's store of files. Tell the site's operator.")
 
 
 def postpone_pruning() -> None:
@@ -84,10 +83,9 @@ def missing_files() -> str:
     missing = keys_outside_the_database()
     if not (missing := missing and missing - set(default_storage.listdir("")[1])):
         return ""
-    where = getattr(default_storage, "location", "the database")
     return (
-        f"Stored files are missing from {where}: {len(missing):,} in all, such as {min(missing)}. "
-        "Set TUNEKIN_FILES to the folder that holds them."
+        f"Stored files are missing from {default_storage}: {len(missing):,} in all, such as {min(missing)}. "
+        "Set TUNEKIN_FILES to the folder or bucket that holds them."
     )
 
 

@@ -33,11 +33,11 @@ def run_web(host: str, port: int, processes: int) -> None:
 
 def _load_application() -> Any:
     end_group_with_parent()
-    from tunekin.server.gateway import gateway
     from tunekin.wsgi import application
 
     # Imports every view, before a second thread starts importing too.
     import_module("tunekin.urls")
+    from tunekin.server.gateway import gateway
     from tunekin.server.kernels import load_kernels_in_background
 
     load_kernels_in_background()

@@ -1,0 +1,65 @@
+"""An S3 bucket as the storage. It is a module of its own, since loading boto takes a quarter of a second."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from posixpath import join
+from typing import Any
+
+from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
+from storages.backends.s3 import S3Storage
+
+from groundwork.files.storages import PART_BYTES, joined
+from groundwork.outages import StoreUnavailable
+
+_FETCHED_AT_ONCE = 4 * PART_BYTES
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        raise StoreUnavailable(error) from error
+
+
+class BucketStorage(S3Storage):
+    """Files go both ways in pieces. `S3Storage` would fetch all of a file to read any of it."""
+
+    def __init__(self, **options: Any) -> None:
+        transfers = TransferConfig(max_concurrency=2)
+        transfers.max_in_memory_upload_chunks = 3
+        client = Config(
+            connect_timeout=5,
+            retries={"mode": "standard"},
+            # Many servers other than Amazon's refuse the checksums that boto adds by default.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        super().__init__(transfer_config=transfers, client_config=client, **options)
+
+    def __str__(self) -> str:
+        return f"s3://{self.bucket_name}/{self.location}"
+
+    def pieces(self, name: str, start: int, stop: int) -> Iterator[bytes]:
+        """Each by a request of its own, so that no connection waits for a slow reader."""
+        for first in range(start, stop, _FETCHED_AT_ONCE):
+            wanted = f"bytes={first}-{min(first + _FETCHED_AT_ONCE, stop) - 1}"
+            with _reaching():
+                piece = self.bucket.Object(join(self.location, name)).get(Range=wanted)["Body"].read()
+            yield piece
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        return joined(self.pieces(name, 0, self.size(name)), name)
+
+    def _save(self, name: str, content: File) -> str:
+        with _reaching():
+            return super()._save(name, joined(content.chunks(PART_BYTES), name))
+
+    delete = _reaching()(S3Storage.delete)
+    exists = _reaching()(S3Storage.exists)
+    listdir = _reaching()(S3Storage.listdir)
+    size = _reaching()(S3Storage.size)
