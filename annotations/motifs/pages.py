@@ -15,6 +15,7 @@ from annotations.results.pages.filters import frame
 from annotations.results.selection import closed_source
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.importing.upload_reports import uploads_of
+from corpus.melodies.incipits import norm_incipits
 from corpus.melodies.search import search_norms
 from corpus.models import MelodyVersion, Norm
 from groundwork.pages import requested_download, requested_page, route
@@ -47,6 +48,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
         "unclassified": imported[None] + linked[None],
         "page": page,
         "counts": counts(page),
+        "incipits": norm_incipits(row[0] for row in page),
         "links": {(index, "norm"): reverse("norm-motifs", args=[row[3]]) for index, row in enumerate(page)},
     }
     return render(request, "annotations/motifs/overview.html", context)

@@ -1,6 +1,7 @@
 """A rater's pages: what is left to do, and the rating page."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import F, Q, QuerySet
@@ -16,6 +17,7 @@ from annotations.rating.layout import is_plain, name_of
 from annotations.rating.saving import assignments_of, unfinished
 from annotations.rounds.assignments import progress
 from annotations.scale import ZERO_TO_TWO
+from corpus.melodies.incipits import transposed_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import MelodyRecord
 from groundwork.pages import requested_page, route
@@ -54,7 +56,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
         mine = mine.filter(_matching(mine, text, shown))
     page = requested_page(request, list(mine.values_list("pk", flat=True)), 50)
     listed = mine.filter(pk__in=list(page)).annotate(title=F("comparison__variant__record__title"))
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "pk": assignment.pk,
             "submitted_at": assignment.submitted_at,
@@ -64,11 +66,16 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
             "norm": assignment.comparison.norm_name if shown.norm else "",
             "melody": name_of(assignment),
             "title": assignment.title if shown.titles else "",
+            "variant": (assignment.comparison.variant_id, assignment.comparison.transposition),
         }
         for assignment in listed.defer("comparison__reference__music", "comparison__variant__music")
     ]
     forward = is_plain(round_) and round_.status == Round.Status.OPEN
     context = {"round": round_, "page": page, "rows": rows, "shown": shown, "forward": forward}
+    # Where raters go forward only, an opening would tell what is to come, and could be played at will.
+    if shown.notation and not is_plain(round_):
+        variants = (row["variant"] for row in rows)
+        context |= {"with_incipits": True, "incipits": transposed_incipits(variants, sound=shown.sound)}
     return render(request, "annotations/rating/comparisons.html", context)
 
 

@@ -42,8 +42,12 @@ def show_table(
     name: str,
     links: Mapping[tuple[int, str], str] | None = None,
     limit: int = 300,
+    pictures: Mapping[Any, SafeString] | None = None,
 ) -> dict[str, Any]:
-    """A table with its title, notes and downloads. `links` gives addresses by (row index, column name)."""
+    """A table with its title, notes and downloads. `links` gives addresses by (row index, column name).
+
+    `pictures` has, by the value of a row's first cell, what the page shows next to that cell.
+    """
     table = table.for_people()
     rows = list(islice(table.rows, limit + 1))
     numeric = numeric_columns(table.columns, rows)
@@ -57,6 +61,8 @@ def show_table(
             if links and (address := links.get((index, column))):
                 text = f'<a href="{escape(address)}">{text}</a>'
             cells.append(f'<td class="number">{text}</td>' if is_number else f"<td>{text}</td>")
+        if pictures:
+            cells.insert(1, f"<td>{pictures.get(rows[index][0], '')}</td>")
         return mark_safe(f"<tr>{''.join(cells)}</tr>")
 
     return {
@@ -65,6 +71,7 @@ def show_table(
         "name": name,
         "headings": list(zip(map(heading, table.columns), numeric, strict=True)),
         "body": mark_safe("".join(map(row_html, range(min(len(rows), limit))))),
+        "has_pictures": bool(pictures),
         "cut_at": limit if len(rows) > limit else None,
     }
 

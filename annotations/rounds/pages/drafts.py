@@ -19,6 +19,7 @@ from annotations.rounds.pages.gone import DELETED
 from annotations.rounds.pages.presets import offered_presets
 from annotations.rounds.starting import save_and_prepare
 from corpus.melodies.engraving import staves_of
+from corpus.melodies.incipits import norm_incipits
 from corpus.melodies.search import search_norms
 from corpus.models import MelodyRecord, Norm
 from corpus.norms.operations import NORM_SIZE
@@ -64,7 +65,7 @@ def _no_longer_a_draft(request: SignedInRequest, round_: Round | None) -> HttpRe
 
 def _show_form(request: SignedInRequest, round_: Round, form: RoundForm, seen: str) -> HttpResponse:
     chosen = _ids(form["norms"].value())
-    context = {
+    context: dict[str, Any] = {
         "round": round_,
         "form": form,
         "seen": seen,
@@ -72,6 +73,7 @@ def _show_form(request: SignedInRequest, round_: Round, form: RoundForm, seen: s
         "chosen": _described(Norm.objects.filter(pk__in=chosen)),
         **_offer("", chosen),
     }
+    context["incipits"] = norm_incipits(norm.name for norm in (*context["chosen"], *context["norms"]))
     return render(request, "annotations/rounds/edit.html", context)
 
 
@@ -79,9 +81,10 @@ def _show_form(request: SignedInRequest, round_: Round, form: RoundForm, seen: s
 def find_norms(request: SignedInRequest) -> HttpResponse:
     """The norms that match `q`, or those with these `ids`."""
     if ids := _ids(request.GET.get("ids", "").split()):
-        context: dict[str, object] = {"norms": _described(Norm.objects.filter(pk__in=ids))}
+        context: dict[str, Any] = {"norms": _described(Norm.objects.filter(pk__in=ids))}
     else:
         context = _offer(request.GET.get("q", "").strip())
+    context["incipits"] = norm_incipits(norm.name for norm in context["norms"])
     return render(request, "annotations/rounds/norm_choices.html", context)
 
 

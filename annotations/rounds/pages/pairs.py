@@ -18,6 +18,7 @@ from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pairs_file import pairs_table
 from annotations.rounds.passing import usual_passing
 from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, Kind, ListedPair, Wanted
+from corpus.melodies.incipits import version_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.api.inputs import Input, in_words
@@ -155,8 +156,9 @@ def find_melodies(request: SignedInRequest) -> HttpResponse:
     """The melodies that match `q`, or those with these `ids`, one to a line."""
     records = MelodyRecord.objects.filter(archived=False).select_related("norm").order_by(*BY_ID)
     if ids := request.GET.get("ids"):
-        context: dict[str, object] = {"melodies": records.filter(pk__in=ids.split("\n"))}
+        context: dict[str, Any] = {"melodies": records.filter(pk__in=ids.split("\n"))}
     else:
         found = list(search_melodies(records, request.GET.get("q", "")[:200])[: MELODIES_OFFERED + 1])
         context = {"melodies": found[:MELODIES_OFFERED], "more": len(found) > MELODIES_OFFERED}
+    context["incipits"] = version_incipits(record.current_id for record in context["melodies"])
     return render(request, "annotations/rounds/pairs/melodies.html", context)

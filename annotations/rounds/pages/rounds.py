@@ -19,6 +19,7 @@ from annotations.rounds.pages.forms import RatersForm
 from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pages.pairs import choices_context, downloads_of
 from annotations.rounds.wanted import Wanted
+from corpus.melodies.incipits import version_incipits
 from groundwork.errors import Refused
 from groundwork.pages import (
     requested_download,
@@ -53,7 +54,8 @@ def detail(request: SignedInRequest, round_: Round) -> HttpResponse:
     comparisons = comparisons.select_related("reference", "variant").defer(
         "reference__music", "variant__music"
     )
-    context = {"round": round_, "page": requested_page(request, comparisons.order_by("pk"), 50)}
+    page = requested_page(request, comparisons.order_by("pk"), 50)
+    context = {"round": round_, "page": page, "incipits": version_incipits(one.variant_id for one in page)}
     wanted = Wanted(round_) if round_.status == Round.Status.DRAFT else None
     context |= (_draft(round_, wanted) if wanted else _progress(round_)) | choices_context(round_, wanted)
     return render(request, "annotations/rounds/round.html", context | summary(round_))

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 
 from corpus.melodies.api.melodies import MelodyFilters
 from corpus.melodies.exporting import melodies_table
+from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import select_melodies
 from corpus.models import MelodyRecord, Norm
 from groundwork.pages import requested_download, requested_filters, requested_page, route
@@ -41,6 +42,7 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
         "page": page,
         "more": len(found or ()) > MOST_FOUND,
         "rows": _rows(list(page)),
+        "incipits": melody_incipits(page),
         "norm": filters.get("norm"),
         "show": show or "",
         "selections": [(name, label) for name, (label, _) in TABS.items()],

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.engraving import staves_of
 from corpus.melodies.exporting import norms_table, write_norm
+from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import search_melodies, select_norms
 from corpus.models import BY_ID, MelodyRecord, Norm
 from corpus.norms.api import NormQuery
@@ -33,7 +34,11 @@ def norm_list(request: SignedInRequest) -> HttpResponse:
     members = MelodyRecord.objects.filter(norm__in=ids, archived=False)
     sizes = dict(members.values_list("norm").annotate(count=Count("*")))
     rows = Norm.objects.filter(pk__in=ids).values_list("pk", "name", "reference", "reference__title")
-    context = {"page": page, "rows": [(*row, sizes.get(row[0], 0)) for row in rows]}
+    context = {
+        "page": page,
+        "rows": [(*row, sizes.get(row[0], 0)) for row in rows],
+        "incipits": melody_incipits(row[2] for row in rows),
+    }
     return render(request, "corpus/norms/norms.html", context)
 
 

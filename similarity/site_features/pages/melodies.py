@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.api.melodies import MelodyFilters
+from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import select_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.pages import requested_download, requested_filters, requested_page, route
@@ -37,6 +38,7 @@ def features(request: HttpRequest) -> HttpResponse:
         "links": {
             (row, "melody"): reverse("melody-features", args=[m]) for row, m in enumerate(matrix.melodies)
         },
+        "incipits": melody_incipits(matrix.melodies),
         "feature_count": len(matrix.features),
     }
     return render(request, "similarity/site_features/table.html", context)

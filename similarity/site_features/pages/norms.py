@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_http_methods
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.incipits import melody_incipits
 from corpus.models import BY_ID, Norm
 from groundwork.charts.bars import grouped_bars
 from groundwork.pages import requested_download, requested_page, route
@@ -24,6 +25,7 @@ from similarity.site_features import norms as domain
 from similarity.site_features.values import collection, collection_histograms, load_features
 
 NORMS_PER_PAGE = 10
+MEMBERS_SHOWN = 50
 _SHADES = 10
 
 
@@ -107,6 +109,8 @@ def feature_histograms(request: HttpRequest, pk: int, name: str) -> HttpResponse
         "norm": norm,
         "feature": histogram.feature,
         "intersection": None if isnan(overlap) else f"{overlap:.3f}",
+        "members_shown": MEMBERS_SHOWN,
+        "incipits": melody_incipits(members.melodies[:MEMBERS_SHOWN]),
         "counted": inside.sum(),
         "others": outside.sum(),
         "others_in_bins": contrast.others_in_bins[0],

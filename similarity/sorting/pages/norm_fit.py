@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived import Waiting
@@ -74,6 +75,7 @@ def norm_fit(request: HttpRequest, pk: int) -> HttpResponse:
         "misfit_count": len(misfits),
         "outsiders": [(records[melody], outsiders[melody]) for melody in newcomers],
         "outsider_count": len(outsiders),
+        "incipits": melody_incipits([*records, *(row[0] for row in page)]),
         "map": drawn,
         "on_the_map": min(len(members), MOST_ON_THE_MAP),
         "page": page,
