@@ -23,5 +23,6 @@ WRITERS = {
         Writer("mei", "MEI", ".mei", "application/mei+xml"),
         Writer("musicxml", "MusicXML", ".musicxml", "application/vnd.recordare.musicxml+xml"),
         Writer("midi", "MIDI", ".mid", "audio/midi"),
+        Writer("abc", "ABC", ".abc", "text/vnd.abc; charset=utf-8"),
     )
 }

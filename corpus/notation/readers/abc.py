@@ -6,8 +6,9 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from corpus.notation.errors import NotationError
+from corpus.notation.errors import NotationError, PlacedError
 from corpus.notation.melody import Melody
+from corpus.notation.pitch import Key
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.abc_music import QUOTED, SYMBOLS, TOKEN, Voice
 from corpus.notation.readers.limits import MAX_STAVES, MAX_TEXT, few_tunes, short_text
@@ -20,7 +21,8 @@ _FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a not
 _COMMENT = re.compile(rf"(?<!\\)%.*|({QUOTED})")
 _DEFAULT = re.compile(r"[A-DF-IL-ORSUZ]:.{0,500}$|%%(?:propagate|linebreak)")
 _CHARSET = re.compile(rb"(?:I: ?|%%)(?:abc-charset|encoding)[ \t]{1,9}([\w-]{1,40})")
-_DIRECTIVES = ("propagate-accidentals", "linebreak")
+_DIRECTIVES = ("propagate-accidentals", "linebreak", "abc-creator", "tunekin:")
+CREATOR = "Tunekin"  # the abc-creator of the files that Tunekin writes
 
 _START = re.compile(
     r"\n(?=[ \t\ufeff]{0,9}X:)|\n[ \t]{0,9}\n(?=(?:T:.*\n){1,4}(?:[A-JL-SU-WYZ]:.*\n){0,20}K:)"
@@ -67,7 +69,8 @@ def read(tune: TuneText, voice: int = 0) -> Melody:
         try:
             reader.read(row)
         except NotationError as error:
-            raise NotationError(f"Line {number}: {error}") from None
+            columns = reader.token.span() if reader.token else (0, len(row))
+            raise PlacedError(str(error), number, columns) from None
     if not reader.in_body:
         raise NotationError("The tune has no K: line, which gives the key and must come before the music.")
     if any(part.staff.is_cut_off for part in reader.voices.values()):
@@ -129,12 +132,13 @@ class _Reader:
         self.remarks = Remarks()
         self.tempo: float | None = None
         self.in_body = False
+        self.token: re.Match[str] | None = None  # the one that is being read
         self.voices: dict[str, Voice] = {}
         # The header's fields are set on this voice, and each of the tune's voices starts as a copy of it.
         self._header = self._voice = Voice(Staff(), Fraction(0), dict(SYMBOLS), self.remarks)
         self._declared: dict[str, str] = {}
         self._rows_are_lines = True
-        self._continued = False
+        self._continued = self._is_ours = False
         self._previous = ""
         self._words = ""
 
@@ -152,13 +156,15 @@ class _Reader:
         if not self._continued and row[0] != "&":  # words under an overlay are for the line above it
             self._voice.begin_row()
         self._previous, self._words = "", ""
+        if self._is_ours and not self._voice.staff.measures:
+            self._voice.linebreak()  # so that a tune of one line counts as marked
         for token in TOKEN.finditer(row):
-            kind = token.lastgroup
+            kind, self.token = token.lastgroup, token
             if kind == "field":
                 self._field(token[0][1], token[0][3:-1].strip())
             elif kind != "skip":
                 getattr(self._voice, str(kind))(token)
-        self._continued = row.endswith("\\")
+        self._continued, self.token = row.endswith("\\"), None
         self._voice.end_row(ends_line=self._rows_are_lines and not self._continued)
 
     def _field(self, name: str, text: str) -> None:
@@ -178,6 +184,9 @@ class _Reader:
             voice.sing(text)
         elif name == "T" and not self.title:
             self.title = abc_fields.unescape(text)
+        elif name == "N" and self._is_ours and ": " in text:
+            label, _, value = text.partition(": ")
+            self.metadata.append((abc_fields.unescape(label), abc_fields.unescape(value)))
         elif name in abc_fields.METADATA:
             self.metadata.append((abc_fields.METADATA[name], abc_fields.unescape(text)))
         elif name == "K":
@@ -197,7 +206,7 @@ class _Reader:
             self.remarks.left_out.add("the order of the parts")
         elif name == "s":
             self.remarks.left_out.add("the signs of s: lines")
-        elif name == "I":
+        elif name == "I" or (name == "r" and text.startswith("tunekin:")):
             self._instruction(*text.partition(" ")[::2])
         self._previous, self._words = name, text
 
@@ -206,6 +215,15 @@ class _Reader:
             self._rows_are_lines = "<EOL>" in value
         elif name == "propagate-accidentals" and value.strip() in ("not", "octave", "pitch"):
             self._voice.accidentals.reach = value.strip()
+        elif name == "abc-creator" and value.strip() == CREATOR:
+            self._is_ours = True
+            self.metadata = [fact for fact in self.metadata if fact != ("Number", "1")]
+        elif name == "tunekin:tonic":
+            staff = self._voice.staff
+            named = abc_fields.parse_key(value.strip(), staff.key).key or staff.key
+            staff.key = Key(staff.key.sharps, named.tonic, named.mode)
+        elif name == "tunekin:ending-stops":
+            self._voice.staff.ending = ""
 
     def _key(self, text: str) -> None:
         voice = self._voice

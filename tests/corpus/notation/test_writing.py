@@ -10,7 +10,7 @@ from corpus.notation.reading import read_file
 from corpus.notation.writing import WRITERS
 from tests.corpus.notation.melodies import meertens, melodies, sounding, typed
 
-NOTATED = ["kern", "mei", "musicxml"]
+NOTATED = ["kern", "mei", "musicxml", "abc"]
 SONG = replace(
     typed(
         "*M3/4 *k[b-] *g:dor *MM90 {4d/Één =1!|: 8aq (12g/lie- 12f# 12g) 4r [4b-/-<ve> =2 4b-]; 4r} "
