@@ -45,6 +45,11 @@ def staves_of(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[Engraved
     return [_unpack(kept[key]) for key in keys]
 
 
+def passing_staves(melody: Melody) -> list[EngravedLine]:
+    """Staves that are not kept, for music that changes with every key pressed."""
+    return _unpack(_engrave(melody))
+
+
 def engraving_key(digest: str, semitones: int) -> str:
     return f"{digest} {semitones}"
 

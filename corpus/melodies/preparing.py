@@ -57,6 +57,7 @@ class Prepared(NamedTuple):
     note_count: int
     line_count: int
     lines_proposed: bool
+    barring_guessed: bool
     remarks: str
     derived: tuple[Any, ...]  # a result of each derivation
     encoding: str
@@ -88,6 +89,7 @@ def prepare(tunes: Sequence[Tune], computes: Sequence[Compute]) -> list[Prepared
             len(melody),
             len(melody.line_starts),
             melody.lines_proposed,
+            melody.barring_guessed,
             _remarks(melody),
             tuple(results),
             encoding,
@@ -103,6 +105,8 @@ def _remarks(melody: Melody) -> str:
         remarks.append(f"Of {len(melody.voices)} voices, “{melody.voices[melody.voice]}” was taken.")
     if melody.lines_proposed:
         remarks.append("The lines are proposed, and not confirmed.")
+    if melody.barring_guessed:
+        remarks.append("The barring is guessed, and not confirmed.")
     return storable(" ".join(remarks))
 
 

@@ -69,6 +69,7 @@ def add_versions(versions: Sequence[Prepared], *, by: User | None) -> list[Melod
             note_count=version.note_count,
             line_count=version.line_count,
             lines_proposed=version.lines_proposed,
+            barring_guessed=version.barring_guessed,
             created_by_id=by.pk if by else None,
             created_at=now,
         )

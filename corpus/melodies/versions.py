@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
+from msgspec.structs import replace
 
 from corpus.history.entries import Aspect, causes, cited, melody_is_gone, report
 from corpus.melodies.preparing import Tune
@@ -25,7 +26,7 @@ def set_lines(version: MelodyVersion, first_notes: Iterable[int], *, by: User | 
     """Begin a line at each of these sounding notes, counted from 0."""
     melody = draft_lines(version, first_notes).melody
     verb = "confirmed" if melody.line_starts == version.melody.line_starts else "saved"
-    return _succeed(version, melody, version, f"The lines of {version.record_id} are {verb}", by)
+    return store_change(version, melody, version, f"The lines of {version.record_id} are {verb}", by)
 
 
 def draft_lines(version: MelodyVersion, first_notes: Iterable[int]) -> MelodyVersion:
@@ -41,6 +42,11 @@ def confirm_lines(version: MelodyVersion, *, by: User | None) -> Effects:
     return set_lines(version, first_notes_of(version.melody), by=by)
 
 
+def confirm_barring(version: MelodyVersion, *, by: User | None) -> Effects:
+    melody = replace(version.melody, barring_guessed=False)
+    return store_change(version, melody, version, f"The barring of {version.record_id} is confirmed", by)
+
+
 def first_notes_of(melody: Melody) -> list[int]:
     """The sounding note at which each line but the first begins."""
     lines = melody.notes.line
@@ -53,22 +59,22 @@ def choose_voice(version: MelodyVersion, voice: int, *, by: User | None) -> Effe
         raise Refused("The file has no such voice.")
     done = f"The voice “{version.melody.voices[voice]}” of {version.record_id} is taken"
     if voice == version.melody.voice:
-        return _succeed(version, version.melody, version, done, by)
+        return store_change(version, version.melody, version, done, by)
     source = version.source
     (reading,) = read_file(
         source.name, bytes(source.content), voice=voice, tune=version.tune, encoding=version.encoding
     )
     if reading.melody is None:
         raise Refused(reading.error)
-    lines = ["The lines are those that the file gives this voice."]
-    return _succeed(version, reading.melody, version, done, by, lines)
+    lines = ["The notes and lines are those that the file gives this voice."]
+    return store_change(version, reading.melody, version, done, by, lines)
 
 
 def restore_version(version: MelodyVersion, earlier: MelodyVersion, *, by: User | None) -> Effects:
     if earlier.record_id != version.record_id:
         raise Refused("That is a version of another melody.")
     done = f"Version {earlier.number} of {version.record_id} is brought back"
-    return _succeed(version, earlier.melody, earlier, done, by)
+    return store_change(version, earlier.melody, earlier, done, by)
 
 
 def set_archived(record: MelodyRecord, archived: bool, *, by: User | None) -> Effects:
@@ -116,7 +122,7 @@ def _as_it_is(melody_id: str) -> MelodyRecord:
     raise Refused(melody_is_gone(melody_id))
 
 
-def _succeed(
+def store_change(
     seen: MelodyVersion,
     melody: Melody,
     origin: MelodyVersion,

@@ -118,13 +118,15 @@ class MelodyVersion(models.Model):
     note_count = models.PositiveSmallIntegerField()
     line_count = models.PositiveSmallIntegerField()
     lines_proposed = models.BooleanField(default=False)
+    barring_guessed = models.BooleanField(default=False, db_default=False)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record", "number"], name="one_version_per_number")]
         indexes = [
-            models.Index(name="proposed_lines", fields=["id"], condition=models.Q(lines_proposed=True))
+            models.Index(name="proposed_lines", fields=["id"], condition=models.Q(lines_proposed=True)),
+            models.Index(name="guessed_barring", fields=["id"], condition=models.Q(barring_guessed=True)),
         ]
 
     def __str__(self) -> str:

@@ -16,7 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.pitch import Key, Pitch
+from corpus.notation.pitch import Interval, Key, Pitch
 from corpus.notation.rhythm import Meter, Value, beat_strength
 
 MAX_NOTES = 10_000
@@ -242,7 +242,9 @@ class Melody(Struct, frozen=True, dict=True):
         return replace(self, events=events, bars=bars, line_starts=(0,))
 
     def transposed(self, semitones: int) -> "Melody":
-        interval = self.bars[0].key.interval(semitones)
+        return self.transposed_by(self.bars[0].key.interval(semitones))
+
+    def transposed_by(self, interval: Interval) -> "Melody":
         events = tuple(replace(e, pitch=e.pitch.transposed(interval)) if e.pitch else e for e in self.events)
         bars = tuple(replace(bar, key=bar.key.transposed(interval)) for bar in self.bars)
         return replace(self, events=events, bars=bars)

@@ -17,7 +17,7 @@ from corpus.notation.readers.staff import Staff
 from corpus.notation.readers.voices import build_melody
 from groundwork.text import Decoded, decode_file
 
-_FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a note and a repeat sign
+FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a note and a repeat sign
 _COMMENT = re.compile(rf"(?<!\\)%.*|({QUOTED})")
 _DEFAULT = re.compile(r"[A-DF-IL-ORSUZ]:.{0,500}$|%%(?:propagate|linebreak)")
 _CHARSET = re.compile(rb"(?:I: ?|%%)(?:abc-charset|encoding)[ \t]{1,9}([\w-]{1,40})")
@@ -98,7 +98,7 @@ def _without_text(rows: Rows, remarks: Remarks) -> Iterator[tuple[int, str]]:
             after_gap = in_body
         if in_text or not row or row.startswith("%"):
             continue
-        field = _FIELD.match(row)
+        field = FIELD.match(row)
         if "%" in row:
             row = (re.sub(r"(?<!\\)%.*", "", row) if field else _COMMENT.sub(r"\1", row)).rstrip()
         if after_gap and field and row[0] not in "wW":
@@ -143,7 +143,7 @@ class _Reader:
         self._words = ""
 
     def read(self, row: str) -> None:
-        if _FIELD.match(row):
+        if FIELD.match(row):
             self._field(row[0], row[2:].strip())
         elif self.in_body:
             self._music(row)

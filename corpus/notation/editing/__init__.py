@@ -1,0 +1,1 @@
+"""Correcting a melody: as ABC text, and by setting its upbeat, meter and key."""
