@@ -14,6 +14,7 @@ from corpus.melodies.preparing import Tune
 from corpus.melodies.storing import add_versions, locking_collection, prepare_one
 from corpus.models import MelodyVersion, Norm
 from corpus.notation import storage
+from corpus.notation.melody import Melody
 from groundwork.tables.errors import PROBLEMS_SHOWN, TableError
 from groundwork.tables.names import name_key
 from groundwork.wording import some_of
@@ -45,8 +46,8 @@ class Versions:
             ):
                 self._found[melody, ""] = version
         known = {melody for melody, _ in self._found}
-        self._relined = _add_former_lines({side for side in wanted - self._found.keys() if side[1]}, by)
-        for version in self._relined:
+        self._former = _add_former_readings({side for side in wanted - self._found.keys() if side[1]}, by)
+        for version in self._former:
             self._found[version.record_id, version.digest] = version
             self._found.setdefault((version.record_id, ""), version)
         problems = [
@@ -81,9 +82,9 @@ class Versions:
                 [v.record_id for v in current if before.get(v.record_id, v.digest) != v.digest],
             )
         yield from _listed(
-            "These melodies were rated in the lines that an earlier release proposed. Those are stored as "
-            "another version, for these ratings",
-            [version.record_id for version in self._relined],
+            "These melodies were rated as an earlier release read them: in the lines that it proposed, or "
+            "with fewer of their signs. That is stored as another version, for these ratings",
+            [version.record_id for version in self._former],
         )
         if self.filed.scheme.per_line:
             yield from _listed(
@@ -132,22 +133,27 @@ class Versions:
             described.add(key)
 
 
-def _add_former_lines(missing: set[tuple[str, str]], by: User | None) -> list[MelodyVersion]:
-    """A file that marks no lines can get other lines now than where it was rated, and so another hash."""
+def _add_former_readings(missing: set[tuple[str, str]], by: User | None) -> list[MelodyVersion]:
+    """A file can be read more fully now than where it was rated, or get other lines, and so another hash."""
     if not missing:
         return []
+    tunes = {}
+    stored = MelodyVersion.objects.filter(record__in={melody for melody, _ in missing}, record__removed=False)
+    for version in stored.order_by("record", "number"):
+        for former in _former_readings(version.melody):
+            if (key := (version.record_id, storage.digest(former))) in missing:
+                tunes[key] = Tune(
+                    version.record_id, version.source_id, version.tune, former, version.encoding
+                )
+    with locking_collection(None):  # also for a researcher, since no melody changes
+        return add_versions(list(map(prepare_one, tunes.values())), by=by)
+
+
+def _former_readings(melody: Melody) -> list[Melody]:
     from corpus.notation.lines.proposal import propose_short_lines_too
 
-    tunes = []
-    current = MelodyVersion.objects.filter(
-        current_of__in={melody for melody, _ in missing}, record__removed=False
-    )
-    for version in current.order_by("record"):
-        former = structs.replace(propose_short_lines_too(version.melody), lines_proposed=False)
-        if (version.record_id, storage.digest(former)) in missing:
-            tunes.append(Tune(version.record_id, version.source_id, version.tune, former, version.encoding))
-    with locking_collection(None):  # also for a researcher, since no melody changes
-        return add_versions(list(map(prepare_one, tunes)), by=by)
+    plain = storage.as_format_1(melody)
+    return [structs.replace(propose_short_lines_too(plain), lines_proposed=False), plain]
 
 
 def _listed(sentence: str, things: list[str]) -> list[str]:

@@ -19,6 +19,7 @@ from corpus.melodies.storing import (
     store_versions,
 )
 from corpus.models import MelodyVersion, SourceFile
+from corpus.notation import storage
 from corpus.notation.errors import NotationError
 from corpus.notation.sources import Source
 from groundwork.errors import Refused
@@ -90,6 +91,10 @@ def _store_missing(files: list[tuple[str, str, Source]], labels: LabelsFile, run
     versions = MelodyVersion.objects.filter(record__in={file[0] for file in files}, record__removed=False)
     stored = set(versions.values_list("record", "digest"))
     known = {melody for melody, _ in stored}
+    others = versions.filter(
+        record__in={melody for melody, digest, _ in files if (melody, digest) not in stored}
+    )
+    stored |= {(version.record_id, storage.format_1_digest(version.melody)) for version in others}
     missing = [(melody, source) for melody, digest, source in files if (melody, digest) not in stored]
     if missing and run.by and CURATOR not in roles_of(run.by):
         raise Refused(

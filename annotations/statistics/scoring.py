@@ -54,7 +54,9 @@ def score_ratings(
         column[items.numeric > 0].tolist()
         for column in (items.comparison, items.reference_line, items.variant_line)
     )
-    digests = {name: storage.digest(melody) for name, melody in melodies.items()}
+    digests = {
+        name: (storage.digest(melody), storage.format_1_digest(melody)) for name, melody in melodies.items()
+    }
     for pk, *lines in dict.fromkeys(zip(*columns, strict=True)):
         compared = numbered[pk]
         if found := _problems(compared, lines, melodies, digests):
@@ -67,7 +69,10 @@ def score_ratings(
 
 
 def _problems(
-    compared: Compared, lines: Sequence[int], melodies: Mapping[str, Melody], digests: Mapping[str, str]
+    compared: Compared,
+    lines: Sequence[int],
+    melodies: Mapping[str, Melody],
+    digests: Mapping[str, Sequence[str]],
 ) -> list[str]:
     problems = []
     names, versions = (
@@ -77,7 +82,7 @@ def _problems(
     for name, version, line in zip(names, versions, lines, strict=True):
         if name not in melodies:
             problems.append(f"There is no melody {name}.")
-        elif version not in ("", digests[name]):
+        elif version not in ("", *digests[name]):
             problems.append(
                 f"{name} was rated with other notes or lines. A publication has it as it was rated."
             )

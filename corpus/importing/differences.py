@@ -14,6 +14,11 @@ from corpus.notation.melody import Melody
 from corpus.notation.reading import Reading, read_file
 from corpus.notation.sources import reading_name
 
+_FULLER = (
+    "The file has quarter tones, an additive meter, a count of repeats or a jump such as a da capo, "
+    "which the version in the collection lacks."
+)
+
 
 class Difference(NamedTuple):
     result: Result  # without Replace
@@ -50,6 +55,8 @@ class Comparer:
         if new == now:
             return Difference(Result.UNCHANGED)
         tune = Tune(stored.id, version.sha256, version.place, new, encoding)
+        if self._is_read_more_fully(stored, now, new):
+            return Difference(Result.DIFFERS, _FULLER, tune)
         result = Result.DIFFERS if storage.digest(new) == current.digest else Result.CONFLICT
         sentences = [_what_differs(stored, now, new)]
         again = [earlier.number for earlier in stored.versions if earlier.digest == version.digest]
@@ -65,13 +72,30 @@ class Comparer:
             return True
         if new.line_starts == now.line_starts:
             return not now.lines_proposed
-        current = stored.current
-        old = _tune(self._read(self._original(current.sha256), now.voice, current.encoding), current.place)
+        old = self._forerunner(stored, now)
         return old is not None and not old.lines_proposed and old.line_starts == new.line_starts
+
+    def _is_read_more_fully(self, stored: Stored, now: Melody, new: Melody) -> bool:
+        """Whether all that is new in the music was in the forerunner too, and was only left out then."""
+        if not _only_adds_signs(new, now) or (old := self._forerunner(stored, now)) is None:
+            return False
+        return storage.digest(structs.replace(old, line_starts=new.line_starts)) == storage.digest(new)
+
+    def _forerunner(self, stored: Stored, now: Melody) -> Melody | None:
+        """The file that the current version came from, as it is read now."""
+        current = stored.current
+        return _tune(self._read(self._original(current.sha256), now.voice, current.encoding), current.place)
+
+
+def _only_adds_signs(new: Melody, now: Melody) -> bool:
+    return storage.format_1_digest(new) == storage.digest(now) != storage.digest(new)
 
 
 def _read_anew(stored: Stored, now: Melody, tune: Tune) -> Difference:
     """The file that the current version came from changes nothing, unless an earlier release misread it."""
+    fuller = structs.replace(tune.melody, line_starts=now.line_starts, lines_proposed=now.lines_proposed)
+    if _only_adds_signs(fuller, now):
+        return Difference(Result.DIFFERS, _FULLER, tune._replace(melody=fuller))
     if _has_same_notes(tune.melody, now) and tune.melody.notes.midi == now.notes.midi:
         return Difference(Result.UNCHANGED)
     cause = "It is the same file, but this release of Tunekin reads other notes in it."
@@ -82,7 +106,7 @@ def _read_anew(stored: Stored, now: Melody, tune: Tune) -> Difference:
 
 def _what_differs(stored: Stored, now: Melody, new: Melody) -> str:
     origin = f"version {stored.current.number} in the collection"
-    if not _has_same_notes(new, now) or new.notes.midi != now.notes.midi:
+    if not _has_same_notes(new, now) or new.exact_midi != now.exact_midi:
         return f"The notes differ from those of {origin}."
     if (new.events, new.bars) != (now.events, now.bars):
         return f"The lyrics, bars or signs differ from those of {origin}."

@@ -31,6 +31,7 @@ SECTION_ENDS = ("double", "final", "repeat")
 # `Event.jumps`. The first two stand before their event, and the others take effect after it.
 SEGNO, CODA = TARGETS = "segno", "coda"
 TO_CODA, FINE, DA_CAPO, DAL_SEGNO = "to coda", "fine", "da capo", "dal segno"
+JUMPS = (*TARGETS, TO_CODA, FINE, DA_CAPO, DAL_SEGNO)
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -44,7 +45,7 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     slur_starts: int = 0
     slur_stops: int = 0
     marks: tuple[str, ...] = ()  # "fermata", "trill", "mordent", "turn", "staccato", "accent", "hidden"
-    jumps: tuple[str, ...] = ()  # SEGNO, CODA, TO_CODA, FINE, DA_CAPO, DAL_SEGNO
+    jumps: tuple[str, ...] = ()  # of JUMPS, in that order
     verses: tuple[str, ...] = ()  # like `lyric`, for verses 2, 3 and so on; it may stop at its last syllable
 
 

@@ -38,6 +38,12 @@ class Pitch(Struct, frozen=True, array_like=True, gc=False):
         midi = 12 * (octave + 1) + _SEMITONES[letter] + whole
         return cls(midi, _FIFTHS[letter] + 7 * whole, int(2 * (alter - whole)))
 
+    def altered(self, alter: float) -> "Pitch":
+        """The letter with this alteration. A quarter tone next to the pitch keeps its `midi`."""
+        if abs(alter - self.alter) == 0.5:
+            return Pitch(self.midi, self.fifths, int(2 * (alter - self.alter)))
+        return Pitch.spelled(self.letter, alter, self.octave)
+
     @property
     def exact_midi(self) -> float:
         return self.midi + self.quarter_tone / 2 if self.quarter_tone else self.midi

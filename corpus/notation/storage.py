@@ -10,6 +10,7 @@ from itertools import pairwise
 from math import gcd
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from corpus.notation.melody import Melody
 
@@ -36,6 +37,13 @@ def digest(melody: Melody) -> str:
 def format_1_digest(melody: Melody) -> str:
     """The hash that the melody had when it was read with no quarter tones, groups, jumps or repeat counts."""
     return _hash(_format_1(melody))
+
+
+def as_format_1(melody: Melody) -> Melody:
+    """The melody without those four things. Its `digest` is the `format_1_digest`."""
+    events = [replace(e, pitch=e.pitch and replace(e.pitch, quarter_tone=0), jumps=()) for e in melody.events]
+    bars = [replace(b, meter=b.meter and replace(b.meter, groups=()), plays=2) for b in melody.bars]
+    return replace(melody, events=tuple(events), bars=tuple(bars))
 
 
 def _format_1(melody: Melody) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from corpus.notation.lines.cues import Gaps, describe_gaps
@@ -35,9 +36,17 @@ def propose_short_lines_too(melody: Melody) -> Melody:
 
 def _likely_breaks(melody: Melody) -> tuple[list[int], NDArray]:
     weights = _weights()
-    odds = log_odds(weights, describe_gaps(melody))
+    odds = log_odds(weights, describe_gaps(_ungrouped(melody)))
     odds[_within_tuplets(melody)] = -np.inf
     return breaks(odds, float(weights["threshold"])).tolist(), odds
+
+
+def _ungrouped(melody: Melody) -> Melody:
+    """The network was fitted on no additive meter, and a file must get the same lines in every release."""
+    if not any(bar.meter and bar.meter.groups for bar in melody.bars):
+        return melody
+    bars = [replace(bar, meter=bar.meter and replace(bar.meter, groups=())) for bar in melody.bars]
+    return replace(melody, bars=tuple(bars))
 
 
 def _with_likeliest(melody: Melody, gaps: list[int], odds: NDArray) -> Melody:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.readers.lengths import added_meter, meter_of
+from corpus.notation.readers.staff import in_quarter_tones
 from corpus.notation.rhythm import Meter
 
 ACCIDENTAL = r"[\^_]\d{0,2}/(?:[1-9]\d?)?|\^\^?|__?|="
@@ -61,8 +62,8 @@ def parse_meter(text: str) -> Meter | None:
     if not text or text.lower().startswith(("none", "free", "frei")):
         return None
     if match := re.match(rf"{_METER}(?:\+{_METER}){{0,7}}", text):
-        terms = re.findall(_METER, match[0])
-        return added_meter([meter_of(sum(map(int, count.split("+"))), int(unit)) for count, unit in terms])
+        terms = [([*map(int, count.split("+"))], int(unit)) for count, unit in re.findall(_METER, match[0])]
+        return added_meter([meter_of(sum(groups), unit, groups) for groups, unit in terms])
     raise NotationError(f"M:{text[:20]} is not a meter.")
 
 
@@ -83,8 +84,8 @@ def parse_tempo(text: str) -> float | None:
 
 class KeyField(NamedTuple):
     key: Key | None  # None if the field leaves the key as it is, and only sets a clef
-    changes: dict[str, int]  # the accidentals that differ from the key's signature
-    microtones: set[str]  # the letters among them that have one
+    changes: dict[str, float]  # the accidentals that differ from the key's signature
+    microtones: set[str]  # the letters among them that have one which had to be rounded
     ignored: list[str]  # unknown words
 
 
@@ -105,19 +106,27 @@ def parse_key(text: str, current: Key) -> KeyField:
     word = r"\w+" if key else r"[i-z][a-z]{3,}\d?"
     if not all(re.fullmatch(word, one) for one in ignored) or (key and abs(key.sharps) > 7):
         raise NotationError(f"K:{text[:20]} is not a key.")
-    changes = dict.fromkeys("ABCDEFG", 0) if "exp" in words else {}
+    changes: dict[str, float] = dict.fromkeys("ABCDEFG", 0) if "exp" in words else {}
     changes |= {letter.upper(): alteration(sign) for sign, letter in signs}
-    microtones = {letter.upper() for sign, letter in signs if "/" in sign}
+    microtones = {letter.upper() for sign, letter in signs if is_rounded(sign)}
     return KeyField(key or (current if changes else None), changes, microtones, ignored)
 
 
 @lru_cache(maxsize=256)
-def alteration(sign: str) -> int:
-    """An accidental in whole semitones. A microtone, such as ^/ or _3/2, is rounded towards the natural."""
+def alteration(sign: str) -> float:
+    """An accidental in semitones: 0.5 for ^/ and -1.5 for _3/2."""
+    return in_quarter_tones(_semitones(sign))
+
+
+def is_rounded(sign: str) -> bool:
+    return "/" in sign and alteration(sign) != _semitones(sign)
+
+
+def _semitones(sign: str) -> Fraction:
     if sign in _ALTERS:
-        return _ALTERS[sign]
+        return Fraction(_ALTERS[sign])
     count, _, parts = sign[1:].partition("/")
-    return _ALTERS[sign[0]] * (int(count or 1) // int(parts or 2))
+    return _ALTERS[sign[0]] * Fraction(int(count or 1), int(parts or 2))
 
 
 def settings(text: str) -> dict[str, str]:

@@ -9,8 +9,9 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_EVENTS
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers import abc_fields
+from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.limits import MAX_CHORD
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, JUMPS, Remarks
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, Remarks
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
@@ -49,7 +50,6 @@ _MARKS |= dict.fromkeys(("lowermordent", "uppermordent", "pralltriller"), "morde
 _BREATHS = ("breath", "shortphrase", "mediumphrase", "longphrase")
 _CHORD_SYMBOL = re.compile(r"[(/]?[A-Ga-g](?!\.)[#b]?(?:m|maj|min|dim|aug|sus|add)?(?![A-Za-z])")
 _DYNAMIC = re.compile(r"m?[pf]+$|sfz|[<>][()]|cresc|dim")
-_JUMP = re.compile(r"D\.[CS]\.|da(capo|coda)|segno|coda|fine")
 
 
 @lru_cache(maxsize=1024)
@@ -84,6 +84,7 @@ class Voice:
         self._broken: Fraction | None = None
         self._passage: int | None = None
         self._marks: list[str] = []
+        self._directions: list[str] = []  # for the next note or, at a barline, after the last
         self._slurs = 0
         self._in_grace = self._new_line = self._breath = False
         self._unsung: list[tuple[Symbol, int]] = []  # notes that a w: line may be for, with their bars
@@ -97,7 +98,7 @@ class Voice:
         octave = 4 + letter.islower() + marks.count("'") - marks.count(",")
         octave += self.shifts["clef"] + self.shifts["octave"]
         held = self._last.ties if self._last and not self._in_grace else ()
-        if sign and "/" in sign:
+        if sign and abc_fields.is_rounded(sign):
             self._remarks.microtones.add(letter.upper())
         alter = abc_fields.alteration(sign) if sign else None
         pitch = self.accidentals.pitch(letter.upper(), alter, octave, held)
@@ -132,7 +133,10 @@ class Voice:
             getattr(self, str(inner.lastgroup))(inner)
 
     def quoted(self, token: re.Match[str]) -> None:
-        self._remarks.left_out |= _kind_of_text(token[0])
+        if sign := direction_in(token[0].strip('"').lstrip("^_<>@")):
+            self._directions.append(sign)
+        else:
+            self._remarks.left_out |= _kind_of_text(token[0])
 
     def rest(self, token: re.Match[str]) -> None:
         if self._chord is None:
@@ -142,6 +146,18 @@ class Voice:
     def bars(self, token: re.Match[str]) -> None:
         self._last = None
         self.staff.rest_bars(int(token[0][1:] or 1), ("hidden",) * (token[0][0] == "X"))
+        if self.staff.layer:
+            self._direct(self.staff.layer[-1])
+
+    def _direct(self, symbol: Symbol, *, follows: bool = False) -> None:
+        for sign in self._directions:
+            symbol.direct(sign, follows=follows)
+        self._directions = []
+
+    def _direct_after(self) -> None:
+        """Directions that no note has followed stand at the end of the music so far."""
+        if self._directions and self.staff.measures:
+            self._direct(self.staff.measures[-1].layers[0][-1], follows=True)
 
     def _add(self, pitches: tuple[Pitch, ...], length: Fraction) -> Symbol:
         symbol = self._latest = self.staff.add(Symbol(pitches, length, grace=self._in_grace))
@@ -151,6 +167,8 @@ class Voice:
         if self._in_grace:
             return symbol
         symbol.breath, self._breath = self._breath, False
+        if self._directions:
+            self._direct(symbol)
         if self._marks:
             symbol.marks, self._marks = tuple(self._marks), []
         if self._broken:
@@ -209,8 +227,8 @@ class Voice:
             self._marks.append(_MARKS[name])
         elif name in _BREATHS:
             self._breath = True
-        elif _JUMP.match(name):
-            self._remarks.left_out.add(JUMPS)
+        elif sign := direction_in(name):
+            self._directions.append(sign)
         elif _DYNAMIC.match(name):
             self._remarks.left_out.add(DYNAMICS)
 
@@ -224,6 +242,9 @@ class Voice:
         else:
             styles = {"]": "final", "||": "double", "[": "double", ".": "dashed"}
             style = next((style for sign, style in styles.items() if sign in line), "single")
+        if "|" in line and (times := len(line) - len(line.lstrip(":")) + 1) > 2:
+            self._directions.append(str(min(times, 9)))
+        self._direct_after()
         if line != ":":
             staff.close_bar(style)
             self.accidentals.clear()
@@ -276,6 +297,7 @@ class Voice:
     def end_row(self, *, ends_line: bool) -> None:
         """The end of a line of music. Songbooks leave out the barline there, so a full bar is closed."""
         self._check_closed()
+        self._direct_after()
         self._new_line |= ends_line
         staff = self.staff
         bar = staff.layer or []

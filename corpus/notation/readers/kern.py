@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_EVENTS, MAX_NOTES, TOO_LONG, Bar, Event, Melody
-from corpus.notation.readers import kern_tokens
+from corpus.notation.readers import kern_comments, kern_tokens
 from corpus.notation.readers.humdrum import Spine, read_spines
 from corpus.notation.readers.remarks import VERSES, Remarks
 
@@ -22,7 +22,7 @@ _RECORD = re.compile(
 _LOCAL_COMMENT = re.compile(r"(?!!!).*?[^!\s]")
 _LYRICS = ("**text", "**silbe")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(\.[0-9]+)?)")
-_ENDING = re.compile(r"\*>(?:[A-Za-z]+|bar[0-9]+ending)([1-9])")
+_ENDING = re.compile(r"\*>(?:[A-Za-z]+|bar[0-9]+ending)([1-9](?:,[1-9])*)")
 _PITCH = re.compile(r"(?![*=]|.*r).*[a-gA-G]")
 _WORD = re.compile(r"(?![*=]).*[^\W_]")
 _NULL = frozenset({".", "", "*", "|", "_"})
@@ -57,6 +57,7 @@ class _Voice(NamedTuple):
     tokens: list[str]
     lyrics: list[str]
     bottom: bool
+    column: int
 
 
 def tunes(text: str) -> list[str]:
@@ -85,16 +86,25 @@ def read(text: str, voice: int = 0) -> Melody:
         raise NotationError(f"The file has no voice {voice + 1}.")
     comments = [line for line in lines if line[0] == "!"]
     title, metadata = _records(comments)
-    metadata += tuple(Remarks(left_out=_left_out(spines, comments)).metadata())
+    _, tokens, _, _, column = voices[voice]
+    melody = _music(voices[voice])
+    melody = kern_comments.with_comments(melody, kern_comments.read_comments(lines), tokens, column)
+    left_out = _left_out(spines, comments)
+    expanded = kern_comments.with_expansion(melody, tokens) if "*>[" in text else melody
+    if expanded is None:
+        left_out.add("the order of the sections")
+    metadata += tuple(Remarks(left_out=left_out).metadata())
     names = tuple(v.name for v in voices) if len(voices) > 1 else ()
-    return replace(_music(voices[voice]), title=title, metadata=metadata, voices=names, voice=voice).checked()
+    return replace(
+        melody if expanded is None else expanded, title=title, metadata=metadata, voices=names, voice=voice
+    ).checked()
 
 
 def _voices(spines: list[Spine]) -> list[_Voice]:
     voices: list[_Voice] = []
     lyrics: list[str] = []
     parts = 0
-    for spine in reversed(spines):
+    for column, spine in reversed(list(enumerate(spines))):
         if spine.kind in _LYRICS:
             lyrics = spine.upper
         elif spine.kind == "**kern":
@@ -104,10 +114,10 @@ def _voices(spines: list[Spine]) -> list[_Voice]:
                 " " in t.strip() for t in spine.upper if t[:1] != "*"
             )
             if chords or spine.upper != spine.lower:
-                voices.append(_Voice(f"{name}, top notes", spine.upper, lyrics, False))
-                voices.append(_Voice(f"{name}, bottom notes", spine.lower, lyrics, True))
+                voices.append(_Voice(f"{name}, top notes", spine.upper, lyrics, False, column))
+                voices.append(_Voice(f"{name}, bottom notes", spine.lower, lyrics, True, column))
             else:
-                voices.append(_Voice(name, spine.upper, lyrics, False))
+                voices.append(_Voice(name, spine.upper, lyrics, False, column))
             lyrics = []
     if not voices:
         raise NotationError("The file has no **kern spine.")
@@ -137,7 +147,7 @@ def _left_out(spines: list[Spine], comments: list[str]) -> set[str]:
     left_out = {f"the spine {kind[:20]}" for kind in kinds if kind not in ("**kern", *_LYRICS)}
     if any(first in _LYRICS and second in _LYRICS for first, second in pairwise(kinds)):
         left_out.add(VERSES)
-    if any(map(_LOCAL_COMMENT.match, comments)):
+    if any(_LOCAL_COMMENT.match(line) and not kern_comments.understood(line) for line in comments):
         left_out.add("comments on single notes")
     return left_out
 

@@ -95,8 +95,9 @@ def barline(token: str) -> tuple[str, bool]:
 def meter(token: str) -> Meter | None:
     """None for free or unknown meter, such as `*MX` and `*MFREI4/4`."""
     match = _METER.fullmatch(token)
-    count, unit = (sum(map(int, match[1].split("+"))), int(match[2])) if match else (0, 0)
-    return Meter(count, unit) if count and unit else None
+    groups, unit = (tuple(map(int, match[1].split("+"))), int(match[2])) if match else ((0,), 0)
+    is_additive = len(groups) > 1 and all(groups)
+    return Meter(sum(groups), unit, groups if is_additive else ()) if any(groups) and unit else None
 
 
 @lru_cache(maxsize=1024)

@@ -50,16 +50,17 @@ def dotted(length: Fraction, dots: int) -> Fraction:
     return length * Value(2, dots).quarters if dots else length
 
 
-def meter_of(count: int, unit: int) -> Meter:
+def meter_of(count: int, unit: int, groups: Sequence[int] = ()) -> Meter:
     if not (0 < count <= 128 and 0 < unit <= 128):
         raise NotationError(f"{count}/{unit} is not a meter.")
-    return Meter(count, unit)
+    return Meter(count, unit, tuple(groups) if len(groups) > 1 and min(groups) > 0 else ())
 
 
 def added_meter(terms: Sequence[Meter]) -> Meter:
-    """One meter for a bar such as 2/4 + 3/8."""
+    """One meter for a bar such as 2/4 + 3/8, which becomes 4+3/8."""
     unit = lcm(*(term.unit for term in terms))
-    return meter_of(sum(term.count * unit // term.unit for term in terms), unit)
+    groups = [count * unit // term.unit for term in terms for count in term.groups or (term.count,)]
+    return meter_of(sum(groups), unit, groups)
 
 
 def usual_normal(actual: int) -> int:

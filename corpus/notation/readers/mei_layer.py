@@ -11,7 +11,6 @@ from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers.lengths import added_meter, dotted, meter_of, usual_normal
 from corpus.notation.readers.mei_markup import children
-from corpus.notation.readers.remarks import Remarks
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, key_of, syllable
 from corpus.notation.readers.xml_tree import Element, integer, parse_meter, text_of
 
@@ -20,8 +19,9 @@ MARKS = ("fermata", "trill", "mordent", "turn")
 _ARTICULATIONS = {"stacc": "staccato", "acc": "accent", "marc": "accent"}
 _LENGTHS = {"maxima": Fraction(32), "long": Fraction(16), "breve": Fraction(8)}
 _LENGTHS |= {str(2**n): Fraction(4, 2**n) for n in range(9)}
-_ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
-_MICROTONES = {"su": 1, "sd": 0, "fu": 0, "fd": -1, "nu": 0, "nd": 0, "1qf": 0, "3qf": -1, "1qs": 0, "3qs": 1}
+_ALTERS: dict[str, float] = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
+_ALTERS |= dict.fromkeys(("1qs", "sd", "nu", "sori"), 0.5) | dict.fromkeys(("3qs", "su"), 1.5)
+_ALTERS |= dict.fromkeys(("1qf", "fu", "nd", "koron"), -0.5) | dict.fromkeys(("3qf", "fd"), -1.5)
 _UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "dot")
 
 
@@ -33,12 +33,18 @@ def tuplet_ratio(element: Element) -> tuple[int, int]:
     return actual, normal
 
 
+def _alter(accidental: str | None) -> float | None:
+    if accidental and accidental not in _ALTERS:
+        raise NotationError(f"The accidental “{accidental[:20]}” is not read.")
+    return _ALTERS[accidental] if accidental else None
+
+
 class Layers:
-    def __init__(self, notes: dict[str, Symbol], ties: set[str], remarks: Remarks, verse: str) -> None:
+    def __init__(self, notes: dict[str, Symbol], ties: set[str], verse: str) -> None:
         self.staff = Staff()
         self.in_tuplets: list[Symbol] = []  # by their own word; a <tupletSpan> must give the ratio
         self.spaces: list[tuple[Symbol, list[Symbol]]] = []  # those that fill out a layer of this bar
-        self._notes, self._ties, self._remarks = notes, ties, remarks
+        self._notes, self._ties = notes, ties
         self._accidentals = Accidentals()
         self._held: dict[int, tuple[Pitch, ...]] = {}  # by layer
         self._layer = 0
@@ -71,14 +77,14 @@ class Layers:
         signature = given.get("key.sig") or given.get("keysig")
         signs = [(s.get("pname", ""), s.get("accid")) for s in element.xpath("keyAccid | keySig/keyAccid")]
         signs += re.findall(r"([a-g])\d(\w+)", given.get("key.sig.mixed", ""))
-        alters = {letter.upper(): self._alter(sign, letter) or 0 for letter, sign in signs}
+        alters = {letter.upper(): _alter(sign) or 0 for letter, sign in signs}
         if match := re.fullmatch(r"0|(\d\d?)([sf])", signature or ""):
             sharps = int(match[1] or 0) * (-1 if match[2] == "f" else 1)
             self.staff.key = key_of(sharps, given.get("key.mode", ""))
             self._accidentals.set_key(self.staff.key)
             self._accidentals.signature |= alters
         elif alters:
-            self.staff.key, self._accidentals.signature = key_of(sum(alters.values())), alters
+            self.staff.key, self._accidentals.signature = key_of(sum(map(int, alters.values()))), alters
         elif signature:
             raise NotationError(f"The key signature “{signature[:20]}” does not say which notes it alters.")
 
@@ -172,17 +178,13 @@ class Layers:
         printed = sounding = None
         for sign in [note, *(c for c in children(note) if c.tag == "accid")] if len(note) else [note]:
             printed, sounding = sign.get("accid", printed), sign.get("accid.ges", sounding)
-        alter, held = self._alter(sounding, letter), self._held.get(self._layer, ())
-        pitch = self._accidentals.pitch(letter, self._alter(printed, letter), octave, held)
-        return pitch if alter is None else Pitch.spelled(letter, alter, octave)
-
-    def _alter(self, accidental: str | None, letter: str) -> int | None:
-        if accidental in _MICROTONES:
-            self._remarks.microtones.add(letter.upper()[:1])
-            return _MICROTONES[accidental]
-        if accidental and accidental not in _ALTERS:
-            raise NotationError(f"The accidental “{accidental[:20]}” is not read.")
-        return _ALTERS[accidental] if accidental else None
+        alter, held = _alter(sounding), self._held.get(self._layer, ())
+        pitch = self._accidentals.pitch(letter, _alter(printed), octave, held)
+        if alter is None:
+            return pitch
+        sounds = Pitch.spelled(letter, alter, octave)
+        is_rounded = printed and pitch.quarter_tone and abs(pitch.exact_alter - alter) == 0.5
+        return sounds.altered(pitch.exact_alter) if is_rounded else sounds
 
     def _lyric(self, note: Element) -> str:
         """The syllable of the first verse, or of the refrain."""

@@ -7,18 +7,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
+from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.mei_layer import ID, MARKS, Layers, tuplet_ratio
 from corpus.notation.readers.mei_markup import children, drop_other_readings
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, JUMPS, VERSES, Remarks
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, VERSES, Remarks
 from corpus.notation.readers.staff import Staff, Symbol, duration, first_verse, hidden_rest
 from corpus.notation.readers.xml_tree import Element, number, text_of
 
 _BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
 _BARLINES |= {"dashed": "dashed", "dotted": "dashed"}
-_SIGNS = ("slur", "phrase", "breath", "caesura", "tupletSpan", *MARKS)
-_LEFT_OUT = {"harm": CHORD_SYMBOLS, "dir": DIRECTIONS, "dynam": DYNAMICS, "hairpin": DYNAMICS}
-_LEFT_OUT |= {"repeatMark": JUMPS}
+_SIGNS = ("slur", "phrase", "breath", "caesura", "tupletSpan", "dir", "repeatMark", *MARKS)
+_LEFT_OUT = {"harm": CHORD_SYMBOLS, "dynam": DYNAMICS, "hairpin": DYNAMICS}
 
 
 class _Space(NamedTuple):
@@ -98,7 +98,7 @@ class Music:
         if name not in self._staves:
             if len(self._staves) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} staves.")
-            layers = Layers(self._notes, self._ties, self.remarks, first_verse(self._verses[name]))
+            layers = Layers(self._notes, self._ties, first_verse(self._verses[name]))
             for first in self.staves[:1]:
                 layers.staff.rest_beside(first)
             for definition in self._definitions:
@@ -176,7 +176,9 @@ class Music:
         for sign in score.iter(*_SIGNS):
             first = self._notes.get(sign.get("startid", "")) or self._timed.get(sign)
             last = self._notes.get(sign.get("endid", ""))
-            if first not in places or first is None:
+            if sign.tag in ("dir", "repeatMark"):
+                self._direct(sign, first)
+            elif first not in places or first is None:
                 if sign.tag == "tupletSpan":
                     raise NotationError("A <tupletSpan> does not say at which note it starts.")
             elif sign.tag in MARKS:
@@ -196,6 +198,13 @@ class Music:
                 breaths.append(first)
         for symbol in [] if phrased else breaths:
             symbol.breath = True
+
+    def _direct(self, element: Element, symbol: Symbol | None) -> None:
+        sign = direction_in(text_of(element)) or direction_in(element.get("func", ""))
+        if sign and symbol:
+            symbol.direct(sign)
+        else:
+            self.remarks.left_out.add(DIRECTIONS)
 
 
 def _join_halves(staff: Staff) -> None:

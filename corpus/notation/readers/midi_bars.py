@@ -40,7 +40,8 @@ def write_down(
         silence = spans[index + 1][0] if index + 1 < len(spans) else end
         if silence - start > MAX_SILENCE * min(limit - origin, 4 * UNITS):
             raise NotationError(f"A note or rest lasts for more than {MAX_SILENCE} bars.")
-        for pitches, now, stop in (((spell(note.midi, after, staff.key),), start, end), ((), end, silence)):
+        pitch = spell(note.midi, after, staff.key, note.quarter_tone)
+        for pitches, now, stop in (((pitch,), start, end), ((), end, silence)):
             while now < stop:
                 if now == limit:
                     staff.close_bar()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Key
 from corpus.notation.readers.lengths import meter_of
+from corpus.notation.readers.midi_bends import RANGE_CONTROLS, Wheel
 from corpus.notation.readers.quantise import Note
 from corpus.notation.readers.staff import key_of
 from corpus.notation.rhythm import Meter
@@ -19,7 +20,7 @@ from groundwork.text import decode_file
 
 MAX_SIZE = 300_000  # notes, texts and signatures, in all tracks
 _DRUMS = 9
-_NOTE_ON, _META = 0x90, 0xFF
+_NOTE_ON, _CONTROL, _BEND, _META = 0x90, 0xB0, 0xE0, 0xFF
 _TEXTS = {0x01: "text", 0x02: "copyright", 0x03: "track_name", 0x05: "lyrics"}
 _END_OF_TRACK, _TEMPO, _METER, _KEY = 0x2F, 0x51, 0x58, 0x59
 
@@ -81,6 +82,7 @@ def _tracks(data: bytes) -> Iterator[bytes]:
 
 def _read_track(performance: Performance, index: int, track: bytes, ticks: int) -> None:
     sounding: dict[tuple[int, int], deque[float]] = defaultdict(deque)
+    wheels: dict[int, Wheel] = defaultdict(Wheel)
     for tick, status, first, rest in _events(track, performance.left_out):
         time, channel = tick / ticks, status & 0x0F
         if time > 10**6:
@@ -88,20 +90,28 @@ def _read_track(performance: Performance, index: int, track: bytes, ticks: int) 
         if status == _META:
             performance.size += 1
             _read_meta(performance, index, time, first, rest)
+        elif status & 0xF0 == _CONTROL:
+            wheels[channel].control(first, rest[0])
+        elif status & 0xF0 == _BEND:
+            wheels[channel].turn(time, rest[0] << 7 | first)
         elif status & 0xF0 == _NOTE_ON and rest[0]:
             performance.size += 1
             sounding[channel, first].append(time)
         elif starts := sounding[channel, first]:
-            performance.channels[index, channel].append(Note(starts.popleft(), time, first))
+            start = starts.popleft()
+            bend = wheels[channel].quarter_tone(start, time) if wheels else 0
+            performance.channels[index, channel].append(Note(start, time, first, bend))
         if performance.size > MAX_SIZE:
             raise NotationError(f"The MIDI file has more than {MAX_SIZE:,} notes and texts in all.")
+    if any(wheel.has_other_bends for wheel in wheels.values()):
+        performance.left_out.add("pitch bends")
     for (channel, midi), starts in sounding.items():
         for start in starts:
             performance.channels[index, channel].append(Note(start, start + 1, midi))
 
 
 def _events(track: bytes, left_out: set[str]) -> Iterator[tuple[int, int, int, bytes]]:
-    """The tick, status, first byte and further bytes of each meta event and of each note but the drums'."""
+    """The tick, status, first byte and further bytes of each meta event, note and pitch bend. No drums."""
     at = tick = running = 0
     while at < len(track):
         delta, at = _quantity(track, at)
@@ -114,8 +124,8 @@ def _events(track: bytes, left_out: set[str]) -> Iterator[tuple[int, int, int, b
                 yield tick, status, min(track[at], 127), bytes([track[at + 1]])
             elif status < 0xA0:
                 left_out.add("the drums")
-            elif status >= 0xE0 and track[at + 1] != 64:
-                left_out.add("pitch bends")
+            elif status >= _BEND or (status & 0xF0 == _CONTROL and track[at] in RANGE_CONTROLS):
+                yield tick, status, track[at], bytes([track[at + 1]])
             at += 1 if 0xC0 <= status < 0xE0 else 2
         elif status in (0xF0, 0xF7, _META):
             kind = track[at]

@@ -6,14 +6,14 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.musicxml_part import Part
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, JUMPS, VERSES, Remarks
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DYNAMICS, VERSES, Remarks
 from corpus.notation.readers.staff import first_verse, is_refrain
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.readers.xml_tree import Element, first_tempo, parse, text_of
 
 ROOTS = ("score-partwise", "score-timewise")
-_LEFT_OUT = {"harmony": CHORD_SYMBOLS, "words": DIRECTIONS, "dynamics": DYNAMICS, "wedge": DYNAMICS}
-_LEFT_OUT |= {"segno": JUMPS, "coda": JUMPS, "figured-bass": "figured bass"}
+_LEFT_OUT = {"harmony": CHORD_SYMBOLS, "dynamics": DYNAMICS, "wedge": DYNAMICS}
+_LEFT_OUT |= {"figured-bass": "figured bass"}
 
 
 def tunes(data: bytes) -> list[Element]:

@@ -5,12 +5,21 @@ from fractions import Fraction
 from functools import lru_cache
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_EVENTS, TOO_LONG
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, MAX_EVENTS, SEGNO, TO_CODA, TOO_LONG
 from corpus.notation.pitch import Key, Pitch
+from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.lengths import added_meter, dotted
 from corpus.notation.readers.limits import CHORD_TOO_LARGE, MAX_CHORD
-from corpus.notation.readers.remarks import Remarks
-from corpus.notation.readers.staff import Staff, Symbol, hidden_rest, is_refrain, key_of, syllable
+from corpus.notation.readers.remarks import DIRECTIONS, Remarks
+from corpus.notation.readers.staff import (
+    Staff,
+    Symbol,
+    hidden_rest,
+    in_quarter_tones,
+    is_refrain,
+    key_of,
+    syllable,
+)
 from corpus.notation.readers.xml_tree import Element, integer, number, parse_meter
 from corpus.notation.rhythm import Meter
 
@@ -20,6 +29,10 @@ _BARLINES = {"light-light": "double", "light-heavy": "final", "heavy": "final", 
 _BARLINES |= {"dashed": "dashed", "dotted": "dashed", "none": "none"}
 _MARKS = {name: name for name in ("fermata", "mordent", "turn", "staccato", "accent")}
 _MARKS |= {"trill-mark": "trill", "inverted-mordent": "mordent", "strong-accent": "accent"}
+_SOUNDS = {"segno": SEGNO, "coda": CODA, "tocoda": TO_CODA, "fine": FINE}
+_SOUNDS |= {"dacapo": DA_CAPO, "dalsegno": DAL_SEGNO}
+_QUARTER_TONES = {"quarter-flat": -0.5, "koron": -0.5, "three-quarters-flat": -1.5}
+_QUARTER_TONES |= {"quarter-sharp": 0.5, "sori": 0.5, "three-quarters-sharp": 1.5}
 
 
 class Part:
@@ -39,6 +52,7 @@ class Part:
         ends: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
         now = end = Fraction(0)
         last = signs = place = voice = None
+        directions: list[str] = []  # those that wait for their note
         if len(measure) > MAX_EVENTS:
             raise NotationError(TOO_LONG)
         for element in measure:
@@ -59,6 +73,8 @@ class Part:
                     place = (place[0], place[1] + 100 * len(layers))
                     layers[place] += _gap(now)
                 layers[place].append(last := symbol)
+                while directions:
+                    symbol.direct(directions.pop())
                 now += length
                 ends[place] = ends[place] if symbol.grace and now < ends[place] else now
                 signs = signs or (self._meter, self._key)
@@ -69,6 +85,8 @@ class Part:
                 now = max(now - length, Fraction(0)) if element.tag == "backup" else now + length
             elif element.tag == "attributes":
                 self._attributes(element)
+            elif element.tag in ("direction", "sound", "barline"):
+                directions += self._directions(element)
         end = max(end, now)
         for place, symbols in layers.items():
             symbols += _gap(end - ends[place])
@@ -78,6 +96,19 @@ class Part:
                 while len(symbols) > 1 and not symbols[-1].pitches and "hidden" in symbols[-1].marks:
                     symbols.pop()
         self._write(measure, layers, end, *(signs or (self._meter, self._key)))
+        for sign in directions if self.staves[1].measures else ():
+            self.staves[1].measures[-1].layers[0][-1].direct(sign, follows=True)
+
+    def _directions(self, element: Element) -> list[str]:
+        """What a <sound> says goes before what is printed beside it, such as the sign in "To Coda"."""
+        sounds = [item for sound in element.iter("sound", "barline") for item in sound.items()]
+        signs = [_SOUNDS[name] for name, value in sounds if name in _SOUNDS and value != "no"]
+        words = [direction_in(text.text) for text in element.iter("words") if (text.text or "").strip()]
+        if not signs and not all(words):
+            self._remarks.left_out.add(DIRECTIONS)
+        signs = signs or [*filter(None, words)] or [sign.tag for sign in element.iter(SEGNO, CODA)]
+        times = [direction_in(f"{repeat.get('times')}x") for repeat in element.iter("repeat")]
+        return [*signs, *filter(None, times)]
 
     def _write(
         self,
@@ -156,7 +187,7 @@ class Part:
         symbol = Symbol((), value, actual, normal, grace=not length)
         slash = "notehead" in fields and fields["notehead"].text == "slash"  # a rhythm, with no pitch
         if "pitch" in fields and not slash and ("cue" not in fields or grace):
-            symbol.pitches = (self._pitch(fields["pitch"]),)
+            symbol.pitches = (self._pitch(fields["pitch"], fields.get("accidental")),)
         elif note.get("print-object") == "no" or "cue" in fields:
             symbol.marks = ("hidden",)
         elif not fields.keys() & {"rest", "unpitched", "pitch"}:
@@ -169,12 +200,14 @@ class Part:
             symbol.lyric = self._lyric(note)
         return symbol, length
 
-    def _pitch(self, element: Element) -> Pitch:
+    def _pitch(self, element: Element, accidental: Element | None) -> Pitch:
         fields = {child.tag: child.text for child in element}
         pitch, exact = _spelled(fields.get("step") or "", fields.get("alter") or "0", fields.get("octave"))
         if not exact:
             self._remarks.microtones.add(pitch.letter)
-        return pitch
+        # Some programs print a quarter tone, but give whole semitones in <alter>.
+        printed = None if accidental is None else _QUARTER_TONES.get(accidental.text)
+        return pitch.altered(printed) if printed and abs(printed - pitch.exact_alter) == 0.5 else pitch
 
     def _lyric(self, note: Element) -> str:
         """The syllable of the first verse, or of the refrain."""
@@ -216,11 +249,12 @@ def _rhythm(
 
 @lru_cache(maxsize=1024)
 def _spelled(step: str, alter: str | None, octave: str | None) -> tuple[Pitch, bool]:
-    """The pitch, and whether it is exact, which a microtone is not."""
+    """The pitch, and whether it is exact, which a microtone other than a quarter tone is not."""
     letter, semitones = step.strip().upper(), number(alter, "<alter>")
     if len(letter) != 1 or letter not in "ABCDEFG":
         raise NotationError(f"“{letter[:20]}” is not a note name.")
-    return Pitch.spelled(letter, int(semitones), integer(octave, "an octave")), semitones.denominator == 1
+    rounded = in_quarter_tones(semitones)
+    return Pitch.spelled(letter, rounded, integer(octave, "an octave")), rounded == semitones
 
 
 def _unrounded(length: Fraction) -> Fraction:

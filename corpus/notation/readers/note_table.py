@@ -29,7 +29,8 @@ from groundwork.tables.reading import parse_whole_number, read_rows
 from groundwork.wording import some_of
 
 _OPTIONAL = Row._fields[2:]
-_PITCH = re.compile(r"([A-G])(#{0,2}|b{0,2})([0-9])")
+_PITCH = re.compile(r"([A-G])(##|bb|#?\+?|b?d?)([0-9])")
+_ALTERS = {"#": 1, "+": 0.5, "d": -0.5, "b": -1}
 _OTHER_PITCH = "The column pitch does not agree with the column midi, and was not used."
 
 
@@ -97,7 +98,8 @@ def _pitches(rows: Sequence[Row], remarks: Remarks) -> tuple[list[Pitch], Key]:
     midi = [_midi(row) for row in rows]
     if any(row.pitch for row in rows):
         spelled = [pitch for row in rows if (pitch := _spelled(row.pitch))]
-        if [pitch.midi for pitch in spelled] == midi:
+        pairs = list(zip(spelled, midi, strict=False))
+        if len(spelled) == len(midi) and all(abs(pitch.exact_midi - note) < 1 for pitch, note in pairs):
             return spelled, key_of_spelled(spelled)
         remarks.sentences.append(_OTHER_PITCH)
     key = likely_key(midi)
@@ -118,4 +120,4 @@ def _midi(row: Row) -> int:
 def _spelled(name: str) -> Pitch | None:
     if not (match := _PITCH.fullmatch(name)):
         return None
-    return Pitch.spelled(match[1], match[2].count("#") - match[2].count("b"), int(match[3]))
+    return Pitch.spelled(match[1], sum(_ALTERS[sign] for sign in match[2]), int(match[3]))

@@ -20,6 +20,7 @@ class Note(NamedTuple):
     start: float
     end: float
     midi: int
+    quarter_tone: int = 0
 
 
 def is_sequenced(notes: Sequence[Note]) -> bool:

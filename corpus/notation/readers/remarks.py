@@ -6,7 +6,6 @@ VERSES = "further verses"
 CHORD_SYMBOLS = "chord symbols"
 DIRECTIONS = "words above or below the staff"
 DYNAMICS = "dynamics"
-JUMPS = "jumps such as da capo"
 CUT_OFF = "The music stops in the middle of a bar, with no barline. The file may be cut short."
 
 
@@ -14,15 +13,12 @@ CUT_OFF = "The music stops in the middle of a bar, with no barline. The file may
 class Remarks:
     sentences: list[str] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)
-    microtones: set[str] = field(default_factory=set)  # the letters that have one
+    microtones: set[str] = field(default_factory=set)  # the letters that have one other than a quarter tone
 
     def metadata(self) -> list[tuple[str, str]]:
         sentences = list(dict.fromkeys(self.sentences))[:10]
         if self.microtones:
-            sentences.append(
-                f"Microtones are not stored: those on {_listed(self.microtones)} are read as the next "
-                "semitone towards the natural note."
-            )
+            sentences.append(f"The microtones on {_listed(self.microtones)} are rounded to quarter tones.")
         if self.left_out:
             sentences.append(f"Left out: {_listed(self.left_out)}.")
         return [("Remark", sentence) for sentence in sentences]

@@ -32,6 +32,10 @@ class Symbol(Struct, eq=False):
     marks: tuple[str, ...] = ()
     starts_line: bool = False
     breath: bool = False  # the next note starts a line
+    directions: tuple[tuple[str, bool], ...] = ()  # each sign of `directions`, and whether it stands after
+
+    def direct(self, sign: str, *, follows: bool = False) -> None:
+        self.directions = (*self.directions[:8], (sign, follows))
 
     @property
     def quarters(self) -> Fraction:
@@ -62,6 +66,14 @@ def key_of(sharps: int, mode: str = "") -> Key:
         raise NotationError(f"A key signature cannot have {abs(sharps)} sharps or flats.")
     mode = {"ionian": "major", "aeolian": "minor"}.get(mode, mode)
     return Key(sharps, sharps + MODES[mode], mode) if mode in MODES else Key(sharps)
+
+
+def in_quarter_tones(semitones: Fraction) -> float:
+    """An alteration, with any microtone rounded. One that nears the next semitone stays a quarter tone."""
+    whole = int(semitones)
+    if abs(semitones - whole) < 0.25 or abs(whole) > 1:
+        return whole
+    return whole + (0.5 if semitones > 0 else -0.5)
 
 
 def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
@@ -177,16 +189,16 @@ class Staff:
         if before < 0:
             raise NotationError("A bar is to be repeated, but there is none before it.")
         for symbol in self.measures[before].layers[0]:
-            self.add(replace(symbol, lyric="", starts_line=False))
+            self.add(replace(symbol, lyric="", starts_line=False, directions=()))
 
 
 class Accidentals:
     """Gives a written note its pitch, from the signature, the bar's accidentals and a tie into it."""
 
     def __init__(self) -> None:
-        self.signature: dict[str, int] = {}
+        self.signature: dict[str, float] = {}
         self.reach = "octave"  # of an accidental, in its bar; "pitch" is every octave, "not" is one note
-        self._bar: dict[tuple[str, int], int] = {}
+        self._bar: dict[tuple[str, int], float] = {}
 
     def set_key(self, key: Key) -> None:
         self.signature = {letter: key.alter(letter) for letter in "ABCDEFG"}
@@ -194,7 +206,7 @@ class Accidentals:
     def clear(self) -> None:
         self._bar.clear()
 
-    def pitch(self, letter: str, alter: int | None, octave: int, held: Iterable[Pitch] = ()) -> Pitch:
+    def pitch(self, letter: str, alter: float | None, octave: int, held: Iterable[Pitch] = ()) -> Pitch:
         place = (letter, 0 if self.reach == "pitch" else octave)
         if alter is None:
             for pitch in held:

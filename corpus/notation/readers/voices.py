@@ -5,6 +5,7 @@ layer is not written, it goes in unison with another. Staves with words come fir
 is the sung one.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate, groupby, pairwise
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_EVENTS, TOO_LONG, Bar, Event, Melody
+from corpus.notation.readers.directions import Direction, with_directions
 from corpus.notation.readers.lengths import written
 from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
 
@@ -36,10 +38,11 @@ def build_melody(
     metadata: Iterable[tuple[str, str]] = (),
     tempo: float | None = None,
 ) -> Melody:
-    voices = _voices(list(staves))
+    staves = list(staves)
+    voices = _voices(staves)
     names = name_voices([option.name for option in voices], voice)
     events, bars, starts = _flatten(voices[voice])
-    return Melody(
+    melody = Melody(
         tuple(events),
         tuple(bars),
         (0, *starts),
@@ -50,6 +53,7 @@ def build_melody(
         voices=names,
         voice=voice,
     ).checked()
+    return with_directions(melody, _directions(melody, voices[voice], staves))
 
 
 def name_voices(names: Sequence[str], voice: int) -> tuple[str, ...]:
@@ -110,6 +114,31 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
             if not (held and event.pitch and held.midi == event.pitch.midi):
                 events[index] = replace(event, tied=False)
     return events, bars, starts + [len(events)] * breath
+
+
+def _directions(melody: Melody, voice: _Voice, staves: list[Staff]) -> list[Direction]:
+    """They hold for every voice, but a score often prints them over one staff only."""
+    source = next((staff for staff in (voice.staff, *staves) if _has_directions(staff)), None)
+    if source is None:
+        return []
+    directions, onsets = [], melody.onsets
+    spans = pairwise([*[bar.start for bar in melody.bars], len(melody.events)])
+    for own, measure in zip(voice.staff.measures, source.measures, strict=False):
+        if all(symbol.grace and not symbol.pitches for symbol in _layer(own.layers, voice.layer)):
+            continue
+        start, stop = next(spans)
+        for layer in measure.layers:
+            end = Fraction(onsets[start])
+            for symbol in layer:
+                begin, end = end, end + symbol.quarters * melody.ticks
+                for sign, follows in symbol.directions:
+                    index = bisect_right(onsets, end - Fraction(1, 2) if follows else begin, start, stop) - 1
+                    directions.append(Direction(max(index, start), sign, follows))
+    return directions
+
+
+def _has_directions(staff: Staff) -> bool:
+    return any(symbol.directions for bar in staff.measures for layer in bar.layers for symbol in layer)
 
 
 def _layer(layers: list[list[Symbol]], index: int) -> list[Symbol]:

@@ -73,5 +73,5 @@ def integer(text: str | None, what: str) -> int:
 
 def parse_meter(count: str | None, unit: str | None) -> Meter:
     """The count can be a sum, as in 3+2."""
-    beats = sum(integer(term, "a meter") for term in (count or "").split("+"))
-    return meter_of(beats, integer(unit, "a meter"))
+    groups = [integer(term, "a meter") for term in (count or "").split("+")]
+    return meter_of(sum(groups), integer(unit, "a meter"), groups)

@@ -8,9 +8,12 @@ from corpus.notation.lines.marking import saved_metadata
 from corpus.notation.melody import Bar, Event, Melody
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.kern import COMMENT, RECORD_NAMES
+from corpus.notation.readers.kern_comments import QUARTER_TONES
+from corpus.notation.repeats import ending_numbers
 from corpus.notation.writers import layout
 
 _RECORD_CODES = {name: code for code, name in RECORD_NAMES.items()}
+_QUARTER_TONES = {alter: sign for sign, alter in QUARTER_TONES.items()}
 _BARLINES = {"double": "||", "final": "|!", "repeat": ":|!", "dashed": ".", "none": "-"}
 _REPEAT_OPENINGS = {"double": "||:", "final": "|!|:", "repeat": ":|!|:"}
 _SIGNS = {
@@ -46,6 +49,7 @@ def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
         yield f"*MM{melody.tempo:g}", "*"
     yield from ((token, "*") for token in _changes(None, melody.bars[0]))
     openings, closings = _curves(melody)
+    directions = layout.directions(melody)
     before = None
     for measure in layout.measures(melody):
         bar = measure.bar
@@ -56,12 +60,14 @@ def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
         if before:
             yield from ((token, "*") for token in _changes(before, bar))
         if bar.ending != (before.ending if before else ""):
-            yield (
-                f"*>bar{measure.number}" + (f"ending{bar.ending[0]}" if bar.ending[:1].isdigit() else "on"),
-            ) * 2
+            numbers = ",".join(str(number) for number in ending_numbers(bar.ending) if number < 10)
+            yield (f"*>bar{measure.number}" + (f"ending{numbers}" if numbers else "on"),) * 2
         beams = {beam[0]: "L" for beam in measure.beams} | {beam[-1]: "J" for beam in measure.beams}
         for index in measure.span:
             event = melody.events[index]
+            yield from ((f"!LO:TX:a:t={words}", "!") for _, words in directions.get(index, ()))
+            if event.pitch and event.pitch.quarter_tone:
+                yield f"!LO:N:acc={_QUARTER_TONES[event.pitch.exact_alter]}", "!"
             yield f"{openings[index]}{_note(event)}{beams.get(index, '')}{closings[index]}", _lyric(event)
         before = bar
     style = melody.bars[-1].barline

@@ -4,18 +4,21 @@ A span is a `range` of events.
 """
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import Bar, Melody
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TO_CODA, Bar, Melody
 from corpus.notation.pitch import Key
 from corpus.notation.rhythm import Meter
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _LOWEST_TREBLE_CENTRE = 58
+_WORDS = {SEGNO: "Segno", CODA: "Coda", TO_CODA: "To Coda", FINE: "Fine", DA_CAPO: "D.C.", DAL_SEGNO: "D.S."}
 
 
 class LaidOutBar(NamedTuple):
@@ -39,7 +42,7 @@ def measures(melody: Melody, breaks: tuple[int, ...] = ()) -> Iterator[LaidOutBa
     continued = set(ties(melody).values()) - set(breaks)
     first_number = int(melody.downbeats[0] == 0)
     index, bar = 0, melody.bars[0]
-    in_bar: dict[str, int] = {}
+    in_bar: dict[str, float] = {}
     for start, stop in pairwise(edges):
         if start in bars:
             (index, bar), in_bar = bars[start], {}
@@ -98,6 +101,20 @@ def numbered_slurs(melody: Melody, most: int) -> Iterator[tuple[int, int, int]]:
             yield start, stop, free + 1
 
 
+def directions(melody: Melody) -> dict[int, list[tuple[str, str]]]:
+    """By event, each jump with its words, such as "D.C. al Fine". A count of repeats has words only."""
+    printed = defaultdict(list)
+    up_to = ""
+    for index, event in enumerate(melody.events):
+        for sign in event.jumps:
+            up_to = {FINE: " al Fine", TO_CODA: " al Coda", CODA: ""}.get(sign, up_to)
+            printed[index].append((sign, _WORDS[sign] + up_to * (sign in (DA_CAPO, DAL_SEGNO))))
+    for bar, stop in zip(melody.bars, [*[b.start for b in melody.bars[1:]], len(melody.events)], strict=True):
+        if bar.plays != 2 and bar.barline == "repeat":
+            printed[stop - 1].insert(0, ("", f"{bar.plays}×"))
+    return printed
+
+
 def check_octaves(melody: Melody, format_name: str) -> None:
     if not all(0 <= event.pitch.octave <= 9 for event in melody.events if event.pitch):
         raise NotationError(f"The melody lies outside the range of {format_name}, from C0 to B9.")
@@ -153,7 +170,7 @@ def _beams(
     plain = not tuplets and all(events[index].value.halvings == 3 for index in short)
     origin = downbeat if meter else melody.onsets[span.start]
     groups: dict[int, int | range] = {
-        index: _beat(meter, (melody.onsets[index] - origin) * 2 // melody.ticks, plain) for index in timed
+        index: _beat(meter, melody.onsets[index] - origin, melody.ticks, plain) for index in timed
     }
     for tuplet in tuplets:
         members = [index for index in tuplet if index in groups]
@@ -163,10 +180,14 @@ def _beams(
     return [range(run[0], run[-1] + 1) for run in runs if len(run) > 1]
 
 
-def _beat(meter: Meter | None, eighths: int, plain: bool) -> int:
+def _beat(meter: Meter | None, position: int, ticks: int, plain: bool) -> int:
     """Which group of beamed notes a place in the bar belongs to. Plain eighths go in fours in 2/2."""
+    eighths = position * 2 // ticks
     if meter is None:
         return eighths // 2
+    if meter.groups and meter.unit >= 8:
+        bars, units = divmod(position * meter.unit // (4 * ticks), meter.count)
+        return bars * meter.count + bisect_right(list(accumulate(meter.groups)), units)
     if meter.unit < 8:
         return eighths // (4 if plain and meter.unit <= 2 else 2)
     if meter.count % 3 == 0:
@@ -184,15 +205,15 @@ def _grace_beams(melody: Melody, span: range) -> list[range]:
 
 
 def _accidentals(
-    melody: Melody, span: range, key: Key, continued: set[int], in_bar: dict[str, int]
+    melody: Melody, span: range, key: Key, continued: set[int], in_bar: dict[str, float]
 ) -> set[int]:
     """Those that the staff requires, and reminders where the bar had the letter altered otherwise."""
-    on_staff: dict[tuple[str, int], int] = {}
+    on_staff: dict[tuple[str, int], float] = {}
     printed = set()
     for index in span:
         if (pitch := melody.events[index].pitch) is None:
             continue
-        letter, alter = pitch.letter, pitch.alter
+        letter, alter = pitch.letter, pitch.exact_alter
         if index not in continued:
             expected = on_staff.get((letter, pitch.octave), key.alter(letter))
             if alter != expected or alter != in_bar.get(letter, alter):

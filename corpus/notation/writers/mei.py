@@ -7,11 +7,13 @@ from itertools import pairwise
 from lxml import etree
 
 from corpus.notation.lines.marking import saved_metadata
-from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, SEGNO, TARGETS, Bar, Event, Melody
 from corpus.notation.pitch import Pitch
 from corpus.notation.writers import layout
 
-_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", -1.5: "3qf", -0.5: "1qf", 0.5: "1qs", 1.5: "3qs"}
+_SOUNDING = _ACCIDENTALS | {2: "ss", -1.5: "fd", -0.5: "fu", 0.5: "sd", 1.5: "su"}
+_REPEAT_MARKS = {SEGNO: "segno", CODA: "coda", DA_CAPO: "daCapo", DAL_SEGNO: "dalSegno"}
 _BARLINES = {"double": "dbl", "final": "end", "repeat": "rptend", "dashed": "dashed", "none": "invis"}
 _ARTICULATIONS = {"staccato": "stacc", "accent": "acc"}
 _ORNAMENTS = ("fermata", "trill", "mordent", "turn")
@@ -64,7 +66,7 @@ def _score_definition(parent: etree._Element, bar: Bar, before: Bar | None) -> e
         if key.mode:
             signature.set("mode", key.mode)
     if bar.meter != (before.meter if before else None):
-        meter = {"count": str(bar.meter.count), "unit": str(bar.meter.unit)} if bar.meter else {"sym": "open"}
+        meter = {"count": bar.meter.numerator, "unit": str(bar.meter.unit)} if bar.meter else {"sym": "open"}
         _add(definition, "meterSig", meter)
     return definition
 
@@ -80,6 +82,7 @@ def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
             if _is_written(melody.events[start]) and _is_written(melody.events[stop]):
                 curves[start].append((name, stop))
     breaks = set(page_starts(melody) if paged else melody.line_starts) - {0}
+    directions = layout.directions(melody)
     before, parent = melody.bars[0], section
     for measure in layout.measures(melody, (*breaks, *_long_bar_cuts(melody)) if paged else ()):
         bar = measure.bar
@@ -99,7 +102,18 @@ def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
             for mark in melody.events[index].marks if _is_written(melody.events[index]) else ():
                 if mark in _ORNAMENTS and "hidden" not in melody.events[index].marks:
                     _add(element, mark, staff="1", startid=f"#e{index}", place="above")
+            for sign, words in directions.get(index, ()) if _is_written(melody.events[index]) else ():
+                _direction(element, index, sign, words)
         before = bar
+
+
+def _direction(measure: etree._Element, index: int, sign: str, words: str) -> None:
+    element = _add(measure, "repeatMark" if sign in _REPEAT_MARKS else "dir")
+    element.attrib.update({"staff": "1", "startid": f"#e{index}", "place": "above"})
+    if sign in _REPEAT_MARKS:
+        element.set("func", _REPEAT_MARKS[sign])
+    if sign not in TARGETS:
+        _add(element, "rend", halign="right").text = words
 
 
 def _is_written(event: Event) -> bool:
@@ -165,9 +179,9 @@ def _event(parent: etree._Element, event: Event, accidental: bool) -> etree._Ele
     element.set("pname", pitch.letter.lower())
     element.set("oct", str(pitch.octave))
     if accidental:
-        element.set("accid", _ACCIDENTALS[pitch.alter])
-    elif pitch.alter:
-        element.set("accid.ges", _ACCIDENTALS[pitch.alter].replace("x", "ss"))
+        element.set("accid", _ACCIDENTALS[pitch.exact_alter])
+    if pitch.exact_alter and (pitch.quarter_tone or not accidental):
+        element.set("accid.ges", _SOUNDING[pitch.exact_alter])
     if event.grace:
         element.set("grace", "acc")
     for mark in event.marks:

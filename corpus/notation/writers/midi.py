@@ -14,6 +14,7 @@ from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.writers import layout
 
 _FINEST_RESOLUTION = 26_880  # fits the header's 15 bits, and divides by 3, 5, 7 and 256
+_BEND_OF_A_SEMITONE = 4096  # in General MIDI's range of two semitones
 
 
 def write(melody: Melody) -> bytes:
@@ -66,18 +67,22 @@ def _key_name(key: Key) -> str:
 
 def _notes(melody: Melody) -> Iterator[tuple[int, Message | MetaMessage]]:
     """If every line begins with a syllable, a line feed before that marks the lines, as in karaoke files."""
-    notes = melody.notes
+    notes, bend = melody.notes, 0
     firsts = {notes.event[bisect_left(notes.event, start)] for start in melody.line_starts[1:]}
     if not all(layout.syllable(melody.events[index].lyric)[0] for index in firsts):
         firsts = set()
     elif not firsts:
         firsts = {notes.event[0]}
-    for index, onset, duration, midi in zip(
-        notes.event, notes.onset, notes.duration, notes.midi, strict=True
+    for index, onset, duration, midi, exact in zip(
+        notes.event, notes.onset, notes.duration, notes.midi, melody.exact_midi, strict=True
     ):
         text, _, goes_on = layout.syllable(melody.events[index].lyric)
         if text:
             sung = "\n" * (index in firsts) + text + ("-" if goes_on else " ")
             yield onset, MetaMessage("lyrics", text=sung)
+        if (wanted := round((exact - midi) * _BEND_OF_A_SEMITONE)) != bend:
+            yield onset, Message("pitchwheel", pitch=(bend := wanted))
         yield onset, Message("note_on", note=midi, velocity=80)
         yield onset + duration, Message("note_off", note=midi)
+    if bend:
+        yield melody.onsets[-1], Message("pitchwheel", pitch=0)

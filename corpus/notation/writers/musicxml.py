@@ -5,7 +5,7 @@ from collections import defaultdict
 from lxml import etree
 
 from corpus.notation.lines.marking import saved_metadata
-from corpus.notation.melody import Bar, Event, Melody
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TARGETS, TO_CODA, Bar, Event, Melody
 from corpus.notation.repeats import ending_numbers
 from corpus.notation.writers import layout
 
@@ -15,6 +15,10 @@ _DOCTYPE = (
 )
 _TYPES = {-3: "maxima", -2: "long", -1: "breve", 0: "whole", 1: "half", 2: "quarter", 3: "eighth", 5: "32nd"}
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
+_QUARTER_TONES = {-1.5: "three-quarters-flat", -0.5: "quarter-flat"}
+_QUARTER_TONES |= {0.5: "quarter-sharp", 1.5: "three-quarters-sharp"}
+_SOUNDS = {SEGNO: {"segno": "1"}, CODA: {"coda": "1"}, TO_CODA: {"tocoda": "1"}, FINE: {"fine": "yes"}}
+_SOUNDS |= {DA_CAPO: {"dacapo": "yes"}, DAL_SEGNO: {"dalsegno": "1"}}
 _BARLINES = {
     "double": "light-light",
     "final": "light-heavy",
@@ -47,6 +51,7 @@ def write(melody: Melody) -> bytes:
     _add(_add(score, "part-list/score-part", id="P1"), "part-name")
     part = _add(score, "part", id="P1")
     notations, line_starts = _notations(melody), set(melody.line_starts)
+    directions = layout.directions(melody)
     neighbours = zip([None, *melody.bars], [*melody.bars[1:], None], strict=False)
     for measure, (before, after) in zip(layout.measures(melody), neighbours, strict=True):
         element = _add(part, "measure", number=str(measure.number))
@@ -56,7 +61,7 @@ def write(melody: Melody) -> bytes:
             _add(element, "print").set("new-system", "yes")
         _left_barline(element, measure.bar, before)
         _attributes(element, melody, measure.bar, before)
-        _notes(element, melody, measure, notations)
+        _notes(element, melody, measure, notations, directions)
         _right_barline(element, measure.bar, after)
     return etree.tostring(score, encoding="UTF-8", xml_declaration=True, doctype=_DOCTYPE, pretty_print=True)
 
@@ -98,7 +103,7 @@ def _attributes(measure: etree._Element, melody: Melody, bar: Bar, before: Bar |
     if before is None or bar.meter != before.meter:
         time = _add(attributes, "time")
         if bar.meter:
-            _add(time, "beats", bar.meter.count)
+            _add(time, "beats", bar.meter.numerator)
             _add(time, "beat-type", bar.meter.unit)
         else:
             _add(time, "senza-misura")
@@ -127,7 +132,8 @@ def _right_barline(measure: etree._Element, bar: Bar, after: Bar | None) -> None
         if closes_ending:
             _ending(barline, bar.ending, "stop")
         if bar.barline == "repeat":
-            _add(barline, "repeat", direction="backward")
+            times = {"times": str(bar.plays)} if bar.plays != 2 else {}
+            _add(barline, "repeat", direction="backward", **times)
 
 
 def _ending(barline: etree._Element, ending: str, end: str) -> None:
@@ -137,7 +143,13 @@ def _ending(barline: etree._Element, ending: str, end: str) -> None:
     _add(barline, "ending", label, number=numbers, type=end)
 
 
-def _notes(element: etree._Element, melody: Melody, measure: layout.LaidOutBar, notations: Notations) -> None:
+def _notes(
+    element: etree._Element,
+    melody: Melody,
+    measure: layout.LaidOutBar,
+    notations: Notations,
+    directions: dict[int, list[tuple[str, str]]],
+) -> None:
     for tuplet in measure.tuplets:
         notations[tuplet[0]].append(("tuplet", {"type": "start"}))
         notations[tuplet[-1]].append(("tuplet", {"type": "stop"}))
@@ -146,7 +158,11 @@ def _notes(element: etree._Element, melody: Melody, measure: layout.LaidOutBar, 
         event = melody.events[index]
         ties = [attributes["type"] for tag, attributes in notations[index] if tag == "tied"]
         duration = melody.onsets[index + 1] - melody.onsets[index]
+        jumps = [jump for jump in directions.get(index, ()) if jump[0]]
+        after = [jump for jump in jumps if jump[0] not in TARGETS and index == measure.span[-1]]
+        _directions(element, [jump for jump in jumps if jump not in after])
         note = _note(element, event, duration, ties, index in measure.accidentals)
+        _directions(element, after)
         for level, state in enumerate(beams[index], 1):
             _add(note, "beam", state, number=str(level))
         if notations[index]:
@@ -158,6 +174,16 @@ def _notes(element: etree._Element, melody: Melody, measure: layout.LaidOutBar, 
             lyric = _add(note, "lyric", number="1")
             _add(lyric, "syllabic", ("single", "begin", "end", "middle")[2 * began + goes_on])
             _add(lyric, "text", text)
+
+
+def _directions(measure: etree._Element, jumps: list[tuple[str, str]]) -> None:
+    for sign, words in jumps:
+        direction = _add(measure, "direction", placement="above")
+        if sign in TARGETS:
+            _add(direction, f"direction-type/{sign}")
+        else:
+            _add(direction, "direction-type/words", words, justify="right")
+        _add(direction, "sound", **_SOUNDS[sign])
 
 
 def _beams(melody: Melody, measure: layout.LaidOutBar) -> dict[int, list[str]]:
@@ -184,8 +210,8 @@ def _note(
     sound = _add(note, "pitch" if pitch else "rest")
     if pitch:
         _add(sound, "step", pitch.letter)
-        if pitch.alter:
-            _add(sound, "alter", pitch.alter)
+        if pitch.exact_alter:
+            _add(sound, "alter", pitch.exact_alter)
         _add(sound, "octave", pitch.octave)
     if not event.grace:
         _add(note, "duration", duration)
@@ -195,7 +221,9 @@ def _note(
     for _ in range(value.dots):
         _add(note, "dot")
     if pitch and accidental:
-        _add(note, "accidental", _ACCIDENTALS[pitch.alter])
+        _add(
+            note, "accidental", _QUARTER_TONES.get(pitch.exact_alter) or _ACCIDENTALS[int(pitch.exact_alter)]
+        )
     if value.actual != value.normal:
         tuplet = _add(note, "time-modification")
         _add(tuplet, "actual-notes", value.actual)

@@ -186,6 +186,6 @@ def test_ratings_of_the_lines_that_an_earlier_release_proposed_still_attach(rese
     rated = storage.digest(current.melody.with_lines([8, 14]))
     row = ROW.replace(",1,1,", ",1,3,").replace("yes", rated)
     report = import_files(HEADER.replace("submitted", "variant_version") + row, by=researcher)
-    assert "an earlier release proposed" in said(report, "warning")
+    assert "as an earlier release read them" in said(report, "warning")
     assert Round.objects.get().comparisons.get().variant.digest == rated
     assert MelodyRecord.objects.get(pk="Star-1").current == current

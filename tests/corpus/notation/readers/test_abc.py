@@ -171,7 +171,8 @@ def test_refusals_name_the_cause(text, cause):
 
 
 @pytest.mark.parametrize(
-    ("field", "meter"), [("2/4 3/4", "2/4"), ("3/4+3/8", "9/8"), ("(2 + 3) / 8", "5/8"), ("6/8 (3/4)", "6/8")]
+    ("field", "meter"),
+    [("2/4 3/4", "2/4"), ("3/4+3/8", "6+3/8"), ("(2 + 3) / 8", "2+3/8"), ("6/8 (3/4)", "6/8")],
 )
 def test_added_and_alternative_meters(field, meter):
     assert str(read(".abc", abc("C", f"M:{field}\nK:C")).bars[0].meter) == meter
@@ -187,12 +188,12 @@ def test_a_row_that_opens_with_a_note_and_a_repeat_sign_is_no_field(sign):
     assert pitches(read(".abc", abc(f"CDE\nB{sign}F4|"))) == "C4 D4 E4 B4 F4"
 
 
-def test_quarter_tones_are_read_with_a_remark():
+def test_quarter_tones_are_read_and_other_microtones_are_rounded():
     melody = read(".abc", abc("^/F _3/2E ^1/2c G", "K:G"))
-    assert pitches(melody) == "F4 Eb4 C5 G4"
-    assert "Microtones are not stored: those on C, E and F" in remarks(melody)
+    assert pitches(melody) == "F+4 Ebd4 C+5 G4"
+    assert not remarks(melody)
     signed = tune("E B _/e ^1/4F", "K:C _/B _3/2E")
-    assert pitches(signed) == "Eb4 B4 E5 F4"
+    assert pitches(signed) == "Ebd4 Bd4 Ed5 F+4"
     assert "those on B, E and F" in remarks(signed)
 
 
@@ -218,8 +219,8 @@ def test_a_tune_that_stops_in_mid_bar_gets_a_remark(music, cut_off):
         ("K:C", "C4|", ""),
         ("K:C", "C4|\nw:one\nw:two", "Left out: further verses."),
         ("K:C", "C4|\nw:one two", "Left out: syllables that have no note."),
-        ("K:C", '"Am7"!p!C4!D.C.!|', "Left out: chord symbols, dynamics and jumps such as da capo."),
-        ("P:AB\nK:C", '"Fine"C4|', "Left out: the order of the parts and words above or below the staff."),
+        ("K:C", '"Am7"!p!C4!D.C.!|', "Left out: chord symbols and dynamics."),
+        ("P:AB\nK:C", '"Slowly"C4|', "Left out: the order of the parts and words above or below the staff."),
         ("K:C", "C4|]\n\nCDEF|", "Left out: the music from line 6, after the tune's end."),
         ("K:E flat", "C4|", "In K:E flat, “flat” was ignored."),
     ],

@@ -132,7 +132,7 @@ def test_meters_keys_and_barlines():
     assert [(bar.meter, bar.key, bar.barline, bar.opens_repeat, bar.ending) for bar in melody.bars] == [
         (Meter(3, 4), Key(-1, 1, "dorian"), "repeat", True, ""),
         (None, Key(0, 0, "major"), "none", True, "1"),
-        (Meter(5, 8), Key(0, 0, "major"), "final", False, "1"),
+        (Meter(5, 8, (2, 3)), Key(0, 0, "major"), "final", False, "1"),
     ]
     assert melody.tempo == 88.5
     assert typed("*MFREI4/4 *g: 4g").bars[0].key == Key(-2, 1, "minor")

@@ -126,7 +126,7 @@ def test_a_group_of_meters_is_added_up():
     group = (
         '<meterSigGrp func="mixed"><meterSig count="2" unit="4"/><meterSig count="3" unit="8"/></meterSigGrp>'
     )
-    assert str(read(".mei", mei(group + F)).bars[0].meter) == "7/8"
+    assert str(read(".mei", mei(group + F)).bars[0].meter) == "4+3/8"
 
 
 def test_lyrics_are_verse_1_wherever_it_is_listed_and_the_refrain():

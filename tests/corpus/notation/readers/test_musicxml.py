@@ -80,9 +80,9 @@ def test_unprinted_rests_after_an_upbeat_are_left_out():
 
 
 def test_a_microtone_is_remarked_on():
-    melody = read(".xml", musicxml(note("C4")).replace("<alter>0", "<alter>0.5"))
-    assert pitches(melody) == "C4"
-    assert "Microtones" in dict(melody.metadata)["Remark"]
+    melody = read(".xml", musicxml(note("C4")).replace("<alter>0", "<alter>0.4"))
+    assert pitches(melody) == "C+4"
+    assert dict(melody.metadata)["Remark"] == "The microtones on C are rounded to quarter tones."
 
 
 def test_entities_are_not_followed(tmp_path):

@@ -12,7 +12,7 @@ def test_kern_comments_are_kept_and_searched_but_not_those_for_layout():
 
 
 def test_kern():
-    rows = ["**kern **text **text **dynam", "!Fine ! ! !", "4c one two p", "*- *- *- *-"]
+    rows = ["**kern **text **text **dynam", "!blot ! ! !", "4c one two p", "*- *- *- *-"]
     melody = read(".krn", "\n".join(rows).replace(" ", "\t"))
     assert remarks(melody) == "Left out: comments on single notes, further verses and the spine **dynam."
 
@@ -27,7 +27,6 @@ def test_mei():
     verses = "".join(f'<verse n="{n}"><syl>la</syl></verse>' for n in (1, 2))
     notes = f'<note pname="c" oct="4" dur="2">{verses}</note>' + mei_notes("e", 2, 'accid="1qf"')
     said = remarks(read(".mei", mei(notes, signs="<dynam>p</dynam>")))
-    assert "those on E are" in said
     assert "Left out: dynamics and further verses." in said
 
 
