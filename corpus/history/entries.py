@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 
+from corpus.collections.history import last_collection_name
 from corpus.models import HistoryEntry, HistoryStep, MelodyRecord, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused
@@ -20,7 +21,7 @@ from groundwork.sql import execute
 from groundwork.wording import listed_are, quoted
 
 Aspect = HistoryStep.Aspect
-OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED, Aspect.MELODY)
+OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED, Aspect.COLLECTION, Aspect.MELODY)
 OF_NORM = (Aspect.NAME, Aspect.REFERENCE, Aspect.NORM)
 _MOST_LOST_REFERENCES = 5
 
@@ -174,6 +175,11 @@ def thing_changed(step: HistoryStep) -> str:
     match step.aspect:
         case Aspect.PLACE:
             return f"The norm of {step.subject}"
+        case Aspect.COLLECTION:
+            return f"The collection of {step.subject}"
+        case Aspect.ABOUT_COLLECTION:
+            collection, column = step.subject.split()
+            return f"The {column} of the collection “{last_collection_name(collection)}”"
         case Aspect.NAME:
             return f"The norm “{step.before or step.after}”"
         case Aspect.REFERENCE:

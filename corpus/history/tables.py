@@ -1,15 +1,17 @@
 """The history as tables: its entries, and each thing that one of them changed."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from corpus.collections.history import last_collection_name
 from corpus.history.entries import Aspect, last_names
 from corpus.models import HistoryEntry, HistoryStep, MelodyVersion, Norm
 from groundwork.tables.table import Table
 
-_OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED)
+_OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED, Aspect.COLLECTION)
 _OF_NORM = (Aspect.NAME, Aspect.REFERENCE)
 
 
@@ -23,7 +25,7 @@ def entries_table(entries: QuerySet[HistoryEntry]) -> Table:
 
 def shown_steps(entry: HistoryEntry, query: str = "") -> QuerySet[HistoryStep]:
     """Those on melodies and norms. The entry's own words tell of drafts and of the queue."""
-    steps = entry.steps.filter(aspect__in=[*_OF_MELODY, *_OF_NORM])
+    steps = entry.steps.filter(aspect__in=[*_OF_MELODY, *_OF_NORM, Aspect.ABOUT_COLLECTION])
     steps = steps.exclude(before__isnull=True, after__isnull=True)
     for word in query[:200].split():
         named = [
@@ -44,6 +46,15 @@ def changes_table(chosen: Iterable[HistoryStep]) -> Table:
     numbers = dict(MelodyVersion.objects.filter(pk__in=values(Aspect.VERSION)).values_list("pk", "number"))
     places = {norm for norm, _ in values(Aspect.PLACE) if norm}
     names = last_names(places | {int(step.subject) for step in steps if step.aspect in _OF_NORM})
+    collection_name = cache(last_collection_name)
+
+    def thing(step: HistoryStep) -> tuple[str, str]:
+        """What was changed, and in which respect."""
+        if step.aspect == Aspect.ABOUT_COLLECTION:
+            collection, column = step.subject.split()
+            return collection_name(collection), f"{column} of the collection"
+        name = names[int(step.subject)] if step.aspect in _OF_NORM else step.subject
+        return name, "norm" if step.aspect == Aspect.PLACE else step.aspect
 
     def shown(aspect: str, value: Any) -> str:
         match aspect:
@@ -53,14 +64,15 @@ def changes_table(chosen: Iterable[HistoryStep]) -> Table:
                 return names[value[0]] if value and value[0] else "unclassified"
             case Aspect.ARCHIVED:
                 return "yes" if value else "no"
+            case Aspect.COLLECTION if value:
+                return collection_name(value)
             case Aspect.NAME:
                 return value or "no such norm"
         return value or "none"
 
     rows = [
         (
-            names[int(step.subject)] if step.aspect in _OF_NORM else step.subject,
-            "norm" if step.aspect == Aspect.PLACE else step.aspect,
+            *thing(step),
             shown(step.aspect, step.before),
             shown(step.aspect, step.after),
         )

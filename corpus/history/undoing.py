@@ -9,6 +9,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
 
+from corpus.collections.history import revert_collections
 from corpus.history.entries import (
     Aspect,
     cited,
@@ -99,7 +100,7 @@ def _revert(entry: HistoryEntry) -> list[str]:
 
     references = steps(Aspect.REFERENCE)
     Norm.objects.filter(pk__in=norm_ids(references)).update(reference=None)
-    also = [*_revert_melodies(entry), *_revert_rounds(steps(Aspect.ROUND))]
+    also = [*_revert_melodies(entry), *revert_collections(entry), *_revert_rounds(steps(Aspect.ROUND))]
     _revert_names(steps(Aspect.NAME))
     _revert_references(references)
     for aspect, revert in reverters.items():

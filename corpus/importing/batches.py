@@ -41,10 +41,15 @@ class Planner:
             self.taken[melody_id] = digest, met[melody_id]
             self._files[_file_key(re.sub(r", tune \d+$", "", met[melody_id]))].append(melody_id)
 
+    def is_first(self, row: Outcome) -> bool:
+        """Whether the row is that of the tune that counts under its id."""
+        return self.taken.get(row.melody, ("", None))[1] == row.file
+
     def plan(self, files: Sequence[File], entries: Sequence[TuneResult]) -> Plan:
-        names = {name for file in files for name in _names(file)}
+        id_of = self._run.id_of
+        names = {id_of(name) for file in files for name in _names(file)}
         numbered = numbered_ids(names)
-        names |= {entry.version.id for entry in entries if entry.version and entry.has_own_id}
+        names |= {id_of(entry.version.id) for entry in entries if entry.version and entry.has_own_id}
         stored = stored_melodies([*names, *(melody_id for ids in numbered.values() for melody_id in ids)])
         plan, comparer = Plan([], [], {}), Comparer(self._run.encoding)
         for index, group in groupby(entries, lambda entry: entry.file):
@@ -76,16 +81,15 @@ class Planner:
         """The id of each tune by its place, and a warning for each tune that the file no longer has."""
         tunes = [entry.version for entry in entries if entry.version]
         if not tunes or entries[0].has_own_id:
-            return {tune.place: tune.id for tune in tunes}, []
+            return {tune.place: self._run.id_of(tune.id) for tune in tunes}, []
         if met := self._files.get(_file_key(file.name)):
             same = {self.taken[melody_id][0]: melody_id for melody_id in met}
             return {t.place: same.get(t.digest, met[min(t.place, len(met) - 1)]) for t in tunes}, []
-        as_written, tidy = _names(file)
+        as_written, tidy = map(self._run.id_of, _names(file))
         name = as_written if as_written in stored or as_written in numbered else tidy
         namesakes = [stored[one] for one in (name, *numbered.get(name, ())) if one in stored]
-        earlier = (
-            earlier_tunes(name, PurePosixPath(reading_name(*file[:2])).suffix, namesakes) if namesakes else []
-        )
+        extension = PurePosixPath(reading_name(*file[:2])).suffix if namesakes else ""
+        earlier = earlier_tunes(name, extension, namesakes, self._run.id_of)
         ids = identify(name, tunes, len(entries) > 1, earlier, lambda one: one in stored or one in self.taken)
         self._files[_file_key(file.name)] = ids
         gone = (

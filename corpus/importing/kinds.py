@@ -3,7 +3,7 @@
 A kind is one function from files to the rows of a report. Its preview is the same function, as a dry run.
 """
 
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import NamedTuple
@@ -43,6 +43,14 @@ class Run:
     files_done: int = 0
     earlier: Sequence[Outcome] = ()
 
+    @property
+    def prefix(self) -> str:
+        return self.settings.get("prefix", "")
+
+    def id_of(self, name: str) -> str:
+        """The site's id for what the files call a melody. One that has the prefix does not get it again."""
+        return name if name.startswith(self.prefix) else self.prefix + name
+
     def may_replace(self, what: str) -> bool:
         return self.replace and (self.shown is None or what in self.shown)
 
@@ -59,7 +67,8 @@ class Setting(NamedTuple):
 
     label: str
     help: str
-    check: Callable[[str], None] = lambda text: None  # raises `Refused`
+    check: Callable[[str], object] = lambda text: None  # raises `Refused`
+    suggestions: Callable[[], Iterable[str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,13 @@ class Kind:
     # Whether files of these names are of this kind, though they were sent as melodies.
     claims: Callable[[Sequence[str]], bool] = lambda names: False
     into: str = ""  # what it imports into, such as a draft. Its page then takes that thing's id.
+    # The heading under which its settings are folded away, if the files can always be read without them.
+    optional_settings: str = ""
+    check_settings: Callable[[Mapping[str, str]], object] = lambda settings: None  # all of them together
+
+    @property
+    def may_need_settings(self) -> bool:
+        return bool(self.settings) and not self.optional_settings
 
     def address(self, into: int | None) -> str:
         return reverse(self.page, args=[into] if self.into else [])

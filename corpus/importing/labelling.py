@@ -72,12 +72,10 @@ class _Labelling:
         written = {label.norm for label in file.labels.values()}
         known = norms_named(written - {""})
         names = {name: known[name].name if name in known else tidy_name(name) for name in written}
-        ids = {}
-        if unknown := file.labels.keys() - self.places.keys():
-            ids = {
-                tidy: pk for pk in self.places.keys() - file.labels.keys() if (tidy := tidy_id(pk)) in unknown
-            }
-        return {ids.get(pk, pk): label._replace(norm=names[label.norm]) for pk, label in file.labels.items()}
+        labels, ids = {self.run.id_of(pk): label for pk, label in file.labels.items()}, {}
+        if unknown := labels.keys() - self.places.keys():
+            ids = {tidy: pk for pk in self.places.keys() - labels.keys() if (tidy := tidy_id(pk)) in unknown}
+        return {ids.get(pk, pk): label._replace(norm=names[label.norm]) for pk, label in labels.items()}
 
     def plan(self) -> LabelsPlan:
         outcomes = [*self._sort(), *self._withdraw_references(), *self._choose_references()]

@@ -4,12 +4,14 @@ Each batch is planned and stored in one transaction, and what is already stored 
 can be interrupted, repeated, or run beside another. A dry run makes the same plans, and locks nothing.
 """
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from corpus.collections.importing import SETTINGS, join_collection, prefix_advice, settled
 from corpus.history import entries
 from corpus.importing.batches import Planner
 from corpus.importing.kinds import MELODIES, Kind, Run
@@ -58,6 +60,7 @@ def import_files(sources: Sequence[Source], run: Run) -> list[Outcome]:
 def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) -> list[Outcome]:
     if run.by:
         require(run.by, CURATOR)
+    run = dataclasses.replace(run, settings=settled(run.settings))
     music, others = _music_among(sources, labels.name)
     entry = (
         None if run.dry_run else run.entry or entries.begin_entry(f"Import of {run.description}.", by=run.by)
@@ -75,6 +78,7 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
                 if not run.dry_run:
                     SourceFile.objects.bulk_create(originals.values(), ignore_conflicts=True)
                     store_versions(versions, by=run.by)
+                outcomes += join_collection([row for row in outcomes if planner.is_first(row)], run)
                 run.progress(len(files), outcomes)
             if not run.dry_run and len(report) < _MANY <= len(report) + len(outcomes):
                 _refresh_statistics()
@@ -83,7 +87,7 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
         with step():
             added = [outcome.melody for outcome in report if outcome.result == Result.ADDED]
             plan = plan_labels(labels, added, run)
-            outcomes = [*others, *labels.outcomes, *plan.outcomes]
+            outcomes = [*others, *prefix_advice(report, run), *labels.outcomes, *plan.outcomes]
             report += outcomes
             if entry:
                 store_labels(plan)
@@ -98,7 +102,16 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
     return report
 
 
-KIND = Kind(MELODIES, import_files, (CURATOR,), page="upload", finished="corpus/importing/finished.html")
+KIND = Kind(
+    MELODIES,
+    import_files,
+    (CURATOR,),
+    page="upload",
+    finished="corpus/importing/finished.html",
+    settings=SETTINGS,
+    optional_settings="Name the collection, or prefix the ids",
+    check_settings=settled,
+)
 
 
 def _music_among(sources: Sequence[Source], labels_name: str) -> tuple[list[Source], list[Outcome]]:

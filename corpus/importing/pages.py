@@ -125,7 +125,7 @@ def upload_confirm(request: SignedInRequest, pk: int) -> HttpResponse:
 def _whole_refusal(upload: Upload) -> str | None:
     """The cause, if the files were refused as a whole and other settings may mend that."""
     refusals = upload.outcomes.filter(result=Result.REFUSED, file="").values_list("detail", flat=True)
-    return refusals.first() if kinds[upload.kind].settings else None
+    return refusals.first() if kinds[upload.kind].may_need_settings else None
 
 
 def _text_to_correct(request: SignedInRequest) -> tuple[str, str] | None:

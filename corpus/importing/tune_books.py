@@ -33,7 +33,9 @@ _SIGNS: Sequence[Key] = (
 )
 
 
-def earlier_tunes(name: str, extension: str, namesakes: Sequence[Stored]) -> list[Stored]:
+def earlier_tunes(
+    name: str, extension: str, namesakes: Sequence[Stored], id_of: Callable[[str], str]
+) -> list[Stored]:
     """Those that came from a file of this name and format. `book-2.krn` is no tune of `book.krn`."""
     books = {version.sha256 for stored in namesakes for version in stored.versions if version.place}
 
@@ -41,8 +43,8 @@ def earlier_tunes(name: str, extension: str, namesakes: Sequence[Stored]) -> lis
         file = PurePosixPath(normalize("NFC", version.file))
         if READERS.get(file.suffix.lower()) != READERS[extension.lower()]:
             return False
-        if file.stem in (stored.id, stored.id.rpartition("-")[0]):
-            return file.stem == name
+        if id_of(file.stem) in (stored.id, stored.id.rpartition("-")[0]):
+            return id_of(file.stem) == name
         # The same bytes were first imported under another name.
         return stored.id == name or version.sha256 in books
 

@@ -1,5 +1,6 @@
 """Imports of every kind from the browser and the API: upload, preview and confirmation."""
 
+import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -191,11 +192,12 @@ def import_upload(upload_id: int) -> None:
     )
     with unpacked(upload) as sources:
         kind = kind_for(upload.kind, sources)
-        Upload.objects.filter(pk=upload.pk).update(kind=kind.name)
-        kind.importer(sources, run)
+        settings = {name: text for name, text in upload.settings.items() if name in kind.settings}
+        Upload.objects.filter(pk=upload.pk).update(kind=kind.name, settings=settings)
+        kind.importer(sources, dataclasses.replace(run, settings=settings))
     with transaction.atomic():
         is_refused = upload.outcomes.filter(result=Result.REFUSED).exists()
-        is_to_correct = is_refused and (kind.settings or as_text(upload))
+        is_to_correct = is_refused and (kind.may_need_settings or as_text(upload))
         may_be_misread = not upload.encoding and is_not_unicode(upload)
         if not (upload.dry_run or replaceable(upload) or is_to_correct or may_be_misread):
             upload.stored_files.clear()
@@ -258,6 +260,7 @@ def _known_settings(kind: str, settings: Mapping[str, str]) -> dict[str, str]:
         if len(text) > LONGEST_SETTING or any(letter < " " for letter in text):
             raise Refused(f"“{name}” is one line of at most {LONGEST_SETTING} characters.")
         kinds[kind].settings[name].check(text)
+    kinds[kind].check_settings(typed)
     return typed
 
 

@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 @click.option(
     "--labels", "labels_path", metavar="FILE", help="A table of melody, norm and reference.", type=FILE
 )
+@click.option("--collection", default="", metavar="NAME", help="The collection that the melodies belong to.")
+@click.option("--prefix", default="", metavar="TEXT", help="Put before each id, such as essen-.")
 @import_options
-def command(paths: tuple[Path, ...], labels_path: Path | None, **choices: Any) -> None:
+def command(
+    paths: tuple[Path, ...], labels_path: Path | None, collection: str, prefix: str, **choices: Any
+) -> None:
     """Store melodies, norms and reference melodies. Safe to repeat and to interrupt."""
     given = paths or ([labels_path] if labels_path else [])
     if not given:
@@ -42,4 +46,4 @@ def command(paths: tuple[Path, ...], labels_path: Path | None, **choices: Any) -
         others = [s for s in sources if not (is_table(s) and realpath(s.name) == realpath(labels_path))]
         return import_with_labels(others if paths else [], labels, run)
 
-    run_import(importer, given, **choices)
+    run_import(importer, given, settings={"collection": collection, "prefix": prefix}, **choices)
