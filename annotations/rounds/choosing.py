@@ -63,7 +63,7 @@ def add_source(
     selection = _checked(selection)
     if kind == Kind.ALL:
         if selection.is_empty:
-            raise Refused("Choose some norms or melodies, or type a search.")
+            raise Refused("Choose some norms or melodies, or give a search or a filter.")
         if number or measures:
             raise Refused("All pairs of a selection take no number and no measure.")
     else:
@@ -73,7 +73,7 @@ def add_source(
         if kind == Kind.UNRELATED and selection.within_norms:
             raise Refused("Unrelated melodies are never within one norm.")
     asked = {"kind": kind, "number": number, "measures": list(measures), "seed": seed}
-    asked |= {"purpose": Purpose.RATED, "selection": selection._asdict()}
+    asked |= {"purpose": Purpose.RATED, "selection": selection.stored()}
     if same := round_.pair_sources.filter(**asked).first():
         return Effects(f"The draft already has this: {in_words(same)}")
     wanted = Wanted(round_)
@@ -207,7 +207,7 @@ def start_with(
             kind=Kind.UNRELATED,
             number=unrelated,
             measures=[UNRELATED_BY],
-            selection=own._asdict(),
+            selection=own.stored(),
             name=own.in_words(),
         )
 

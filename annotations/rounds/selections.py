@@ -1,13 +1,15 @@
 """The melodies from which pairs are made."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from corpus.melodies.search import search_melodies
+from corpus.fields.conditions import Condition
+from corpus.melodies.api.filters import filter_in_words
+from corpus.melodies.search import narrow
 from corpus.melodies.words import search_terms
-from corpus.models import BY_ID, MelodyRecord, Norm
+from corpus.models import BY_ID, Field, MelodyCollection, MelodyRecord, Norm
 from corpus.notation.melody import MAX_LINES
 from groundwork.wording import some_of
 
@@ -28,27 +30,63 @@ class MelodySelection(NamedTuple):
     search: str = ""
     everything: bool = False
     within_norms: bool = False  # two melodies are paired only if they are in one norm
+    filter: Mapping[str, Any] = {}  # what narrows the search, as `stored_filter` gives it
 
     @property
     def is_empty(self) -> bool:
-        return not (self.norms or self.melodies or search_terms(self.search) or self.everything)
+        return not (self.norms or self.melodies or self._is_filtering or self.everything)
+
+    @property
+    def _is_filtering(self) -> bool:
+        return bool(self.filter or search_terms(self.search))
+
+    def stored(self) -> dict[str, Any]:
+        """With no filter, as release 0.1.0 stored it, so that the same choice is known again."""
+        return {name: value for name, value in self._asdict().items() if value or name != "filter"}
 
     def records(self) -> QuerySet[MelodyRecord]:
         records = MelodyRecord.objects.all()
         chosen = Q(norm__in=self.norms) | Q(pk__in=self.melodies)
-        if search_terms(self.search):
-            chosen |= Q(pk__in=search_melodies(records, self.search))
+        if self._is_filtering:
+            chosen |= Q(pk__in=narrow(records, self.search, **{**self.filter, **self._conditions()}))
         return records if self.everything else records.filter(chosen)
+
+    def _conditions(self) -> dict[str, list[Condition]]:
+        """A field that has been deleted since still has its values, so the draft keeps its pairs."""
+        fields = Field.with_removed.in_bulk([pk for pk, *_ in self.filter.get("where", ())])
+        return {"where": [Condition(fields[pk], *rest) for pk, *rest in self.filter.get("where", ())]}
 
     def in_words(self) -> str:
         norms = Norm.objects.filter(pk__in=self.norms)
         parts = [
             self.norms and f"the norm{'s' * (len(self.norms) > 1)} {some_of(norms, 20)}",
             self.melodies and f"the melodies {some_of(self.melodies, 20)}",
-            self.search and f"the melodies found by “{self.search}”",
+            self._filter_in_words()
+            if self.filter
+            else self.search and f"the melodies found by “{self.search}”",
         ]
         words = "the whole collection" if self.everything else " and ".join(map(str, filter(None, parts)))
         return (words or "the round’s own melodies") + ", within each norm" * self.within_norms
+
+    def _filter_in_words(self) -> str:
+        named = {
+            "q": self.search,
+            "norm": Norm.objects.filter(pk=self.filter.get("norm", 0)).first(),
+            "collection": MelodyCollection.objects.filter(pk__in=self.filter.get("collection", ())),
+        }
+        said = filter_in_words({**self.filter, **self._conditions(), **named})
+        return f"the melodies that pass the filter ({said})"
+
+
+def stored_filter(filters: Mapping[str, Any]) -> dict[str, Any]:
+    """A checked filter by ids, which outlast a change of name, and in one order."""
+    stored = {
+        "where": sorted([one.field.pk, one.sign, one.value] for one in filters.get("where", ())),
+        "collection": sorted(one.pk for one in filters.get("collection", ())),
+        "norm": filters["norm"].pk if filters.get("norm") else None,
+        "unclassified": filters.get("unclassified"),
+    }
+    return {name: value for name, value in stored.items() if value not in (None, [])}
 
 
 def members(records: QuerySet[MelodyRecord]) -> list[Member]:

@@ -6,10 +6,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.db.models import QuerySet
-
-from corpus.models import BY_ID, MelodyRecord, MelodyVersion, Norm
-from corpus.norms.operations import NORM_SIZE
+from corpus.melodies.listing import melodies_table
+from corpus.models import BY_ID, MelodyVersion, Norm
 from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
 from groundwork.errors import Refused
@@ -63,24 +61,8 @@ def write_norm(norm: Norm, writer: Writer) -> bytes:
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         for record in members.select_related("current").iterator():
             archive.writestr(record.pk + writer.extension, write_version(record.current, writer))
-        archive.writestr("labels.csv", to_csv(melodies_table(members)))
+        archive.writestr("labels.csv", to_csv(melodies_table(members.values_list("pk", flat=True))))
     return content.getvalue()
-
-
-def melodies_table(records: QuerySet[MelodyRecord]) -> Table:
-    """It is also a labels file."""
-    counts = ("current__note_count", "current__line_count")
-    rows = records.values_list("pk", "norm__name", "norm__reference", "title", *counts)
-    return Table(
-        ("melody", "norm", "reference", "title", "notes", "lines"),
-        [(pk, norm, "yes" if reference == pk else None, *rest) for pk, norm, reference, *rest in rows],
-        "Melodies",
-    )
-
-
-def norms_table(norms: QuerySet[Norm]) -> Table:
-    sized = norms.annotate(size=NORM_SIZE).order_by("name")
-    return Table(("norm", "melodies", "reference"), sized.values_list("name", "size", "reference"), "Norms")
 
 
 def versions_table(versions: Iterable[MelodyVersion], rounds: dict[int, list[str]]) -> Table:

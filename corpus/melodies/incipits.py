@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from django.utils.safestring import SafeString
 
+from corpus.melodies.derived import music
 from corpus.models import MelodyRecord, MelodyVersion
 from corpus.notation import incipit
 from corpus.notation.melody import Melody
@@ -23,7 +24,7 @@ def incipit_html(melody: Melody, semitones: int = 0, *, sound: bool = True) -> S
     played = [
         (index, round(onset / ticks, 3), round(duration / ticks, 3), midi)
         for index, (onset, duration, midi) in enumerate(
-            zip(notes.onset, notes.duration, notes.midi, strict=True)
+            zip(notes.onset, notes.duration, opening.exact_midi, strict=True)
         )
     ]
     data = json.dumps({"length": opening.onsets[-1] / ticks, "notes": played}, separators=(",", ":"))
@@ -61,9 +62,9 @@ def _by_key(versions: Iterable[tuple[str, int]]) -> dict[str, SafeString]:
     return {key: drawn[version] for key, version in version_of.items()}
 
 
-@derived(keep=64)
+@derived(music, keep=64)
 def _drawn(wanted: frozenset[tuple[int, int]], sound: bool) -> dict[tuple[int, int], SafeString]:
-    music = dict(MelodyVersion.objects.filter(pk__in={pk for pk, _ in wanted}).values_list("pk", "music"))
+    stored = dict(MelodyVersion.objects.filter(pk__in={pk for pk, _ in wanted}).values_list("pk", "music"))
     return {
-        (pk, semitones): incipit_html(decode(music[pk]), semitones, sound=sound) for pk, semitones in wanted
+        (pk, semitones): incipit_html(decode(stored[pk]), semitones, sound=sound) for pk, semitones in wanted
     }

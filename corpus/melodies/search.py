@@ -1,29 +1,48 @@
-"""Finding melodies by their words, and finding exact duplicates."""
+"""Finding melodies by their words and fields, and finding exact duplicates."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import Count, Func, QuerySet, TextField, Value, Window
+from django.db.models import Count, Func, Q, QuerySet, TextField, Value, Window
 
+from corpus.fields.conditions import Condition, meeting
 from corpus.melodies.derived import music
 from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
 from corpus.models import BY_ID, MelodyRecord, MelodyVersion, Norm
 from corpus.norms.operations import tidy_name
 from groundwork.derived import derived
 
-_LOOKUPS = {"melody": "pk__in", "unclassified": "norm__isnull", "lines_proposed": "current__lines_proposed"}
+_LOOKUPS = {
+    "melody": "pk__in",
+    "collection": "collection__in",
+    "unclassified": "norm__isnull",
+    "lines_proposed": "current__lines_proposed",
+}
 
 
-def select_melodies(q: str, duplicates: bool, **filters: Any) -> QuerySet[MelodyRecord]:
+def select_melodies(duplicates: bool, **filters: Any) -> QuerySet[MelodyRecord]:
     """The melodies that pass the API's `MelodyFilters`, by id."""
-    records = MelodyRecord.objects.filter(**{_LOOKUPS.get(name, name): v for name, v in filters.items()})
-    records = search_melodies(records, q).order_by(*BY_ID)
+    records = narrow(MelodyRecord.objects.order_by(*BY_ID), **filters)
     return with_duplicates(records) if duplicates else records
 
 
+def narrow(
+    records: QuerySet[MelodyRecord], q: str = "", where: Iterable[Condition] = (), **filters: Any
+) -> QuerySet[MelodyRecord]:
+    """Those that pass a `MelodyFilter`."""
+    records = records.filter(**{_LOOKUPS.get(name, name): value for name, value in filters.items()})
+    return meeting(search_melodies(records, q), where)
+
+
+def is_narrowing(filters: Mapping[str, Any]) -> bool:
+    """Whether a `MelodyFilter` asks for anything."""
+    return bool(filters.keys() - {"q"} or search_terms(filters.get("q", "")))
+
+
 def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
-    """Those with every term of the query somewhere in their id, title, lyrics or metadata."""
+    """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
-        records = records.filter(text__words__contains=term)
+        records = records.filter(Q(text__words__contains=term) | Q(text__field_words__contains=term))
     return records
 
 

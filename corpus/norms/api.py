@@ -16,9 +16,10 @@ from corpus.melodies.search import select_norms
 from corpus.melodies.storing import changing_collection
 from corpus.models import Norm
 from corpus.norms import operations
+from corpus.norms.listing import norm_rows, norms_table
 from corpus.notation.writing import WRITERS
 from groundwork.api.endpoints import FILE, NOTHING, EffectsSerializer, Endpoints, operation
-from groundwork.api.inputs import Input, PageQuery, words_field
+from groundwork.api.inputs import Input, TableQuery, words_field
 from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 
@@ -26,11 +27,11 @@ from groundwork.roles import CURATOR, RESEARCHER
 class NormSerializer(EffectsSerializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
-    reference = serializers.CharField(source="reference_id", allow_null=True)
+    reference = serializers.CharField(allow_null=True)
     size = serializers.IntegerField(help_text="How many melodies it has, not counting archived ones.")
 
 
-class NormQuery(PageQuery):
+class NormQuery(TableQuery):
     q = words_field("Words of the name.")
     has_reference = serializers.BooleanField(required=False)
 
@@ -59,7 +60,7 @@ class Merger(Input):
 
 class Norms(Endpoints):
     roles, writing_roles = (CURATOR, RESEARCHER), (CURATOR,)
-    queryset = Norm.objects.annotate(size=operations.NORM_SIZE)
+    queryset = Norm.objects.all()
     serializer_class = NormSerializer
 
     def get_object(self) -> Any:
@@ -69,10 +70,14 @@ class Norms(Endpoints):
             pk = self.kwargs["pk"]
             raise NotFound(norm_is_gone(pk) if last_name(pk) else f"There is no norm {pk}.") from None
 
+    def described(self, norm: Norm) -> Any:
+        return norm_rows([norm.pk])[0]
+
     @operation(NormSerializer(many=True), query=NormQuery)
-    def list(self, **filters: Any) -> Response:
-        """List or search the norms."""
-        return self.page_of(select_norms(**filters))
+    def list(self, **filters: Any) -> HttpResponseBase:
+        """List or search the norms. As CSV, it is the download of the page of norms."""
+        ids = select_norms(**filters).values_list("pk", flat=True)
+        return self.listing("norms", ids.count(), lambda part: list(ids[part]), norm_rows, norms_table)
 
     @operation({201: NormSerializer}, body=NewNorm)
     def create(self, name: str, melodies: Sequence[str]) -> Response:

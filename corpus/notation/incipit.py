@@ -36,6 +36,7 @@ _GLYPHS = {
     **{f"r{halvings}": 0xE4E3 + halvings for halvings in range(-1, 6)},
     **{f"f{flags}{way}": 0xE23E + 2 * flags + (way == "d") for flags in (1, 2, 3) for way in "ud"},
     **{"a-2": 0xE264, "a-1": 0xE260, "a0": 0xE261, "a1": 0xE262, "a2": 0xE263},
+    **{"a-1.5": 0xE281, "a-0.5": 0xE280, "a0.5": 0xE282, "a1.5": 0xE283},
 }
 # The heights of a treble staff's sharps and flats.
 _SHARPS, _FLATS = (0, 15, -5, 10, 25, 5, 20), (20, 5, 25, 10, 30, 15, 35)
@@ -181,7 +182,7 @@ class _Incipit:
             self._glyph(f"n{min(halvings, 2)}", x, y, f' data-note="{note}"')
             self.heights.append(y)
             if has_accidental:
-                self._glyph(f"a{event.pitch.alter}", x - _ACCIDENTAL + 1, y)
+                self._glyph(f"a{event.pitch.exact_alter:g}", x - _ACCIDENTAL + 1, y)
             for ledger in (*range(-10, y - 1, -10), *range(50, y + 1, 10)):
                 self.lines.append(f"M{x - 3} {ledger}h{_HEAD + 6 + 4 * (halvings < 1)}")
         else:
@@ -239,4 +240,6 @@ class _Incipit:
 
 
 def _meter_rows(meter: Meter) -> list[list[str]]:
-    return [["plus" if sign == "+" else f"d{sign}" for sign in row] for row in str(meter).split("/")]
+    return [
+        ["plus" if sign == "+" else f"d{sign}" for sign in row] for row in (meter.numerator, str(meter.unit))
+    ]

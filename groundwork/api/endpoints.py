@@ -1,6 +1,6 @@
 """What the API's views are made of. `operation` both checks a call and describes it, so the two agree."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, cast
 
@@ -90,10 +90,14 @@ class Endpoints(viewsets.GenericViewSet[Any]):
     def person(self) -> User:
         return cast(User, self.request.user)
 
+    def described(self, found: Any, /) -> Any:
+        """What the serializer is given for an object."""
+        return found
+
     def one(self, pk: Any, status: int = 200) -> Response:
         """An object as it is now."""
         self.kwargs["pk"] = pk
-        return Response(self.get_serializer(self.get_object()).data, status)
+        return Response(self.get_serializer(self.described(self.get_object())).data, status)
 
     def changed(self, pk: Any, effects: Effects, status: int = 200) -> Response:
         """An object after an operation, with what that did."""
@@ -106,6 +110,24 @@ class Endpoints(viewsets.GenericViewSet[Any]):
         rows = [found[key] for key in keys if key in found]
         return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
+    def listing(
+        self,
+        name: str,
+        size: int,
+        keys: Callable[[slice], Sequence[Any]],
+        rows_of: Callable[[Sequence[Any]], Sequence[Any]],
+        table_of: Callable[[Sequence[Any]], Table],
+    ) -> HttpResponseBase:
+        """Objects that a page lists too: as CSV the page's table, and as JSON the rows it is made from."""
+        if self.as_csv:
+            return table_response(table_of(keys(slice(0, size))), name, "csv")
+        rows = rows_of(keys(self._page_within(size)))
+        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+
+    def _page_within(self, size: int) -> slice:
+        places: Any = self.paginate_queryset(range(size))  # type: ignore[arg-type]
+        return slice(places[0], places[-1] + 1) if places else slice(0, 0)
+
     def table(self, name: str, table: Table) -> HttpResponseBase:
         rows = list(table.rows)
         return self.long_table(
@@ -116,8 +138,7 @@ class Endpoints(viewsets.GenericViewSet[Any]):
         """Only the rows that are asked for are made."""
         if self.as_csv:
             return table_response(table_of(slice(0, size)), name, "csv")
-        places: Any = self.paginate_queryset(range(size))  # type: ignore[arg-type]
-        table = table_of(slice(places[0], places[-1] + 1) if places else slice(0, 0))
+        table = table_of(self._page_within(size))
         response = self.get_paginated_response([_named(table.columns, row) for row in table.rows])
         response.data |= {"title": table.title, "columns": table.columns, "notes": table.notes}
         return response

@@ -1,15 +1,18 @@
 """Searching by music. The index is imported in each call, since it brings Numba with it."""
 
+from typing import Any
+
 from django.http import HttpResponseBase
 from rest_framework import serializers
 from rest_framework.decorators import action
 
 from corpus.melodies.api.fields import MelodyId
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.models import MelodyRecord
 from corpus.notation.errors import NotationError
 from corpus.notation.typed import NOTATIONS, read_typed
 from groundwork.api.endpoints import TABLE, Endpoints, operation
-from groundwork.api.inputs import TableQuery, find, words_field
+from groundwork.api.inputs import TableQuery, find
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 
@@ -27,11 +30,11 @@ class ByMelodyQuery(SearchQuery):
         return find(MelodyRecord.objects.all(), melody_id, "melody")
 
 
-class RelativesQuery(ByMelodyQuery):
-    q = words_field("Keep only those of the nearest that have these words in their id, title or text.")
+class RelativesQuery(MelodyFilter, ByMelodyQuery):
+    pass
 
 
-class FragmentQuery(SearchQuery):
+class FragmentQuery(MelodyFilter, SearchQuery):
     notes = serializers.CharField(help_text="Note names, as in `C4 C4 G4 G4 A4`, or ABC.")
     rhythm = serializers.BooleanField(default=True, help_text="If false, only the pitches count.")
     notation = serializers.ChoiceField(list(NOTATIONS), required=False, help_text="By default it is guessed.")
@@ -42,11 +45,15 @@ class Search(Endpoints):
 
     @operation(TABLE, query=RelativesQuery)
     @action(detail=False)
-    def relatives(self, melody: MelodyRecord, limit: int, q: str) -> HttpResponseBase:
-        """A melody's nearest relatives by `family`, the closest first."""
+    def relatives(self, melody: MelodyRecord, limit: int, **filters: Any) -> HttpResponseBase:
+        """A melody's nearest relatives by `family`, the closest first.
+
+        A filter keeps those of the 96 nearest that pass it.
+        """
         from similarity.search.tables import ranked_relatives, relatives_table
 
-        return self.table(f"{melody} relatives", relatives_table(ranked_relatives(melody, limit, q)))
+        ranked = ranked_relatives(melody, limit, **filters)
+        return self.table(f"{melody} relatives", relatives_table(ranked))
 
     @operation(TABLE, query=ByMelodyQuery)
     @action(detail=False)
@@ -65,7 +72,9 @@ class Search(Endpoints):
 
     @operation(TABLE, query=FragmentQuery)
     @action(detail=False)
-    def fragment(self, notes: str, limit: int, rhythm: bool, notation: str = "") -> HttpResponseBase:
+    def fragment(
+        self, notes: str, limit: int, rhythm: bool, notation: str = "", **filters: Any
+    ) -> HttpResponseBase:
         """The melodies that hold a fragment, in any key and with wrong notes allowed.
 
         A score of 1 is an exact match. `first` and `last` are sounding notes, counted from 0.
@@ -78,4 +87,4 @@ class Search(Endpoints):
             fragments = typed_fragments(read_typed(notes, notation), rhythm=rhythm)
         except (NotationError, FragmentError) as error:
             raise serializers.ValidationError({"notes": str(error)}) from error
-        return self.table("fragment", hits_table(search_fragments(fragments, limit)))
+        return self.table("fragment", hits_table(search_fragments(fragments, limit, **filters)))

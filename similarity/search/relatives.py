@@ -4,11 +4,13 @@ Every record that is returned comes with its `current` version and its `norm`, a
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.contrib.postgres.aggregates import ArrayAgg
 
-from corpus.melodies.derived import music
+from corpus.melodies.listing import filter_state
+from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 from groundwork.derived import derived
 from similarity.alignment.family import Ranking, rank_relatives
@@ -88,10 +90,13 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
     ]
 
 
-def search_fragment(fragment: Fragment, limit: int = 50) -> list[FragmentHit]:
-    """The best place in each melody that has the fragment or something like it, best first."""
+def search_fragment(fragment: Fragment, limit: int = 50, **filters: Any) -> list[FragmentHit]:
+    """The best place in each melody that has the fragment or something like it, best first.
+
+    `filters` are those of a `MelodyFilter`.
+    """
     as_key = Fragment(tuple(fragment.midi), fragment.lengths and tuple(fragment.lengths))
-    hits = _hits(as_key, limit, len(held_collection().current))
+    hits = _hits(as_key, limit, len(held_collection().current), **filters)
     found = _records(hits)
     return [
         FragmentHit(found[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
@@ -100,10 +105,13 @@ def search_fragment(fragment: Fragment, limit: int = 50) -> list[FragmentHit]:
     ]
 
 
-@derived(music)
-def _hits(fragment: Fragment, limit: int, searched: int) -> dict[int, Hit]:
+@derived(filter_state)
+def _hits(fragment: Fragment, limit: int, searched: int, **filters: Any) -> dict[int, Hit]:
     """Kept for the further pages and the download. `searched` grows while an import's tracks are made."""
     tracks, versions, current = held_collection()
+    if is_narrowing(filters):
+        passing = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
+        current = current[np.isin(versions[current], passing)]
     hits = find_fragment(fragment, tracks, among=current, limit=limit)
     return {int(versions[hit.melody]): hit for hit in hits}
 

@@ -1,10 +1,12 @@
 """What a search has found, as the pages' downloads and the API give it."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from corpus.melodies.search import search_melodies
+from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord
 from groundwork.tables.table import Cell, Table
+from similarity.alignment.neighbours import FURTHER, NEAREST
 from similarity.search.index_rows import searchable
 from similarity.search.relatives import FragmentHit, Relative, find_relatives
 
@@ -15,14 +17,14 @@ def _found(record: MelodyRecord, score: float) -> tuple[Cell, ...]:
     return record.pk, record.title, record.norm.name if record.norm else None, score
 
 
-def ranked_relatives(record: MelodyRecord, limit: int, words: str = "") -> list[tuple[int, Relative]]:
-    """Those of the `limit` nearest that have these words. Ranks count from 1, among all."""
-    ranked = list(enumerate(find_relatives(record, limit), 1))
-    if not words:
-        return ranked
+def ranked_relatives(record: MelodyRecord, limit: int, **filters: Any) -> list[tuple[int, Relative]]:
+    """The nearest that pass a `MelodyFilter`, of those that the index ranks. Ranks count among all."""
+    if not is_narrowing(filters):
+        return list(enumerate(find_relatives(record, limit), 1))
+    ranked = list(enumerate(find_relatives(record, NEAREST + FURTHER), 1))
     nearest = searchable().filter(pk__in=[relative.record.pk for _, relative in ranked])
-    found = set(search_melodies(nearest, words).values_list("pk", flat=True))
-    return [(rank, relative) for rank, relative in ranked if relative.record.pk in found]
+    found = set(narrow(nearest, **filters).values_list("pk", flat=True))
+    return [(rank, relative) for rank, relative in ranked if relative.record.pk in found][:limit]
 
 
 def relatives_table(ranked: Iterable[tuple[int, Relative]]) -> Table:

@@ -3,28 +3,31 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from rest_framework import serializers
 from rest_framework.decorators import action
 
-from corpus.melodies.api.fields import NormId
+from corpus.melodies.api.filters import MelodyFilter, filter_in_words
 from corpus.melodies.api.melodies import MelodyFilters
 from corpus.melodies.search import select_melodies
-from corpus.models import MelodyRecord, Norm
+from corpus.models import MelodyRecord
 from groundwork.api.endpoints import TABLE, Endpoints, operation
 from groundwork.api.inputs import TableQuery
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.features import all_features
-from similarity.features.discrimination import power_table
-from similarity.site_features.norms import contrast_norms
-from similarity.site_features.values import collection_histograms, features_table
+from similarity.site_features.groups import group_power
+from similarity.site_features.values import features_table
 
 
 class FeatureQuery(MelodyFilters, TableQuery):
     pass
 
 
-class PowerQuery(TableQuery):
-    norm = NormId()
+class PowerQuery(MelodyFilter, TableQuery):
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not filter_in_words(attrs):
+            raise serializers.ValidationError("Give a `norm`, or a filter for the group.")
+        return attrs
 
 
 class Features(Endpoints):
@@ -49,7 +52,6 @@ class Features(Endpoints):
 
     @operation(TABLE, query=PowerQuery)
     @action(detail=False)
-    def power(self, norm: Norm) -> HttpResponseBase:
-        """Each feature's discriminative power for a norm, as from `tunekin discriminate`."""
-        histograms = collection_histograms()
-        return self.table(norm.name, power_table(contrast_norms(histograms, [norm.pk]), [norm.name]))
+    def power(self, **filters: Any) -> HttpResponseBase:
+        """Each feature's discriminative power for a norm or a filtered group, as from `discriminate`."""
+        return self.table(str(filters.get("norm", "group")), group_power(**filters))

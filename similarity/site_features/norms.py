@@ -21,19 +21,12 @@ from groundwork.errors import Refused
 from groundwork.jobs import report_progress
 from groundwork.models import Job
 from groundwork.roles import CURATOR, RESEARCHER, require
-from groundwork.tables.table import Table
-from similarity.features.discrimination import NOTE, Contrast, Histogram, contrasts
+from similarity.features.discrimination import Contrast, Histogram, contrasts
 from similarity.features.subsets import Subset, best_subset
-from similarity.site_features.values import FEATURES, collection, collection_histograms, load_features
+from similarity.site_features.groups import FeatureTable, most_telling
+from similarity.site_features.values import FEATURES, collection, load_features
 
 _LONGEST_SEARCH = 2000
-
-
-class FeatureTable(NamedTuple):
-    """The arguments of `show_table`: each feature links to its histograms."""
-
-    table: Table
-    links: dict[tuple[int, str], str]
 
 
 class SizedNorm(NamedTuple):
@@ -88,17 +81,7 @@ def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[int]) -> lis
 
 
 def telling_features(norm: Norm, count: int | None = 8) -> FeatureTable:
-    """The features with the lowest intersection."""
-    scored = [(float(c.intersection[0]), c) for c in contrast_norms(collection_histograms(), [norm.pk])]
-    best = sorted((pair for pair in scored if not np.isnan(pair[0])), key=lambda pair: pair[0])[:count]
-    rows, links = [], {}
-    for row, (overlap, contrast) in enumerate(best):
-        feature = contrast.histogram.feature
-        members, others = int(contrast.norm.sum()), int(contrast.others_in_bins[0])
-        rows.append((feature.name, round(overlap, 6), members, others, feature.description))
-        links[row, "feature"] = reverse("feature-histograms", args=[norm.pk, feature.name])
-    columns = ["feature", "intersection", "members", "others_in_bins", "definition"]
-    return FeatureTable(Table(columns, rows, "Most telling features", [NOTE]), links)
+    return most_telling(lambda name: reverse("feature-histograms", args=[norm.pk, name]), count, norm=norm)
 
 
 def start_subset_search(norm: Norm, *, by: User) -> Job:

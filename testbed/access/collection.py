@@ -2,6 +2,8 @@ from testbed.access.who import CURATORS, STAFF, Access, acts, shows
 
 TABLE = {
     "melodies": shows(STAFF),
+    "filter-check": shows(STAFF, query="norm={norm}&count=yes"),
+    "filter-values": shows(STAFF, query="of=norm"),
     "melody": shows(STAFF, "melody"),
     "melody-file": shows(STAFF, "melody"),
     "melody-change": acts(CURATORS, "melody"),

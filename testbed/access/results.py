@@ -4,6 +4,8 @@ TABLE = {
     "features": shows(STAFF),
     "melody-features": shows(STAFF, "melody"),
     "feature-power": shows(STAFF),
+    "group-power": shows(STAFF, query="norm={norm}"),
+    "group-histograms": shows(STAFF, "feature", query="norm={norm}"),
     "norm-features": Access(STAFF, STAFF, "norm"),
     "feature-histograms": shows(STAFF, "norm feature"),
     "results": shows(STAFF, query="round={closed}"),

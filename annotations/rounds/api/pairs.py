@@ -16,8 +16,9 @@ from annotations.rounds.api.rounds import rounds_seen_by
 from annotations.rounds.choices import choices_of, remarks, sample_table
 from annotations.rounds.choosing import MOST_SEED, Extras
 from annotations.rounds.pairs_file import pairs_table
-from annotations.rounds.selections import MelodySelection
+from annotations.rounds.selections import MelodySelection, stored_filter
 from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, USES, Kind, ListedPair, Wanted
+from corpus.melodies.api.filters import FilterWithoutWords
 from groundwork.api.endpoints import TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find, id_field, words_field
 from groundwork.roles import CURATOR, RESEARCHER
@@ -39,7 +40,9 @@ def _passing_field(what: str) -> serializers.ListField:
     )
 
 
-class NewChoice(Input):
+class NewChoice(FilterWithoutWords):
+    """`search`, `where`, `norm`, `unclassified` and `collection` together select the melodies that pass."""
+
     kind = serializers.ChoiceField([kind.value for kind in (Kind.ALL, *SAMPLES)])
     norms = serializers.ListField(child=id_field(), default=list, help_text="Select their melodies.")
     melodies = serializers.ListField(child=serializers.CharField(trim_whitespace=False), default=list)
@@ -55,6 +58,8 @@ class NewChoice(Input):
     seed = _seed_field(default=1)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        filters = {name: attrs.pop(name) for name in attrs.keys() & FilterWithoutWords._declared_fields}
+        attrs["filter"] = stored_filter(filters)
         selection = MelodySelection._make(attrs.pop(name) for name in MelodySelection._fields)
         return attrs | {"selection": selection}
 

@@ -1,6 +1,7 @@
 """Melodies: finding them, reading their notes and files, and a curator's changes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
@@ -10,63 +11,74 @@ from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.response import Response
 
+from corpus.fields.queries import field_named
 from corpus.history.entries import melody_is_gone, report_together
 from corpus.melodies import versions
 from corpus.melodies.api.fields import MelodyId, NormId
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file
-from corpus.melodies.search import select_melodies
+from corpus.melodies.listing import SORTABLE, Sort, count_melodies, melodies_table, melody_rows, ordered_ids
 from corpus.melodies.storing import changing_collection
-from corpus.models import MelodyRecord, MelodyVersion
+from corpus.models import Field, MelodyRecord, MelodyVersion
 from corpus.norms.operations import move_melodies
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
-from groundwork.api.inputs import Input, PageQuery, TableQuery, find_all, id_field, words_field
+from groundwork.api.inputs import Input, TableQuery, find_all, id_field
 from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 
 
-class MelodySerializer(serializers.Serializer[MelodyRecord]):
+class MelodySerializer(serializers.Serializer[Any]):
     id = serializers.CharField()
     title = serializers.CharField(allow_blank=True)
-    norm = serializers.IntegerField(source="norm_id", allow_null=True)
-    norm_name = serializers.CharField(source="norm.name", allow_null=True)
+    norm = serializers.IntegerField(allow_null=True)
+    norm_name = serializers.CharField(allow_null=True)
     archived = serializers.BooleanField()
-    version = serializers.IntegerField(source="current.number")
-    hash = serializers.CharField(source="current.digest", help_text="As in the ratings file.")
-    notes = serializers.IntegerField(source="current.note_count")
-    lines = serializers.IntegerField(source="current.line_count")
-    lines_proposed = serializers.BooleanField(source="current.lines_proposed")
+    version = serializers.IntegerField()
+    hash = serializers.CharField(help_text="As in the ratings file.")
+    notes = serializers.IntegerField()
+    lines = serializers.IntegerField()
+    lines_proposed = serializers.BooleanField()
+    collection = serializers.CharField(allow_null=True)
+    fields = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.CharField(), help_text="The known values as they were written, by the field's name."
+    )
 
 
 class MelodyDetailSerializer(MelodySerializer, EffectsSerializer):
     first_notes = serializers.SerializerMethodField(help_text="Where lines 2, 3, … begin, counted from 0.")
     metadata = serializers.ListField(
-        source="current.melody.metadata", child=serializers.ListField(), help_text="Pairs of name and text."
+        source="music.metadata", child=serializers.ListField(), help_text="Pairs of name and text."
     )
-    voices = serializers.ListField(source="current.melody.voices", child=serializers.CharField())
-    voice = serializers.IntegerField(source="current.melody.voice")
+    voices = serializers.ListField(source="music.voices", child=serializers.CharField())
+    voice = serializers.IntegerField(source="music.voice")
 
-    def get_first_notes(self, record: MelodyRecord) -> list[int]:
-        return versions.first_notes_of(record.current.melody)
+    def get_first_notes(self, melody: dict[str, Any]) -> list[int]:
+        return versions.first_notes_of(melody["music"])
 
 
-class MelodyFilters(Input):
-    q = words_field("Words of the id, title, lyrics or metadata. Case and accents are ignored.")
-    norm = NormId(required=False)
+class MelodyFilters(MelodyFilter):
     melody = serializers.ListField(child=MelodyId(), required=False)
-    unclassified = serializers.BooleanField(required=False)
     lines_proposed = serializers.BooleanField(required=False)
     archived = serializers.BooleanField(default=False)
     duplicates = serializers.BooleanField(default=False, help_text="Only exact duplicates, in their groups.")
 
-    def validate_melody(self, ids: list[str]) -> list[str]:
-        return [record.pk for record in find_all(MelodyRecord.objects.only("pk"), ids, "melody")]
+    def validate_melody(self, ids: list[str]) -> tuple[str, ...]:
+        return tuple(record.pk for record in find_all(MelodyRecord.objects.only("pk"), ids, "melody"))
 
 
-class MelodyQuery(MelodyFilters, PageQuery):
-    pass
+class MelodyQuery(MelodyFilters, TableQuery):
+    sort = serializers.CharField(
+        required=False, help_text=f"A field, or {', '.join(SORTABLE)}. With `-` before it, the highest first."
+    )
+
+    def validate_sort(self, text: str) -> Sort:
+        for name, descending in (text, False), (text.removeprefix("-"), True):
+            if column := name.lower() if name.lower() in SORTABLE else field_named(name):
+                return Sort(column, descending)
+        raise serializers.ValidationError(f"There is no column “{name}” to sort by.")
 
 
 class VersionQuery(Input):
@@ -114,14 +126,19 @@ class Melodies(Endpoints):
             removed = MelodyRecord.with_removed.filter(pk=pk).exists()
             raise NotFound(melody_is_gone(pk) if removed else f"No melody has the id {pk}.") from None
 
+    def described(self, record: MelodyRecord) -> Any:
+        [row] = melody_rows([record.pk], Field.objects.all())
+        return row._asdict() | {"music": record.current.melody}
+
     def _version(self, number: int | None) -> MelodyVersion:
         record = self.get_object()
         return record.current if number is None else get_object_or_404(record.versions, number=number)
 
     @operation(MelodySerializer(many=True), query=MelodyQuery)
-    def list(self, **filters: Any) -> Response:
-        """List or search the melodies."""
-        return self.page_of(select_melodies(**filters))
+    def list(self, sort: Sort | None = None, **filters: Any) -> HttpResponseBase:
+        """List, search or filter the melodies. As CSV, it is the download of the page of melodies."""
+        ids, rows = ordered_ids(sort, **filters), partial(melody_rows, fields=Field.objects.all())
+        return self.listing("melodies", count_melodies(**filters), ids.__getitem__, rows, melodies_table)
 
     @operation(MelodyDetailSerializer)
     def retrieve(self, pk: str) -> Response:

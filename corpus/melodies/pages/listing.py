@@ -1,16 +1,19 @@
 """The list of melodies."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef
-from django.http import HttpResponse
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from corpus.melodies.api.melodies import MelodyFilters
-from corpus.melodies.exporting import melodies_table
-from corpus.melodies.incipits import melody_incipits
+from corpus.melodies.api.filters import filter_query
+from corpus.melodies.api.melodies import MelodyFilters, MelodyQuery
+from corpus.melodies.incipits import version_incipits
+from corpus.melodies.listing import ListedMelody, count_melodies, melodies_table, melody_rows, ordered_ids
+from corpus.melodies.pages.columns import field_cells, list_columns
 from corpus.melodies.search import select_melodies
-from corpus.models import MelodyRecord, Norm
+from corpus.models import Field, MelodyRecord, Norm
 from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
@@ -25,24 +28,39 @@ TABS: dict[str | None, tuple[str, dict[str, Any]]] = {
 }
 
 
+def listed_melodies(request: HttpRequest) -> QuerySet[MelodyRecord]:
+    """All that the list shows at an address with this query, on all of its pages."""
+    return select_melodies(**requested_filters(request, MelodyFilters) | TABS[_tab(request)][1])
+
+
+def _tab(request: HttpRequest) -> str | None:
+    return request.GET.get("show") if request.GET.get("show") in TABS else None
+
+
 @route("melodies/", "melodies", CURATOR, RESEARCHER)
 def melody_list(request: SignedInRequest) -> HttpResponse:
     if (pk := request.GET.get("norm", "")[:18]).isdecimal() and not Norm.objects.filter(pk=pk).exists():
         return redirect("norm", int(pk))  # which says what became of it
-    show = request.GET.get("show") if request.GET.get("show") in TABS else None
-    filters = requested_filters(request, MelodyFilters) | TABS[show][1]
-    records = select_melodies(**filters)
-    if download := requested_download(request, {"melodies": lambda: melodies_table(records)}):
+    show, asked = _tab(request), requested_filters(request, MelodyQuery)
+    sort, filters = asked.pop("sort", None), asked | TABS[show][1]
+    ids = ordered_ids(sort, **filters)
+    if download := requested_download(request, {"melodies": lambda: melodies_table(ids)}):
         return download
-    # Paging through ids alone spares the joins for all the rows that are skipped.
-    ids = records.values_list("pk", flat=True)
-    found = list(ids[: MOST_FOUND + 1]) if filters["q"] or show in ("proposed", "duplicates") else None
-    page = requested_page(request, ids if found is None else found[:MOST_FOUND], PAGE_SIZE)
+    found = ids[: MOST_FOUND + 1] if filters["q"] or show in ("proposed", "duplicates") else None
+    count = count_melodies(**filters) if found is None else len(found)
+    page = requested_page(request, range(count if found is None else min(count, MOST_FOUND)), PAGE_SIZE)
+    places = slice(page.object_list.start, page.object_list.stop)
+    columns = list_columns(request, filters, sort)
+    fields = [one.shows for one in columns.shown if isinstance(one.shows, Field)]
+    rows = melody_rows((ids if found is None else found)[places], fields)
     context = {
         "page": page,
-        "more": len(found or ()) > MOST_FOUND,
-        "rows": _rows(list(page)),
-        "incipits": melody_incipits(page),
+        "more": count > page.paginator.count,
+        "rows": _described(rows, fields),
+        "columns": columns,
+        "has": {column.shows: True for column in columns.shown},
+        "filters": asked,
+        "group": filter_query(filters) if show in (None, "unclassified") else "",
         "norm": filters.get("norm"),
         "show": show or "",
         "selections": [(name, label) for name, (label, _) in TABS.items()],
@@ -50,18 +68,19 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
     return render(request, "corpus/melodies/melodies.html", context)
 
 
-def _rows(ids: list[str]) -> list[dict]:
-    twins = MelodyRecord.objects.filter(current__fingerprint=OuterRef("current__fingerprint"), archived=False)
-    rows = MelodyRecord.objects.filter(pk__in=ids).values(
-        "id",
-        "title",
-        "norm",
-        norm_name=F("norm__name"),
-        reference=F("norm__reference"),
-        notes=F("current__note_count"),
-        lines=F("current__line_count"),
-        proposed=F("current__lines_proposed"),
-        fingerprint=F("current__fingerprint"),
-        duplicated=Exists(twins.exclude(pk=OuterRef("pk"))),
+def _described(rows: Sequence[ListedMelody], fields: Sequence[Field]) -> list[dict[str, Any]]:
+    alike = MelodyRecord.objects.filter(
+        current__fingerprint__in={r.fingerprint for r in rows}, archived=False
     )
-    return sorted(map(dict, rows), key=lambda row: ids.index(row["id"]))
+    counts = dict(alike.values_list("current__fingerprint").annotate(count=Count("*")))
+    incipits = version_incipits(row.version_id for row in rows)
+    return [
+        row._asdict()
+        | {
+            "is_reference": row.is_reference,
+            "duplicated": counts.get(row.fingerprint, 0) > (not row.archived),
+            "incipit": incipits[row.version_id],
+            "cells": field_cells(row, fields),
+        }
+        for row in rows
+    ]

@@ -1,16 +1,18 @@
 """The list of norms, and a norm's melodies together."""
 
-from django.db.models import Case, Count, When
+from django.db.models import Case, When
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import staves_of
-from corpus.melodies.exporting import norms_table, write_norm
+from corpus.melodies.exporting import write_norm
 from corpus.melodies.incipits import melody_incipits
-from corpus.melodies.search import search_melodies, select_norms
-from corpus.models import BY_ID, MelodyRecord, Norm
+from corpus.melodies.search import is_narrowing, narrow, select_norms
+from corpus.models import BY_ID, Norm
 from corpus.norms.api import NormQuery
+from corpus.norms.listing import norm_rows, norms_table
 from corpus.notation.writing import WRITERS
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
 from groundwork.pages.downloads import file_response
@@ -26,19 +28,12 @@ def norm_list(request: SignedInRequest) -> HttpResponse:
     filters = requested_filters(request, NormQuery)
     if request.GET.get("show") == "unreferenced":
         filters["has_reference"] = False
-    norms = select_norms(**filters)
-    if download := requested_download(request, {"norms": lambda: norms_table(norms)}):
+    ids = select_norms(**filters).values_list("pk", flat=True)
+    if download := requested_download(request, {"norms": lambda: norms_table(ids)}):
         return download
-    page = requested_page(request, norms.values_list("pk", flat=True), NORMS_ON_A_PAGE)
-    ids = list(page)
-    members = MelodyRecord.objects.filter(norm__in=ids, archived=False)
-    sizes = dict(members.values_list("norm").annotate(count=Count("*")))
-    rows = Norm.objects.filter(pk__in=ids).values_list("pk", "name", "reference", "reference__title")
-    context = {
-        "page": page,
-        "rows": [(*row, sizes.get(row[0], 0)) for row in rows],
-        "incipits": melody_incipits(row[2] for row in rows),
-    }
+    page = requested_page(request, ids, NORMS_ON_A_PAGE)
+    rows = norm_rows(list(page))
+    context = {"page": page, "rows": rows, "incipits": melody_incipits(row.reference for row in rows)}
     return render(request, "corpus/norms/norms.html", context)
 
 
@@ -52,7 +47,8 @@ def norm_names(request: SignedInRequest) -> HttpResponse:
 @explains_what_is_gone
 def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
     norm = get_object_or_404(Norm, pk=pk)
-    members = search_melodies(norm.melodies.filter(archived=False), request.GET.get("q", ""))
+    filters = requested_filters(request, MelodyFilter)
+    members = narrow(norm.melodies.filter(archived=False), **filters)
     members = members.select_related("current").order_by(Case(When(pk=norm.reference_id, then=0)), *BY_ID)
     page = requested_page(request, members, MELODIES_ON_A_PAGE)
     scores = staves_of([(record.current, 0) for record in page])
@@ -60,6 +56,7 @@ def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
     twins = [first_alike.setdefault(record.current.fingerprint, record.pk) for record in page]
     shown = zip(page, scores, twins, strict=True)
     context = {"norm": norm, "page": page, "members": shown, "writers": WRITERS}
+    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
     return render(request, "corpus/norms/norm.html", context)
 
 

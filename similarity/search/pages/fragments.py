@@ -7,12 +7,14 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import EngravedLine, staves, staves_of
+from corpus.melodies.search import is_narrowing
 from corpus.models import MelodyVersion
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.errors import NotationError
 from corpus.notation.typed import NOTATIONS, read_typed
-from groundwork.pages import requested_download, requested_page, route
+from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.search.index import index_status
 from similarity.search.matches import mark, staff_of
@@ -34,6 +36,10 @@ class Query(NamedTuple):
     selection: dict[str, Any] | None = None
 
 
+class FragmentFilter(MelodyFilter):
+    on_pages = {"q": "words"}  # `q` has the notes
+
+
 class SelectionForm(forms.Form):
     version = forms.ModelChoiceField(MelodyVersion.objects.select_related("record"))
     first = forms.IntegerField(min_value=0)
@@ -45,10 +51,11 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
     from similarity.search.fragments import search_fragments
     from similarity.search.tables import hits_table
 
-    query = _query(request)
+    query, filters = _query(request), requested_filters(request, FragmentFilter)
     context: dict[str, Any] = {"query": query, "index": index_status(), "notations": NOTATIONS}
+    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
     if query.fragments:
-        hits = search_fragments(query.fragments, MOST_HITS)
+        hits = search_fragments(query.fragments, MOST_HITS, **filters)
         if download := requested_download(request, {"hits": hits_table(hits)}, prefix="fragment"):
             return download
         page = requested_page(request, hits, ON_A_PAGE)

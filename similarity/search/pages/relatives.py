@@ -4,8 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.pages.melody import record_or_404
-from groundwork.pages import requested_download, requested_page, route
+from corpus.melodies.search import is_narrowing
+from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.search.index import index_status
 from similarity.search.matches import pair_up
@@ -20,7 +22,8 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
     from similarity.search.tables import ranked_relatives, relatives_table
 
     record = record_or_404(melody_id)
-    ranked = ranked_relatives(record, MOST_RELATIVES, request.GET.get("q", ""))
+    filters = requested_filters(request, MelodyFilter)
+    ranked = ranked_relatives(record, MOST_RELATIVES, **filters)
     if download := requested_download(request, {"relatives": relatives_table(ranked)}, prefix=record.pk):
         return download
     page = requested_page(request, ranked, ON_A_PAGE)
@@ -28,6 +31,8 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
     context = {
         "record": record,
         "page": page,
+        "filters": filters,
+        "is_filtered": is_narrowing(filters),
         "relatives": [
             (rank, relative.score, pair) for (rank, relative), pair in zip(page, pairs, strict=True)
         ],

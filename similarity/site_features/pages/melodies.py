@@ -5,8 +5,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.api.filters import filter_query
 from corpus.melodies.api.melodies import MelodyFilters
 from corpus.melodies.incipits import melody_incipits
+from corpus.melodies.listing import count_melodies
 from corpus.melodies.search import select_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.pages import requested_download, requested_filters, requested_page, route
@@ -20,11 +22,13 @@ PER_PAGE = 25
 
 @route("features/", "features", CURATOR, RESEARCHER, method="GET")
 def features(request: HttpRequest) -> HttpResponse:
-    records = select_melodies(**requested_filters(request, MelodyFilters))
+    filters = requested_filters(request, MelodyFilters)
+    records = select_melodies(**filters)
     if download := requested_download(request, {"features": lambda: features_table(records.order_by("pk"))}):
         return download
-    page = requested_page(request, records.values_list("pk", flat=True), PER_PAGE)
-    matrix = load_features(MelodyRecord.objects.filter(pk__in=list(page)).order_by(*BY_ID))
+    page = requested_page(request, range(count_melodies(**filters)), PER_PAGE)
+    ids = list(records.values_list("pk", flat=True)[page.object_list.start : page.object_list.stop])
+    matrix = load_features(MelodyRecord.objects.filter(pk__in=ids).order_by(*BY_ID))
     sources = list(dict.fromkeys(one.source for one in matrix.features))
     source = request.GET["set"] if request.GET.get("set") in sources else sources[0]
     columns = [column for column, one in enumerate(matrix.features) if one.source == source]
@@ -32,6 +36,8 @@ def features(request: HttpRequest) -> HttpResponse:
     table = shown.table()
     context = {
         "page": page,
+        "filters": filters,
+        "group": filter_query(filters),
         "sources": sources,
         "source": source,
         "table": Table(table.columns, table.rows),

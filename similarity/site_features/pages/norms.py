@@ -1,11 +1,11 @@
-"""Discriminative power: the heat map, a cell's histograms, and a norm's best features."""
+"""Discriminative power: the heat map, and a norm's best features."""
 
 from collections.abc import Sequence
 from math import isnan
 from urllib.parse import quote
 
 import numpy as np
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import escape
@@ -13,19 +13,15 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_http_methods
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.incipits import melody_incipits
-from corpus.models import BY_ID, Norm
-from groundwork.charts.bars import grouped_bars
+from corpus.models import Norm
 from groundwork.pages import requested_download, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
-from similarity.features.discrimination import NOTE, Contrast, normalised, power_table
-from similarity.features.matrix import cells
+from similarity.features.discrimination import NOTE, Contrast, power_table
 from similarity.site_features import norms as domain
-from similarity.site_features.values import collection, collection_histograms, load_features
+from similarity.site_features.values import collection_histograms
 
 NORMS_PER_PAGE = 10
-MEMBERS_SHOWN = 50
 _SHADES = 10
 
 
@@ -73,52 +69,6 @@ def _heat_rows(found: Sequence[Contrast], norm_ids: Sequence[int], sort: str) ->
         ]
         html.append("</tr>")
     return mark_safe("".join(html))
-
-
-@route("features/norm/<int:pk>/<str:name>/", "feature-histograms", CURATOR, RESEARCHER, method="GET")
-@explains_what_is_gone
-def feature_histograms(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    norm = get_object_or_404(Norm, pk=pk)
-    histograms = collection_histograms()
-    histogram = next((one for one in histograms if one.feature.name == name), None)
-    if histogram is None:
-        raise Http404("No feature of that name is ranked.")
-    members = load_features(collection().filter(norm=norm).order_by(*BY_ID))
-    contrast = Contrast(histogram, histogram.of_norms(members[name], np.zeros(len(members.melodies), int), 1))
-    names = histogram.bin_names()
-    possible = np.flatnonzero([bool(name) for name in names])
-    bins, inside, outside = list(filter(None, names)), contrast.norm[0, possible], contrast.other[0, possible]
-
-    def chart(title: str, y_label: str, of_norm: np.ndarray, of_others: np.ndarray) -> str:
-        series = {"This norm": of_norm.tolist(), "All other melodies": of_others.tolist()}
-        return grouped_bars(f"{name} in {norm.name}: {title}", bins, series, name, y_label)
-
-    values = cells(histogram.feature, members[name])
-    offers: dict[str, Table | str] = {
-        "normalised": chart("normalised", "Share of the melodies", normalised(inside), normalised(outside)),
-        "absolute": chart("absolute", "Melodies", inside, outside),
-        "bins": Table(
-            ["bin", "norm", "others"], list(zip(bins, inside.tolist(), outside.tolist(), strict=True))
-        ),
-        "members": Table(["melody", "value"], list(zip(members.melodies, values, strict=True))),
-    }
-    if download := requested_download(request, offers, prefix=f"{norm.name} {name}"):
-        return download
-    overlap = float(contrast.intersection[0])
-    context = {
-        "norm": norm,
-        "feature": histogram.feature,
-        "intersection": None if isnan(overlap) else f"{overlap:.3f}",
-        "members_shown": MEMBERS_SHOWN,
-        "incipits": melody_incipits(members.melodies[:MEMBERS_SHOWN]),
-        "counted": inside.sum(),
-        "others": outside.sum(),
-        "others_in_bins": contrast.others_in_bins[0],
-        "links": {
-            (row, "melody"): reverse("melody-features", args=[m]) for row, m in enumerate(members.melodies)
-        },
-    }
-    return render(request, "similarity/site_features/histograms.html", context | offers)
 
 
 @route("features/norm/<int:pk>/", "norm-features", CURATOR, RESEARCHER)

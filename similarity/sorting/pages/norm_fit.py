@@ -8,11 +8,12 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.incipits import melody_incipits
-from corpus.melodies.search import search_melodies
+from corpus.melodies.search import is_narrowing, narrow, search_melodies
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived import Waiting
-from groundwork.pages import requested_download, requested_page, route
+from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.search.index import index_status
@@ -92,10 +93,16 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponse:
     from similarity.synopsis.drawing import glyphs
 
     norm = get_object_or_404(Norm.objects.select_related("reference__current"), pk=pk)
-    context: dict[str, Any] = {"norm": norm, "index": index_status()}
+    filters = requested_filters(request, MelodyFilter)
+    context: dict[str, Any] = {
+        "norm": norm,
+        "index": index_status(),
+        "filters": filters,
+        "is_filtered": is_narrowing(filters),
+    }
     if norm.reference:
         variants = searchable().filter(norm=norm).exclude(pk=norm.reference_id)
-        ids = closest_first(norm.reference, search_melodies(variants, request.GET.get("q", "")))
+        ids = closest_first(norm.reference, narrow(variants, **filters))
         page = requested_page(request, ids, VARIANTS_ON_A_PAGE)
         records = MelodyRecord.objects.select_related("current").in_bulk(list(page))
         blocks = build_synopsis(norm.reference, [records[melody] for melody in page])

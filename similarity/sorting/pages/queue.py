@@ -8,11 +8,12 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import staves
 from corpus.melodies.pages.melody import record_or_404
-from corpus.melodies.search import search_melodies
+from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord, Norm
-from groundwork.pages import route, tell
+from groundwork.pages import requested_filters, route, tell
 from groundwork.roles import CURATOR, SignedInRequest
 from similarity.models import Decision
 from similarity.search.index import index_status
@@ -28,7 +29,8 @@ UNDONE_AFTER_A_RELOAD = 50
 def queue(request: SignedInRequest) -> HttpResponse:
     index, left = index_status(), request.GET.get("show") == "left"
     first = request.GET.get("first", "")
-    records = search_melodies(queued(left=left, first=first), request.GET.get("q", ""))
+    filters = requested_filters(request, MelodyFilter)
+    records = narrow(queued(left=left, first=first), **filters)
     ids = head_of_queue(records, first, IN_A_SITTING)
     decisions = Decision.objects.filter(made_by=request.user).order_by("-pk")
     has_norms = Norm.objects.exists()
@@ -40,6 +42,8 @@ def queue(request: SignedInRequest) -> HttpResponse:
     context = {
         "state": json.dumps(state),
         "left": left,
+        "filters": filters,
+        "is_filtered": is_narrowing(filters),
         "has_norms": has_norms,
         "index": index,
         "job": ordering_job() if has_norms else None,

@@ -135,7 +135,7 @@ root.addEventListener("click", ({ target, detail }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches('[type="search"]')) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest(".filtering")) return;
   const key = event.key.toLowerCase();
   const [a, b] = holder.querySelectorAll("[data-panel]:not([hidden]) .score > .play");
   const buttons = [...root.querySelectorAll("[data-key]")];
