@@ -6,7 +6,7 @@ compile to whatever the processor has: AVX-512, AVX2, SSE or NEON. Each works on
 plain number beside a vector stands for itself in all of them. Arrays are contiguous, and a place in one
 counts whole vectors and is not checked.
 
-Numba's cache notices a change only in a kernel's own file, so each kernel quotes this file's checksum.
+Numba's cache notices a change only in a kernel's own file, so each quotes a checksum of what it shares.
 """
 
 import operator
@@ -15,14 +15,28 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import config, extending, njit, types
 from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-FLOAT32_LANES, FLOAT64_LANES = 16, 8
+_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(
+    ","
+)
+_AVX512, _AVX2 = "+avx512bw" in _FEATURES, "+avx2" in _FEATURES
+
+INT8_LANES, FLOAT64_LANES = 32, 8
+# One register of 16-bit numbers on x86, since the alignment needs every register there is.
+LANES = 32 if _AVX512 else 16
 # Four registers' worth gives the processor work while it waits for a result. More would spill into memory.
-UINT64_LANES = 32 if "+avx512f" in codegen.get_host_cpu_features() else 16
-_LANES = {types.float32: FLOAT32_LANES, types.float64: FLOAT64_LANES, types.uint64: UINT64_LANES}
+UINT64_LANES = 32 if _AVX512 else 16
+_LANES = {
+    types.int8: INT8_LANES,
+    types.int16: LANES,
+    types.int32: LANES,
+    types.float32: LANES,
+    types.float64: FLOAT64_LANES,
+    types.uint64: UINT64_LANES,
+}
 _CACHE_LINE = 64  # bytes
 intrinsic: Any = extending.intrinsic  # its own annotations take the typing context for an argument
 
@@ -43,20 +57,31 @@ class _Model(models.PrimitiveModel):
 @njit
 def allocate(count: int, dtype: Any) -> np.ndarray:
     """Room for so many numbers, from the start of a cache line: a vector that straddles two is slow."""
-    room = np.empty(count + FLOAT32_LANES, dtype)
+    room = np.empty(count + _CACHE_LINE, dtype)
     return room[-np.int64(room.ctypes.data) % _CACHE_LINE // room.itemsize :]
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    pointer = context.get_value_type(Vector(kind.dtype)).as_pointer()
-    return builder.gep(builder.bitcast(data, pointer), [place])
+def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any, step: int = 0) -> Any:
+    """`place` counts whole vectors, or `step` numbers at a time."""
+    data, vector = context.make_array(kind)(context, builder, array).data, Vector(kind.dtype)
+    first = builder.gep(data, [builder.mul(place, place.type(step or vector.lanes))])
+    return builder.bitcast(first, context.get_value_type(vector).as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, place: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=1)
+
+    return Vector(array.dtype)(array, types.intp), generate
+
+
+@intrinsic
+def load_from(_: Any, array: Any, offset: Any) -> Any:
+    """The numbers from any one of them on."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values[0], values[1], 1), align=1)
 
     return Vector(array.dtype)(array, types.intp), generate
 
@@ -71,14 +96,20 @@ def store(_: Any, array: Any, place: Any, vector: Any) -> Any:
 
 @intrinsic
 def store_bytes(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """A vector of floats as small whole numbers, into an array of bytes from any one of them on."""
+    """A vector of small whole numbers, into an array of bytes from any one of them on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        small = builder.fptosi(values[2], ir.VectorType(ir.IntType(8), vector.lanes))
+        small = builder.trunc(values[2], ir.VectorType(ir.IntType(8), vector.lanes))
         first = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
         builder.store(small, builder.bitcast(first, small.type.as_pointer()), align=1)
 
     return types.void(array, types.intp, vector), generate
+
+
+def _splat(builder: Any, number: Any, lanes: int) -> Any:
+    empty, zero = ir.VectorType(number.type, lanes)(None), ir.IntType(32)(0)
+    first = builder.insert_element(empty, number, zero)
+    return builder.shuffle_vector(first, empty, ir.VectorType(zero.type, lanes)(None))
 
 
 def _lanewise(emit: Callable[..., Any], vector: Vector) -> Callable[..., Any]:
@@ -88,9 +119,7 @@ def _lanewise(emit: Callable[..., Any], vector: Vector) -> Callable[..., Any]:
         def as_vector(kind: Any, value: Any) -> Any:
             if kind == vector:
                 return value
-            empty, zero = context.get_value_type(vector)(None), ir.IntType(32)(0)
-            first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), zero)
-            return builder.shuffle_vector(first, empty, ir.VectorType(zero.type, vector.lanes)(None))
+            return _splat(builder, context.cast(builder, value, kind, vector.dtype), vector.lanes)
 
         return emit(builder, *map(as_vector, signature.args, values))
 
@@ -106,8 +135,20 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(function, values)
 
 
+def _is_whole(value: Any) -> bool:
+    return isinstance(value.type.element, ir.IntType)
+
+
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    return (builder.icmp_signed if _is_whole(a) else builder.fcmp_ordered)(">", a, b)
+
+
 def _choose(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+    return builder.select(_greater(builder, a, b), then, otherwise)
+
+
+def _all(kind: Any, number: int) -> Any:
+    return kind([number] * kind.count)
 
 
 @intrinsic
@@ -117,13 +158,75 @@ def spread(_: Any, number: Any) -> Any:
 
 
 @intrinsic
-def magnitude(_: Any, a: Any) -> Any:
-    return a(a), _lanewise(lambda builder, a: _call(builder, "fabs", a), a)
+def spread_twin(_: Any, twin: Any) -> Any:
+    """A 16-bit number in every lane, from 32 bits that hold it twice. On x86 only those spread for free."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        half = _splat(builder, values[0], LANES // 2)
+        return builder.bitcast(half, context.get_value_type(signature.return_type))
+
+    return Vector(types.int16)(types.uint32), generate
 
 
 @intrinsic
-def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    return a(a, b, c), _lanewise(lambda builder, *values: _call(builder, "fmuladd", *values), a)
+def converted(_: Any, a: Any, array: Any) -> Any:
+    """Whole numbers as the array's kind of number, which is no narrower."""
+    kind = Vector(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convert = builder.sitofp if array.dtype == types.float32 else builder.sext
+        return convert(values[0], context.get_value_type(kind))
+
+    return kind(a, array), generate
+
+
+@intrinsic
+def magnitude(_: Any, a: Any) -> Any:
+    def emit(builder: Any, a: Any) -> Any:
+        if _is_whole(a):
+            return _choose(builder, a, a.type(None), a, builder.sub(a.type(None), a))
+        return _call(builder, "fabs", a)
+
+    return a(a), _lanewise(emit, a)
+
+
+@intrinsic
+def less_or_zero(_: Any, a: Any, b: Any) -> Any:
+    """`max(a - b, 0)` for whole numbers that are not negative."""
+    return a(a, b), _lanewise(lambda builder, a, b: _call(builder, "usub.sat", a, b), a)
+
+
+@intrinsic
+def high_product(_: Any, a: Any, b: Any) -> Any:
+    """`a * b >> 16` for 16-bit numbers."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(32), LANES)
+        product = builder.mul(builder.sext(a, wide), builder.sext(b, wide))
+        return builder.trunc(builder.lshr(product, _all(wide, 16)), a.type)
+
+    return a(a, b), _lanewise(emit, a)
+
+
+@intrinsic
+def byte_products(_: Any, signed: Any, unsigned: Any) -> Any:
+    """Low byte times low byte plus high byte times high byte, which must fit in the 16 bits of a lane.
+
+    It is the one operation for which LLVM does not find the x86 instruction by itself.
+    """
+
+    def emit(builder: Any, signed: Any, unsigned: Any) -> Any:
+        if _AVX2:
+            name = "llvm.x86.avx512.pmaddubs.w.512" if _AVX512 else "llvm.x86.avx2.pmadd.ub.sw"
+            halves = ir.VectorType(ir.IntType(8), 2 * LANES)
+            kind = ir.FunctionType(signed.type, [halves, halves])
+            function = cgutils.get_or_insert_function(builder.module, kind, name)
+            return builder.call(function, [builder.bitcast(value, halves) for value in (unsigned, signed)])
+        byte, mask = _all(signed.type, 8), _all(signed.type, 255)
+        low = builder.mul(builder.ashr(builder.shl(signed, byte), byte), builder.and_(unsigned, mask))
+        return builder.add(low, builder.mul(builder.ashr(signed, byte), builder.lshr(unsigned, byte)))
+
+    return signed(signed, unsigned), _lanewise(emit, signed)
 
 
 @intrinsic
@@ -143,8 +246,8 @@ def smaller(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def any_less(_: Any, a: Any, b: Any) -> Any:
-    def emit(builder: Any, *values: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<", *values), ir.IntType(a.lanes))
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(_greater(builder, b, a), ir.IntType(a.type.count))
         return builder.icmp_unsigned("!=", bits, bits.type(0))
 
     return types.boolean(a, b), _lanewise(emit, a)
@@ -158,11 +261,17 @@ def _define(symbol: Any, emit: Callable[..., Any], *dtypes: types.Number) -> Non
         lower_builtin(symbol, vector, types.Any)(_lanewise(emit, vector))
 
 
-_define(operator.add, ir.IRBuilder.fadd, types.float32, types.float64)
-_define(operator.iadd, ir.IRBuilder.fadd, types.float32, types.float64)
-_define(operator.sub, ir.IRBuilder.fsub, types.float32, types.float64)
-_define(operator.add, ir.IRBuilder.add, types.uint64)
-_define(operator.and_, ir.IRBuilder.and_, types.uint64)
+_FLOATS, _WHOLE = (types.float32, types.float64), (types.int8, types.int16, types.int32, types.uint64)
+_define(operator.add, ir.IRBuilder.fadd, *_FLOATS)
+_define(operator.iadd, ir.IRBuilder.fadd, *_FLOATS)
+_define(operator.sub, ir.IRBuilder.fsub, *_FLOATS)
+_define(operator.mul, ir.IRBuilder.fmul, *_FLOATS)
+_define(operator.add, ir.IRBuilder.add, *_WHOLE)
+_define(operator.iadd, ir.IRBuilder.add, *_WHOLE)
+_define(operator.sub, ir.IRBuilder.sub, *_WHOLE)
+_define(operator.mul, ir.IRBuilder.mul, *_WHOLE)
+_define(operator.and_, ir.IRBuilder.and_, *_WHOLE)
+_define(operator.rshift, ir.IRBuilder.ashr, types.int16)
 _define(operator.or_, ir.IRBuilder.or_, types.uint64)
 _define(operator.xor, ir.IRBuilder.xor, types.uint64)
 _define(operator.lshift, ir.IRBuilder.shl, types.uint64)

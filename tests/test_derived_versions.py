@@ -26,7 +26,7 @@ from groundwork.derived.editions import DECLARED, digest
 from groundwork.roles import RATER
 from similarity.models import QueuePlace
 from similarity.search.index import search_index
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, unpack_lists
+from similarity.search.index_rows import ENCODED, NEIGHBOURS, WRITTEN, unpack_lists
 from similarity.site_features.norms import norm_subset
 from similarity.site_features.values import collection, histogram_counts, load_features
 from similarity.site_measures.ranking import measure_ranking
@@ -78,6 +78,7 @@ def outputs():
         "features": {one.name: matrix[one.name] for one in matrix.features},
         "feature histograms": {name: rest for name, *rest in made(histogram_counts)},
         "best subset": {"steps": [step.average_precision for step in made(norm_subset, norm).steps[:1]]},
+        "written notes": of_each(WRITTEN, digest),
         "encoded melodies": of_each(ENCODED, digest),
         "neighbours": of_each(NEIGHBOURS, lambda value: unpack_lists([value]).scores[0, : len(versions) - 1]),
         "search index": index,

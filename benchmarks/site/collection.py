@@ -11,7 +11,7 @@ from corpus.tabular.labels import Label
 from similarity.alignment.linking import find_neighbours
 from similarity.alignment.neighbours import Neighbours
 from similarity.search.held import unpack_encoded
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, searchable, store_lists
+from similarity.search.index_rows import ENCODED, NEIGHBOURS, WRITTEN, searchable, store_lists
 from testbed.shared_data import shared_data
 
 GROUP = 150
@@ -43,6 +43,7 @@ def index_in_groups() -> None:
     """
     versions = unlisted()
     for group in np.array_split(versions, max(len(versions) // GROUP, 1)):
+        WRITTEN.write(WRITTEN.computed(group.tolist()))
         ENCODED.write(notes := ENCODED.computed(group.tolist()))
         found, members = find_neighbours(unpack_encoded(notes.values())), list(notes)
         store_lists(members, Neighbours(np.array(members)[found.melodies], found.scores))

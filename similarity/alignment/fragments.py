@@ -1,26 +1,33 @@
 """Finding a few notes inside melodies, in any key and at any tempo, with some notes wrong or missing.
 
-The alignment is that of `align`, but its channels are set here and not fitted, since a fragment has no
+The alignment is that of `align`, but its gains are set here and not fitted, since a fragment has no
 known place in a line or a tune. A right pitch gains 1, and a wrong one loses between 0.4 and 0.7. Where the
 fragment has a rhythm, a note loses up to 0.4 more if its length, relative to the note before, differs.
+
+Every melody is first aligned with gains that are rounded up to bytes. That is quick, and tells which
+melodies cannot be among the best. Only the others get their exact score.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
 from corpus.notation.melody import Melody
-from similarity.alignment import kernel
-from similarity.alignment.kernel import CHANNELS, ENTRY, HALF, LENGTH, PACE, PITCH, UNIT, WIDTH
-from similarity.alignment.scores import Scoring, indexes, raw_scores
-from similarity.alignment.tracks import PACE_STEPS, EncodedMelodies, join_encoded
+from similarity.alignment.fragment_kernel import UNISON, Gains, best_scores, match
+from similarity.alignment.kernel import LENGTH, PACE, PITCH
+from similarity.alignment.scores import indexes
+from similarity.alignment.shifts import SHIFTS, likeliest_shifts
+from similarity.alignment.tracks import PACE_STEPS, EncodedMelodies
+from similarity.vectors import INT8_LANES, LANES
 
 FEWEST_NOTES, MOST_NOTES = 3, 100
-_PITCH, _RHYTHM, _ENTRY = 1.7, 0.2, 0.15
-_SCORING = Scoring(bias=-0.7, skip=0.4, near=0.25, fade=0.06)
-_MELODIES_AT_ONCE = 4096
+COLUMNS = PACE + 1  # those of an encoded note that the search reads
+
+_BY_SEMITONES = np.array([23562, -8587, -10968, -13350, -15731, -16128])  # the last holds for all further
+_RIGHT, _GAP, _SKIP, _RHYTHM = _BY_SEMITONES[0], 6720, 9216, 0.2
+_BYTE = _RIGHT // 11  # one step of a score that is rounded to bytes
+_FULL_BYTE = 127 - 11  # from here on, the next match may overflow
 
 
 class FragmentError(ValueError):
@@ -77,71 +84,73 @@ def find_fragment(
     least: float = 0.5,
 ) -> list[Hit]:
     """The best place in each of the `limit` best melodies, best first. Hits below `least` are left out."""
-    query, full = _query(fragment)
-    among = np.arange(len(encoded)) if among is None else among
-    scores, shifts = np.zeros(len(among)), np.zeros(len(among), np.int16)
-    for first in range(0, len(among), _MELODIES_AT_ONCE):
-        part = slice(first, first + _MELODIES_AT_ONCE)
-        targets = _plain(encoded, among[part])
-        found = raw_scores(
-            query, indexes(0), targets, np.arange(len(targets)), _SCORING, 2 * kernel.REACH + 1
+    among = indexes(np.arange(len(encoded)) if among is None else among)
+    midi, (gains, full) = indexes(fragment.midi), _gains(fragment)
+    arrays = encoded.notes, encoded.starts
+
+    def share(scores: np.ndarray) -> np.ndarray:
+        return np.minimum(np.round(scores / full, 2), 1)
+
+    def best(places: np.ndarray, count: int) -> np.ndarray:
+        """By what is known of their scores. A tie goes to the earlier melody."""
+        return places[np.argsort(np.rint(-100 * shares[places]).astype(np.int8), kind="stable")[:count]]
+
+    # A share starts as an upper bound. The best are made exact, until all of the best are.
+    shares, exact = share(_upper_bounds(midi, gains, *arrays, among)), np.zeros(len(among), bool)
+    count = limit
+    while True:
+        hopeful = np.flatnonzero((shares > 0) & (shares >= least))
+        places = best(hopeful, count := 2 * count)
+        if exact[places[:limit]].all():
+            break
+        places = places[~exact[places]]
+        shares[places] = share(best_scores(midi, gains, *arrays, among[places], LANES).max(1))
+        exact[places] = True
+
+    hits, places = [], places[:limit]
+    for place, shift in zip(places, _best_shifts(midi, gains, encoded, among[places]), strict=True):
+        matches = match(midi, gains, *arrays, among[place], shift)
+        notes = matches[matches >= 0]
+        same = midi[matches >= 0] - shift == encoded[among[place]][notes, PITCH]
+        hits.append(
+            Hit(int(among[place]), float(shares[place]), shift, tuple(notes.tolist()), tuple(same.tolist()))
         )
-        scores[part], shifts[part] = np.minimum(np.round(found[0][0].astype(float) / full, 2), 1), found[1][0]
-    hits = []
-    for place in np.argsort(-scores, kind="stable")[:limit]:
-        if scores[place] > 0 and scores[place] >= least:
-            target = _plain(encoded, among[[place]])
-            matches = kernel.match(
-                query.notes, query.starts, 0,
-                target.notes, target.starts, indexes(0), _SCORING.for_kernel(), shifts[[place]],
-            )[0]  # fmt: skip
-            notes, shift = matches[matches >= 0], int(shifts[place])
-            same = query.notes[matches >= 0, PITCH].astype(int) - shift == target.notes[notes, PITCH]
-            hit = Hit(
-                int(among[place]), float(scores[place]), shift, tuple(notes.tolist()), tuple(same.tolist())
-            )
-            hits.append(hit)
     return hits
 
 
-def _notes_by_pace() -> np.ndarray:
-    """A note for each value of a pace byte. Paces are angles, so that their product falls as they differ."""
-    angle = np.clip(np.arange(256).astype(np.int8) / PACE_STEPS, -2, 2) * np.pi / 3
-    notes = np.zeros((256, WIDTH))
-    notes[:, ENTRY], notes[:, CHANNELS] = _ENTRY, sqrt(_PITCH)
-    notes[:, CHANNELS + HALF], notes[:, CHANNELS + HALF + 1] = np.cos(angle), np.sin(angle)
-    notes[:, CHANNELS + HALF + 2] = 1
-    notes = np.rint(UNIT * notes).astype(np.int8)
-    notes[:, LENGTH] = 1
-    return notes
-
-
-_BY_PACE = _notes_by_pace()
-
-
-def _plain(encoded: EncodedMelodies, melodies: np.ndarray) -> EncodedMelodies:
-    lengths = encoded.lengths[melodies]
-    starts = indexes(np.concatenate([[0], np.cumsum(lengths)]))
-    rows = np.arange(starts[-1]) + np.repeat(encoded.starts[melodies] - starts[:-1], lengths)
-    notes = _BY_PACE.take(encoded.notes[rows, PACE].view(np.uint8), axis=0)
-    notes[:, PITCH] = encoded.notes[rows, PITCH]
-    return EncodedMelodies(notes, starts)
-
-
-def _query(fragment: Fragment) -> tuple[EncodedMelodies, float]:
-    """The fragment, encoded, and the score of an exact match."""
+def _gains(fragment: Fragment) -> tuple[Gains, int]:
+    """The gains of matching this fragment's notes, and the score of an exact match."""
+    # Paces are angles, so that the product of their directions falls as they differ.
+    angles = np.clip(np.arange(256).astype(np.int8) / PACE_STEPS, -2, 2) * np.pi / 3
+    directions = np.rint(48 * np.column_stack([np.cos(angles), np.sin(angles), np.ones(256)]))
     lengths = fragment.lengths or [1] * len(fragment.midi)
-    pace = np.clip(np.rint(PACE_STEPS * np.diff(np.log2(lengths), prepend=0)), -127, 127)
-    exact = _BY_PACE[pace.astype(np.int8).view(np.uint8)]
-    notes = exact.copy()
-    notes[:, PITCH] = fragment.midi
+    paces = np.clip(np.rint(PACE_STEPS * np.diff(np.log2(lengths), prepend=0)), -127, 127).astype(int)
     # Nothing is known of the note before the first, nor of how long the last is held.
-    weight = np.full((len(notes), 1), _RHYTHM if fragment.lengths else 0.0)
-    weight[[0, -1]] = 0
-    notes[:, CHANNELS + HALF :] = np.rint(
-        weight * notes[:, CHANNELS + HALF :] * np.pad([1, 1, -1], (0, HALF - 3))
-    )
-    full = (notes[:, CHANNELS:].astype(int) * exact[:, CHANNELS:]).sum() + _SCORING.bias * UNIT**2 * len(
-        notes
-    )
-    return join_encoded([notes]), float(full)
+    weights = np.full((len(paces), 1), _RHYTHM if fragment.lengths else 0.0)
+    weights[[0, -1]] = 0
+    rhythm = (10 * directions @ np.rint(weights * directions[paces] * [1, 1, -1]).T).astype(np.int32)
+    pitch = _BY_SEMITONES.take(abs(np.arange(-UNISON, UNISON)), mode="clip").astype(np.int32)
+    full = (_RIGHT + rhythm[paces, np.arange(len(paces))]).sum()
+    return Gains(pitch, rhythm, np.int32(_GAP), np.int32(_SKIP)), full
+
+
+def _upper_bounds(
+    midi: np.ndarray, gains: Gains, notes: np.ndarray, starts: np.ndarray, melodies: np.ndarray
+) -> np.ndarray:
+    """No less than each melody's score."""
+    most = gains.rhythm.max(0)  # taken out and added at the end, so that a right rhythm is not rounded up
+    pitch, rhythm = (np.ceil(gain / _BYTE).astype(np.int8) for gain in (gains.pitch, gains.rhythm - most))
+    rounded = Gains(pitch, rhythm, np.int8(_GAP // _BYTE), np.int8(_SKIP // _BYTE))
+    scores = best_scores(midi, rounded, notes, starts, melodies, INT8_LANES).max(1)
+    return np.where(scores > _FULL_BYTE, np.inf, scores * float(_BYTE) + most.clip(0).sum())
+
+
+def _best_shifts(midi: np.ndarray, gains: Gains, encoded: EncodedMelodies, melodies: np.ndarray) -> list[int]:
+    """Where two shifts score the same, the one that lays more of the melody's notes on the fragment's."""
+    parts = [np.repeat(midi[:, None], COLUMNS, 1), *(encoded[melody][:, :COLUMNS] for melody in melodies)]
+    notes, starts = np.concatenate(parts).astype(np.int8), indexes(np.cumsum([0, *map(len, parts)]))
+    notes[:, LENGTH], places = 1, np.arange(len(melodies))
+    shifts = likeliest_shifts(notes, starts, indexes(0), notes, starts, places + 1, SHIFTS)[0].T[places]
+    scores = best_scores(midi, gains, encoded.notes, encoded.starts, melodies, LANES)
+    in_order = np.take_along_axis(scores, shifts - shifts.min(1, keepdims=True), 1)
+    return shifts[places, in_order.argmax(1)].tolist()

@@ -1,14 +1,15 @@
-"""The one alignment: a query against sixteen targets at once, in compiled code.
+"""The alignment of `align`: a query against a vector of targets at once, in compiled code.
 
-It is local alignment (Smith and Waterman) with affine gaps. Matching two notes scores
+Matching two notes scores
 
     nearness(difference in pitch) × (a · a′) + (b · b′) + bias
 
-where a and b are the two halves of each note's channels. Matched notes form runs. Between two runs,
-each skipped note costs `skip`, and the new run costs the `entry` of both its first notes.
+where a and b are the two halves of each note's channels. `recurrence.py` chains the matches.
 
 Melodies come as one array of notes, a row of bytes for each, and the row at which each melody starts.
-A shift is the number of semitones added to a target to make it lie on the query.
+A shift is the number of semitones added to a target to make it lie on the query. Scores go in and out in
+units of 1 / UNIT². Inside they are whole numbers of 1 / UNIT, which fit in 16 bits unless some seven hundred
+notes match. Such a pair is aligned again in 32 bits.
 """
 
 from typing import Any
@@ -16,200 +17,177 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from similarity.vectors import FLOAT32_LANES as LANES
+from similarity.alignment.recurrence import fill_cell, trace_back
 from similarity.vectors import (
+    LANES,
     allocate,
+    any_less,
+    byte_products,
+    converted,
+    high_product,
     if_greater,
-    larger,
+    less_or_zero,
     load,
     magnitude,
-    multiply_add,
     smaller,
     spread,
+    spread_twin,
     store,
     store_bytes,
 )
 
-# Compiled against similarity/vectors.py with the checksum 97921144.
+# Compiled against vectors.py and recurrence.py with the checksum cca5f59b.
 
 HALF = 4
-UNIT = 48  # a byte holds a fitted number times this
+_BITS = 5
+UNIT = 2**_BITS  # a byte holds a fitted number times this
+LIMIT = 88  # channels are cut off here, so that the product of two halves fits in 16 bits
 PITCH, LENGTH, PACE, ENTRY, CHANNELS = range(5)  # the columns of a note
 WIDTH = CHANNELS + 2 * HALF
 BIAS, SKIP, NEAR, FADE = range(4)  # the entries of `scoring`
 
-REACH = 15  # how far a shift may lie from the difference between the melodies' mean pitches
-_SHIFTS, _BINS = 2 * REACH + 1, 128
-_NEVER = np.float32(-1e30)
-_CONTINUES, _STARTS, _MATCHED, _ABOVE, _BEST = 1, 2, 4, 8, 16  # the bits of a step in the trace
+# The kernel reads a note as words of two bytes: pitch and length, pace and entry, then the channels.
+_WORDS, _A, _B = WIDTH // 2, CHANNELS // 2, (CHANNELS + HALF) // 2
+_RAISED = LIMIT * 0x101  # a query's channels are raised by LIMIT, since one factor has to be without a sign
+_SAME = 2 ** (16 - _BITS)  # the nearness of equal pitches
+_FAR = 31  # semitones, beyond which nearness falls no further
+_SAFE = 2**15 - 2 * 2**15 // UNIT  # below this, no single match can overflow 16 bits
 
 _inner = njit(nogil=True, error_model="numpy")
 _compiled = njit(nogil=True, error_model="numpy", cache=True)
 
 
+@njit(inline="always")
+def _limited(channel: int) -> int:
+    return min(max(channel, -LIMIT), LIMIT)
+
+
 @_inner
 def _pack(notes: np.ndarray, starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The targets side by side: by note, then column, then lane.
-
-    In place of the pace stands the most that a lane may score, which shuts it after its melody's end.
-    """
-    longest = 0
+    """The targets side by side: by note, then word, then lane. After a melody's end, its lane is 0."""
+    longest, words = 0, notes.reshape(-1).view(np.int16)
     for target in targets:
         longest = max(longest, starts[target + 1] - starts[target])
-    block = np.zeros(longest * WIDTH * LANES, np.float32)
+    block = np.zeros(longest * _WORDS * LANES, np.int16)
     for lane, target in enumerate(targets):
-        first, count = starts[target], starts[target + 1] - starts[target]
-        for j in range(count):
-            for column in range(WIDTH):
-                block[np.uintp((j * WIDTH + column) * LANES + lane)] = notes[np.uintp(first + j), column]
-        for j in range(longest):
-            block[(j * WIDTH + PACE) * LANES + lane] = -_NEVER if j < count else _NEVER
+        first = starts[target] * _WORDS
+        for word in range(starts[target + 1] * _WORDS - first):
+            block[np.uintp(word * LANES + lane)] = words[np.uintp(first + word)]
+    channels = block.view(np.int8)
+    for j in range(longest):
+        for byte in range(CHANNELS * LANES, WIDTH * LANES):
+            at = np.uintp(j * WIDTH * LANES + byte)
+            channels[at] = _limited(channels[at])
     return block
 
 
 @_inner
-def _unpack(notes: np.ndarray, first: int, stop: int) -> np.ndarray:
-    query = np.empty((stop - first) * WIDTH, np.float32)
-    flat = notes.reshape(-1)
-    for k in range(len(query)):
-        query[k] = flat[np.uintp(first * WIDTH + k)]
-    for k in range(ENTRY, len(query), WIDTH):
-        query[k] *= UNIT
-    return query
-
-
-@_inner
-def _count_pitches(
-    notes: np.ndarray, starts: np.ndarray, melody: int, out: np.ndarray, at: int | np.intp
-) -> float:
-    """Writes a melody's pitch histogram, centred on its mean pitch, and returns that mean."""
-    first, stop, step = starts[melody], starts[melody + 1], len(out) // _BINS
-    total = pitches = 0
+def _unpack(notes: np.ndarray, first: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+    """A query's words for `spread_twin`, and its different pitches. A note's first word names one."""
+    query, pitches, kinds = np.empty((stop - first) * _WORDS, np.uint32), np.empty(129, np.int16), 0
     for k in range(first, stop):
-        total += notes[k, LENGTH]
-        pitches += notes[k, PITCH]
-    mean = pitches / (stop - first)
-    for k in range(first, stop):
-        place = min(max(notes[k, PITCH] - int(mean + 0.5) + _BINS // 2, REACH), _BINS - REACH - 1)
-        out[at + place * step] += notes[k, LENGTH]
-    for place in range(REACH, _BINS - REACH):
-        # Whole numbers add up exactly, so it makes no difference which melody is the query.
-        out[at + place * step] = np.rint(out[at + place * step] * np.float32(4096 / total))
-    return mean
-
-
-@_inner
-def _overlap(own: np.ndarray, mean: float, theirs: np.ndarray, means: np.ndarray, out: np.ndarray) -> None:
-    """How far centred histograms overlap at each shift. A tie goes to the shift with closer means."""
-    for k in range(_SHIFTS):
-        store(out, k, multiply_add(magnitude(load(means, 0) - mean + (k - REACH)), -1 / 32, 0))
-    for place in range(REACH, _BINS - REACH):
-        if own[place]:
-            for k in range(_SHIFTS):
-                common = smaller(load(theirs, place - k + REACH), own[place])
-                store(out, k, load(out, k) + common)
-
-
-@_inner
-def _take_best(overlaps: np.ndarray) -> Any:
-    """Each lane's shift with the greatest overlap, which is then struck out."""
-    most, best = spread(_NEVER), spread(np.float32(0))
-    for k in range(_SHIFTS):
-        best = if_greater(load(overlaps, k), most, k, best)
-        most = larger(load(overlaps, k), most)
-    for k in range(_SHIFTS):
-        store(overlaps, k, if_greater(magnitude(best - k), 0, load(overlaps, k), _NEVER))
-    return best - REACH
+        at, kind, pitches[kinds] = (k - first) * _WORDS, 0, notes[k, PITCH]
+        while pitches[kind] != notes[k, PITCH]:
+            kind += 1
+        kinds = max(kinds, kind + 1)
+        query[at], query[at + 1] = kind, notes[k, ENTRY] * 0x10001
+        for word in range(_A, _WORDS):
+            low, high = _limited(notes[k, 2 * word]), _limited(notes[k, 2 * word + 1])
+            query[at + word] = (low + high * 0x100 + _RAISED) * 0x10001
+    return query, pitches[:kinds]
 
 
 @njit(inline="always")
-def _load_half(block: np.ndarray, at: int) -> Any:
-    return load(block, at), load(block, at + 1), load(block, at + 2), load(block, at + 3)
+def _product(half: Any, low: Any, high: Any) -> Any:
+    return byte_products(half[0], low) + byte_products(half[1], high)
 
 
 @_inner
 def _fill(
-    query: np.ndarray, block: np.ndarray, shifts: np.ndarray, scoring: np.ndarray, best: np.ndarray,
-    trace: np.ndarray, traced: int | np.intp,
-) -> None:  # fmt: skip
-    """Writes each lane's score to `best`, and for the first `traced` lanes a byte a cell to `trace`."""
-    count = len(query) // WIDTH
-    bias, skip, near, fade = scoring[BIAS], scoring[SKIP], scoring[NEAR], scoring[FADE]
-    zero = top = spread(np.float32(0))
-    state = allocate(2 * count * LANES, np.float32)
+    query: np.ndarray, pitches: np.ndarray, block: np.ndarray, shifts: Any, scoring: np.ndarray,
+    state: np.ndarray, nearness: np.ndarray, trace: np.ndarray | None, traced: int,
+) -> Any:  # fmt: skip
+    """Each lane's score, as wide as `state`. The first `traced` lanes write a byte a cell to `trace`."""
+    count = len(query) // _WORDS
+    bias, skip = int(scoring[BIAS] / UNIT), int(scoring[SKIP] / UNIT)
+    near, fade = spread(np.int16(scoring[NEAR] * _SAME + 0.5)), int(max(scoring[FADE], 0) * _SAME + 0.5)
+    zero = best = converted(spread(np.int16(0)), state)
     for cell in range(2 * count):
         store(state, cell, zero)
-    for j in range(len(block) // (WIDTH * LANES)):
-        at = j * WIDTH
-        pitch = load(block, at + PITCH) + load(shifts, 0)
-        entry = multiply_add(load(block, at + ENTRY), UNIT, 0)
-        a, b = _load_half(block, at + CHANNELS), _load_half(block, at + CHANNELS + HALF)
-        ceiling = load(block, at + PACE)
-        # `run` scores the best alignment that matches these two notes, `so_far` the best that ends by them.
-        run_before = so_far_before = so_far = peak = zero
+    for j in range(len(block) // (_WORDS * LANES)):
+        at = j * _WORDS
+        pitch, entry = (load(block, at) & 255) + shifts, converted(load(block, at + 1) >> 8, state)
+        for kind in range(len(pitches)):
+            apart = smaller(magnitude(pitch - pitches[kind]), _FAR)
+            store(nearness, kind, if_greater(apart, 0, less_or_zero(near, apart * fade), _SAME))
+        a, b = (
+            (load(block, at + _A), load(block, at + _A + 1)),
+            (load(block, at + _B), load(block, at + _B + 1)),
+        )
+        # Both products are rounded down, which one more unit makes up for. Past its end a lane only loses.
+        a_excess = _product(a, _RAISED, _RAISED)
+        b_excess = _product(b, _RAISED, _RAISED) - if_greater(load(block, at), 0, (bias + 1) * UNIT, -UNIT)
+        run_before = so_far_before = so_far = zero
         for i in range(count):
-            note, cell = i * WIDTH, 2 * i
-            apart = magnitude(pitch - query[np.uintp(note + PITCH)])
-            nearness = if_greater(apart, zero, larger(multiply_add(apart, -fade, near), zero), 1)
-            a_product, b_product = zero, spread(bias)
-            for k in range(HALF):
-                a_product = multiply_add(a[k], query[np.uintp(note + CHANNELS + k)], a_product)
-                b_product = multiply_add(b[k], query[np.uintp(note + CHANNELS + HALF + k)], b_product)
-            gain = multiply_add(nearness, a_product, b_product)
-            after_gap = larger(so_far_before - (entry + query[np.uintp(note + ENTRY)]), zero)
-            run = larger(run_before, after_gap) + gain
+            note, cell = np.uintp(i * _WORDS), 2 * i
+            a_product = _product(a, _word(query, note, _A), _word(query, note, _A + 1)) - a_excess
+            b_product = _product(b, _word(query, note, _B), _word(query, note, _B + 1)) - b_excess
+            gain = high_product(a_product, load(nearness, query[note])) + (b_product >> _BITS)
             left = load(state, cell + 1)
-            skipped = larger(left, so_far) - skip
-            if traced:
-                step = if_greater(run_before, after_gap, _CONTINUES, if_greater(after_gap, zero, 0, _STARTS))
-                step += if_greater(skipped, run, if_greater(so_far, left, _ABOVE, 0), _MATCHED)
-                step += if_greater(smaller(run, ceiling), larger(top, peak), _BEST, 0)
+            run, so_far, best, step = fill_cell(
+                run_before, so_far_before, left, so_far, best,
+                converted(gain, state), entry, converted(_word(query, note, 1), state), skip,
+            )  # fmt: skip
+            if trace is not None:
                 store_bytes(trace, (j * count + i) * traced, step)
-            so_far, peak = larger(run, skipped), larger(run, peak)
             run_before, so_far_before = load(state, cell), left
             store(state, cell, run)
             store(state, cell + 1, so_far)
-        top = larger(top, smaller(peak, ceiling))
-    store(best, 0, top)
+    return best
+
+
+@njit(inline="always")
+def _word(query: np.ndarray, note: Any, word: int) -> Any:
+    return spread_twin(query[note + np.uintp(word)])
 
 
 @_compiled
 def score(
     query_notes: np.ndarray, query_starts: np.ndarray, queries: np.ndarray,
-    notes: np.ndarray, starts: np.ndarray, targets: np.ndarray, scoring: np.ndarray, tries: int,
+    notes: np.ndarray, starts: np.ndarray, targets: np.ndarray, scoring: np.ndarray, shifts: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    """The score and shift of each query with each target. It is fastest with the longest targets first.
+    """The best score of each query with each target, and its shift. It is fastest with the longest first.
 
-    It tries the `tries` shifts at which the pitch histograms overlap most, or with none, a shift of 0.
+    `shifts` holds those to try, as `likeliest_shifts` gives them.
     """
     scores = np.empty((len(queries), len(targets)), np.float32)
-    chosen = np.zeros((len(queries), len(targets)), np.int16)
-    shifts, best = np.zeros(LANES, np.float32), np.zeros(LANES, np.float32)
-    means, centres = np.zeros(LANES, np.float32), np.zeros(LANES, np.float32)
-    overlaps, no_trace = np.zeros(_SHIFTS * LANES, np.float32), np.zeros(0, np.int8)
-    own = np.zeros((len(queries), _BINS), np.float32)
-    own_means = np.zeros(len(queries), np.float64)
-    for row, melody in enumerate(queries):
-        own_means[row] = _count_pitches(query_notes, query_starts, melody, own[row], np.intp(0))
+    chosen = np.empty((len(queries), len(targets)), np.int16)
+    unpacked = [_unpack(query_notes, query_starts[melody], query_starts[melody + 1]) for melody in queries]
+    room = 0
+    for query, _ in unpacked:
+        room = max(room, 2 * len(query) // _WORDS * LANES)
+    narrow, wide, nearness = (
+        allocate(room, np.int16),
+        allocate(room, np.int32),
+        allocate(128 * LANES, np.int16),
+    )
+    best = np.empty(LANES, np.int32)
     for first in range(0, len(targets), LANES):
         group = targets[first : first + LANES]
-        block, theirs = _pack(notes, starts, group), np.zeros(_BINS * LANES, np.float32)
-        for lane, target in enumerate(group):
-            mean = _count_pitches(notes, starts, target, theirs, lane)
-            centres[lane] = int(mean + 0.5)
-            means[lane] = mean - centres[lane]
-        for row, melody in enumerate(queries):
-            query = _unpack(query_notes, query_starts[melody], query_starts[melody + 1])
-            centre = int(own_means[row] + 0.5)
-            _overlap(own[row], own_means[row] - centre, theirs, means, overlaps)
-            for attempt in range(max(tries, 1)):
-                if tries:
-                    store(shifts, 0, _take_best(overlaps) - load(centres, 0) + centre)
-                _fill(query, block, shifts, scoring, best, no_trace, np.intp(0))
+        block = _pack(notes, starts, group)
+        for row, (query, pitches) in enumerate(unpacked):
+            for attempt, tried in enumerate(shifts[row]):
+                shift = load(tried, first // LANES)
+                found = converted(
+                    _fill(query, pitches, block, shift, scoring, narrow, nearness, None, 0), wide
+                )
+                if any_less(spread(np.int32(_SAFE)), found):
+                    found = _fill(query, pitches, block, shift, scoring, wide, nearness, None, 0)
+                store(best, 0, found)
                 for lane in range(len(group)):
-                    if attempt == 0 or best[lane] > scores[row, first + lane]:
-                        scores[row, first + lane] = best[lane]
-                        chosen[row, first + lane] = shifts[lane]
+                    if attempt == 0 or UNIT * best[lane] > scores[row, first + lane]:
+                        scores[row, first + lane] = UNIT * best[lane]
+                        chosen[row, first + lane] = tried[first + lane]
     return scores, chosen
 
 
@@ -219,30 +197,34 @@ def match(
     notes: np.ndarray, starts: np.ndarray, targets: np.ndarray, scoring: np.ndarray, shifts: np.ndarray,
 ) -> np.ndarray:  # fmt: skip
     """For each of up to sixteen targets and each note of the query, the note it matches, or -1."""
-    query = _unpack(query_notes, query_starts[melody], query_starts[melody + 1])
+    query, pitches = _unpack(query_notes, query_starts[melody], query_starts[melody + 1])
     block = _pack(notes, starts, targets)
-    count, traced = len(query) // WIDTH, len(targets)
-    cells = count * (len(block) // (WIDTH * LANES))
-    trace, padded = np.empty(cells * traced + LANES, np.int8), np.zeros(LANES, np.float32)
+    count, traced = len(query) // _WORDS, len(targets)
+    cells = count * (len(block) // (_WORDS * LANES))
+    trace, padded = np.empty(cells * traced + LANES, np.int8), np.zeros(LANES, np.int16)
     for lane in range(traced):
         padded[lane] = shifts[lane]
-    _fill(query, block, padded, scoring, np.zeros(LANES, np.float32), trace, traced)
+    state, nearness = allocate(2 * count * LANES, np.int32), allocate(128 * LANES, np.int16)
+    _fill(query, pitches, block, load(padded, 0), scoring, state, nearness, trace, traced)
     matches = np.full((traced, count), -1, np.int32)
-    for lane, target in enumerate(targets):
-        cell = count * (starts[target + 1] - starts[target]) - 1
-        while cell >= 0 and not trace[cell * traced + lane] & _BEST:
-            cell -= 1
-        j, i = divmod(cell, count)
-        in_run = True
-        while i >= 0 and j >= 0:
-            step = trace[(j * count + i) * traced + lane]
-            if in_run or step & _MATCHED:
-                matches[lane, i] = j
-                if step & _STARTS:
-                    break
-                i, j, in_run = i - 1, j - 1, step & _CONTINUES != 0
-            elif step & _ABOVE:
-                i -= 1
-            else:
-                j -= 1
+    for lane in range(traced):
+        trace_back(trace[lane : cells * traced : traced], matches[lane])
     return matches
+
+
+@_compiled
+def own_scores(
+    notes: np.ndarray, starts: np.ndarray, melodies: np.ndarray, scoring: np.ndarray
+) -> np.ndarray:
+    """What each melody's notes gain from matching themselves, rounded as in `score`."""
+    totals, bias = np.zeros(len(melodies)), int(scoring[BIAS] / UNIT)
+    for place, melody in enumerate(melodies):
+        total = 0
+        for k in range(np.uintp(starts[melody]), np.uintp(starts[melody + 1])):
+            a = b = 0
+            for channel in range(CHANNELS, CHANNELS + HALF):
+                a += _limited(notes[k, channel]) ** 2
+                b += _limited(notes[k, channel + HALF]) ** 2
+            total += (a >> _BITS) + (b >> _BITS) + 1 + bias
+        totals[place] = UNIT * total
+    return totals

@@ -6,6 +6,7 @@ import numpy as np
 
 from similarity.alignment import kernel
 from similarity.alignment.network import fitted
+from similarity.alignment.shifts import likeliest_shifts
 from similarity.alignment.tracks import EncodedMelodies
 
 
@@ -17,12 +18,12 @@ class Scoring(NamedTuple):
     shorter: float = 0.5  # the shorter melody's part in the score that counts as full
 
     def for_kernel(self) -> np.ndarray:
-        scale = kernel.UNIT**2
-        return np.array([self.bias * scale, self.skip * scale, self.near, self.fade], np.float32)
+        bias, skip = np.rint(kernel.UNIT * np.array([self.bias, self.skip])) * kernel.UNIT
+        return np.array([bias, skip, self.near, self.fade], np.float32)
 
     def own_scores(self, encoded: EncodedMelodies, melodies: np.ndarray) -> np.ndarray:
-        lengths = encoded.lengths[melodies]
-        return np.maximum(encoded.energies[melodies] + self.bias * kernel.UNIT**2 * lengths, 1)
+        own = kernel.own_scores(encoded.notes, encoded.starts, indexes(melodies), self.for_kernel())
+        return np.maximum(own, 1)
 
 
 def fitted_scoring() -> Scoring:
@@ -42,12 +43,10 @@ def raw_scores(
     scoring: Scoring,
     tries: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`kernel.score`, for targets in any order."""
+    """Each pair's best score in its `tries` likeliest shifts, and that shift. With no tries it is 0."""
     order = np.argsort(-theirs.lengths[targets], kind="stable")
-    scores, shifts = kernel.score(
-        ours.notes, ours.starts, indexes(queries),
-        theirs.notes, theirs.starts, indexes(targets[order]), scoring.for_kernel(), tries,
-    )  # fmt: skip
+    pairs = ours.notes, ours.starts, indexes(queries), theirs.notes, theirs.starts, indexes(targets[order])
+    scores, shifts = kernel.score(*pairs, scoring.for_kernel(), likeliest_shifts(*pairs, tries))
     back = np.argsort(order)
     return scores[:, back], shifts[:, back]
 

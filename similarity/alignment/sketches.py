@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from similarity.alignment.kernel import CHANNELS, HALF, LENGTH, PITCH
+from similarity.alignment.kernel import CHANNELS, HALF, LENGTH, PITCH, UNIT
 from similarity.alignment.tracks import EncodedMelodies
 
 SIZE = 192
@@ -12,7 +12,7 @@ _DAMPED = 60  # the main directions of variation, which tell styles apart more t
 
 def _sums(notes: np.ndarray) -> np.ndarray:
     """Sums over the notes of: channels by pitch, channels by earlier channels, the contour, the opening."""
-    length, channels = notes[:, [LENGTH]] / 16, notes[:, CHANNELS:] / 10
+    length, channels = notes[:, [LENGTH]] / 16, notes[:, CHANNELS:] * (4.8 / UNIT)
     height = notes[:, [PITCH]] - np.average(notes[:, PITCH], weights=length[:, 0])
     pitch = np.hstack([np.cos(height * [0.2, 0.45, 0.9]), np.sin(height * [0.2, 0.45, 0.9])])
     time = np.cumsum(length, axis=0) - length

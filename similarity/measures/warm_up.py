@@ -3,7 +3,9 @@
 from corpus.notation.melody import Bar, Event, Melody
 from corpus.notation.pitch import Key, Pitch
 from corpus.notation.rhythm import Meter, Value
+from similarity.alignment.fragments import Fragment, find_fragment
 from similarity.alignment.pairing import align
+from similarity.alignment.tracks import make_tracks
 from similarity.measures import MEASURES
 
 
@@ -13,4 +15,5 @@ def warm_up() -> None:
     melody = Melody(events, (Bar(0, Meter(4, 4), Key()),))
     for measure in MEASURES.values():
         measure(melody, melody)
-    align(melody, melody)  # also compiles what marks matched notes and fragments
+    align(melody, melody)  # also compiles what marks matched notes
+    find_fragment(Fragment.of(melody), make_tracks([melody]))

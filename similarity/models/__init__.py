@@ -1,3 +1,3 @@
-from similarity.models.derived import EncodedMelody, FeatureValues, NeighbourList
+from similarity.models.derived import EncodedMelody, FeatureValues, NeighbourList, WrittenNotes
 from similarity.models.hybrids import SavedHybrid
 from similarity.models.queue import Decision, QueuePlace

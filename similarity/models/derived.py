@@ -16,6 +16,12 @@ class EncodedMelody(DerivedRow):
     version = models.OneToOneField(MelodyVersion, models.CASCADE, primary_key=True, related_name="+")
 
 
+class WrittenNotes(DerivedRow):
+    """A melody version's pitches and rhythm, note by note as written, for finding fragments."""
+
+    version = models.OneToOneField(MelodyVersion, models.CASCADE, primary_key=True, related_name="+")
+
+
 class NeighbourList(DerivedRow):
     """The versions in the collection that align best with this one, and their scores."""
 

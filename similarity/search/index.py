@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from corpus.melodies.derived import music
 from groundwork.derived import Waiting, stored
 from groundwork.models import Job
-from similarity.search.index_rows import NEIGHBOURS, searchable
+from similarity.search.index_rows import NEIGHBOURS, WRITTEN, lacking, searchable
 
 
 class IndexStatus(NamedTuple):
@@ -23,11 +23,11 @@ class IndexStatus(NamedTuple):
 @stored(
     "search index",
     version=1,
-    follows=[NEIGHBOURS],
+    follows=[NEIGHBOURS, WRITTEN],
     title="Building the search index",
     depends_on=music,
     ahead=True,
-    is_complete=lambda: _count().complete,
+    is_complete=lambda: _count().complete and not lacking(WRITTEN),
     is_long=lambda: True,
 )
 def search_index() -> dict[str, int]:

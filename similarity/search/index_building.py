@@ -13,7 +13,15 @@ from similarity.alignment.neighbours import ABSENT, Neighbours
 from similarity.alignment.tracks import EncodedMelodies
 from similarity.models import NeighbourList
 from similarity.search.held import unpack_encoded
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, current_versions, store_lists, unpack_lists
+from similarity.search.index_rows import (
+    ENCODED,
+    NEIGHBOURS,
+    WRITTEN,
+    current_versions,
+    lacking,
+    store_lists,
+    unpack_lists,
+)
 
 THREADS = min(usable_cores(), 8)
 SECONDS_BETWEEN_SAVES = 60
@@ -21,6 +29,8 @@ SECONDS_BETWEEN_SAVES = 60
 
 def build_missing() -> int:
     versions = current_versions()
+    for _ in WRITTEN.fill(lacking(WRITTEN)):
+        report_progress(0, len(versions), "Reading the melodies")
     neighbours, linked = _sound_lists(versions)
     new = np.flatnonzero(~linked)
     if not len(new):

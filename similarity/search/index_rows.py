@@ -1,10 +1,10 @@
-"""What the search index stores for each melody version: its encoded notes, and its list of neighbours."""
+"""What the search index stores for each melody version: its written and encoded notes, and its neighbours."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from corpus.melodies.derived import PerVersion, music
 from corpus.models import MelodyRecord
@@ -12,7 +12,7 @@ from corpus.notation.melody import Melody
 from groundwork.derived import DerivedRows, derived
 from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.network import WEIGHTS
-from similarity.models import EncodedMelody, NeighbourList
+from similarity.models import EncodedMelody, NeighbourList, WrittenNotes
 
 # In a stored list, a melody is named by its version's key.
 _LIST = np.dtype([("melodies", "<i4", NEAREST), ("scores", "<f4", NEAREST)])
@@ -25,7 +25,16 @@ def _encode(melodies: Sequence[Melody]) -> list[bytes]:
     return [encoded[place].tobytes() for place in range(len(melodies))]
 
 
-ENCODED = PerVersion("encoded melodies", version=1, follows=[WEIGHTS], table=EncodedMelody, compute=_encode)
+def _written(melodies: Sequence[Melody]) -> list[bytes]:
+    from similarity.alignment.fragments import COLUMNS
+    from similarity.alignment.tracks import make_tracks
+
+    encoded = make_tracks(melodies)
+    return [encoded[place][:, :COLUMNS].tobytes() for place in range(len(melodies))]
+
+
+WRITTEN = PerVersion("written notes", version=1, table=WrittenNotes, compute=_written)
+ENCODED = PerVersion("encoded melodies", version=2, follows=[WEIGHTS], table=EncodedMelody, compute=_encode)
 NEIGHBOURS = DerivedRows("neighbours", version=1, follows=[ENCODED], table=NeighbourList)
 
 
@@ -37,6 +46,12 @@ def searchable() -> QuerySet[MelodyRecord]:
 def current_versions() -> np.ndarray:
     versions = searchable().aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
     return np.sort(np.array(versions, np.int64))
+
+
+def lacking(rows: DerivedRows) -> list[int]:
+    """The versions to search that have no such row."""
+    without = searchable().filter(~Exists(rows.current().filter(pk=OuterRef("current_id"))))
+    return list(without.values_list("current_id", flat=True))
 
 
 def unpack_lists(packed: Iterable[bytes | memoryview]) -> Neighbours:

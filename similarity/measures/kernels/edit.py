@@ -15,7 +15,7 @@ from similarity.measures.scorer import Indexes
 from similarity.vectors import UINT64_LANES as LANES
 from similarity.vectors import allocate, load, spread, store
 
-# Compiled against similarity/vectors.py with the checksum 97921144.
+# Compiled against vectors.py and recurrence.py with the checksum cca5f59b.
 
 Words = NDArray[np.uint64]
 

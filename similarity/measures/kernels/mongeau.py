@@ -13,7 +13,7 @@ from similarity.measures.scorer import Indexes
 from similarity.vectors import FLOAT64_LANES as LANES
 from similarity.vectors import allocate, any_less, if_greater, load, magnitude, smaller, spread, store
 
-# Compiled against similarity/vectors.py with the checksum 97921144.
+# Compiled against vectors.py and recurrence.py with the checksum cca5f59b.
 
 Reals = NDArray[np.float64]
 

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from similarity.alignment import fragments
 from similarity.alignment.fragments import Fragment, FragmentError, find_fragment
 from similarity.alignment.tracks import make_tracks
 from tests.similarity.alignment.tunes import melody, plain
@@ -30,6 +31,16 @@ def test_one_bad_note_lowers_the_score_but_not_the_rank(spoil):
     assert 0.8 < hit.score < 1
 
 
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 45), st.integers(3, 24), st.booleans(), st.integers(0, 12), st.sampled_from([0, 0.5]))
+def test_the_hits_are_those_of_scoring_every_melody_exactly(seed, count, rhythm, limit, least):
+    fragment = Fragment.of(melody(seed), 0, count, rhythm=rhythm)
+    hits = find_fragment(fragment, TRACKS, limit=limit, least=least)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fragments, "_upper_bounds", lambda *_: np.full(len(TRACKS), np.inf))
+        assert hits == find_fragment(fragment, TRACKS, limit=len(TRACKS), least=least)[:limit]
+
+
 def test_a_wrong_note_is_told_from_the_right_ones():
     (hit,) = find_fragment(Fragment([62, 64, 67, 69, 66, 62]), make_tracks([plain("4a 4c 4d 4e 4g 4e 4c")]))
     assert (hit.notes, hit.same_pitch) == ((1, 2, 3, 4, 5, 6), (True, True, False, True, True, True))
@@ -55,6 +66,7 @@ def test_hits_are_limited_and_poor_ones_left_out():
     assert find_fragment(Fragment([40, 90, 41, 91, 42, 92, 43, 93]), TRACKS) == []
     hits = find_fragment(Fragment.of(MELODIES[7], 0, 4), TRACKS, among=np.array([30, 7]), least=0)
     assert {hit.melody for hit in hits} == {7, 30}
+    assert find_fragment(Fragment([60, 62, 64]), TRACKS, among=np.array([], int)) == []
 
 
 @pytest.mark.parametrize(

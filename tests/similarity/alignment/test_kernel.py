@@ -3,13 +3,12 @@
 from itertools import pairwise
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from similarity.alignment import kernel
-from similarity.alignment.kernel import CHANNELS, ENTRY, HALF, LENGTH, PITCH, UNIT, WIDTH
-from similarity.alignment.scores import Scoring, indexes, raw_scores
+from similarity.alignment.kernel import CHANNELS, ENTRY, HALF, LENGTH, LIMIT, PITCH, UNIT, WIDTH
+from similarity.alignment.scores import Scoring, align_scores, indexes, raw_scores
 from similarity.alignment.tracks import join_encoded
 
 SCORING = Scoring(bias=-0.25, skip=0.125, near=0.5, fade=0.125)
@@ -20,7 +19,7 @@ seeds = st.integers(0, 2**32)
 def random_tracks(seed, count):
     random = np.random.default_rng(seed)
     melodies = [
-        random.integers(-10, 40, (random.integers(1, 12), WIDTH)).astype(np.int8) for _ in range(count)
+        random.integers(-60, 128, (random.integers(1, 12), WIDTH)).astype(np.int8) for _ in range(count)
     ]
     for notes in melodies:
         notes[:, PITCH] = random.integers(50, 70) + random.integers(0, 6, len(notes))
@@ -29,10 +28,11 @@ def random_tracks(seed, count):
 
 
 def gain(ours, theirs, shift):
-    products = ours[CHANNELS:].astype(int) * theirs[CHANNELS:]
+    products = ours[CHANNELS:].clip(-LIMIT, LIMIT).astype(int) * theirs[CHANNELS:].clip(-LIMIT, LIMIT)
     apart = abs(int(theirs[PITCH]) + shift - int(ours[PITCH]))
     nearness = max(SCORING.near - SCORING.fade * apart, 0) if apart else 1
-    return nearness * products[:HALF].sum() + products[HALF:].sum() + SCORING.bias * UNIT**2
+    rounded = nearness * products[:HALF].sum() // UNIT + products[HALF:].sum() // UNIT + 1
+    return rounded * UNIT + SCORING.bias * UNIT**2
 
 
 def gap(ours, theirs, before, after):
@@ -54,7 +54,7 @@ def best_score(ours, theirs, shift):
 def test_scores_are_those_of_the_best_chain_of_matches(seed, count):
     encoded = random_tracks(seed, count)
     (scores,), (shifts,) = raw_scores(encoded, indexes(0), encoded, np.arange(count), SCORING, 2)
-    assert scores == pytest.approx([best_score(encoded[0], encoded[m], int(shifts[m])) for m in range(count)])
+    assert scores.tolist() == [best_score(encoded[0], encoded[m], int(shifts[m])) for m in range(count)]
 
 
 @collections
@@ -68,7 +68,7 @@ def test_the_matched_notes_add_up_to_the_score(seed, count):
         pairs = [(i, j) for i, j in enumerate(matches.tolist()) if j >= 0]
         gains = sum(gain(ours[i], theirs[j], int(shifts[melody])) for i, j in pairs)
         gaps = sum(gap(ours, theirs, *both) for both in pairwise(pairs))
-        assert gains - gaps == pytest.approx(scores[melody])
+        assert gains - gaps == scores[melody]
 
 
 @collections
@@ -78,3 +78,21 @@ def test_more_tries_never_score_less(seed):
     one, several = (raw_scores(encoded, every, encoded, every, SCORING, tries)[0] for tries in (1, 5))
     assert (several >= one).all()
     assert (several > one).any()
+
+
+def test_a_score_too_large_for_sixteen_bits_is_exact_and_leaves_the_other_lanes_alone():
+    short = random_tracks(0, 5)
+    encoded = join_encoded([np.tile(short.notes, (20, 1)), *(short[m] for m in range(5))])
+    every = np.arange(6)
+    together = raw_scores(encoded, indexes(0), encoded, every, SCORING, 1)[0][0]
+    assert together[0] == SCORING.own_scores(encoded, every)[0] > 2**16 * UNIT
+    assert (together[1:] == raw_scores(encoded, indexes(0), encoded, every[1:], SCORING, 1)[0][0]).all()
+
+
+@collections
+@given(seeds)
+def test_a_melody_scores_one_with_itself_and_a_pair_the_same_both_ways(seed):
+    encoded, every = random_tracks(seed, 20), np.arange(20)
+    scores = align_scores(encoded, every, encoded, every, tries=0)
+    assert (scores.diagonal() == 1).all()
+    assert (scores == scores.T).all()

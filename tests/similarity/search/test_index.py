@@ -4,12 +4,12 @@ import pytest
 from corpus.melodies.versions import set_archived, set_lines
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived.values import catch_up
-from similarity.alignment import kernel
+from similarity.alignment import fragment_kernel, kernel, shifts
 from similarity.alignment.fragments import Fragment
 from similarity.alignment.pairing import pair_lines
 from similarity.measures import MEASURES
 from similarity.measures.warm_up import warm_up
-from similarity.models import EncodedMelody, NeighbourList
+from similarity.models import EncodedMelody, NeighbourList, WrittenNotes
 from similarity.search import held, index_building
 from similarity.search.index import index_status, search_index
 from similarity.search.relatives import find_relatives, relatives_of, search_fragment, suggest_norms
@@ -135,6 +135,15 @@ def test_a_starting_worker_rebuilds_an_index_of_other_weights(run_jobs):
     assert stored() == before
 
 
+def test_a_starting_worker_makes_the_written_notes_that_an_index_lacks(run_jobs):
+    records = add(range(3))
+    search_index.refresh()
+    WrittenNotes.objects.update(edition="earlier", value=b"")
+    catch_up()
+    run_jobs()
+    assert len(WrittenNotes.objects.exclude(value=b"")) == len(records)
+
+
 def test_the_status_shows_the_running_job_and_not_the_one_behind_it():
     running = search_index.start()
     running.task.status = "RUNNING"
@@ -176,11 +185,13 @@ def test_norms_are_suggested_in_a_fixed_number_of_queries(django_assert_max_num_
 
 def test_searching_needs_no_code_that_warming_up_has_not_compiled():
     warm_up()
-    compiled = kernel.score.signatures, kernel.match.signatures
+    kernels = kernel.score, kernel.match, kernel.own_scores, shifts.likeliest_shifts
+    kernels += fragment_kernel.best_scores, fragment_kernel.match
+    compiled = [one.signatures for one in kernels]
     query, other, *_ = add(range(6))
     find_relatives(query)
     search_index.refresh()
     assert search_fragment(Fragment.of(query.current.melody, 0, 9))
     pair_lines(query.current.melody, other.current.melody)
-    assert (kernel.score.signatures, kernel.match.signatures) == compiled
-    assert [len(signatures) for signatures in compiled] == [1, 1]
+    assert [one.signatures for one in kernels] == compiled
+    assert list(map(len, compiled)) == [1, 1, 1, 1, 2, 1]
