@@ -62,6 +62,8 @@ def _presentation_in_words(shown: Presentation) -> str:
     plays = {1: "once", 2: "twice"}.get(shown.most_plays or 0, f"{shown.most_plays} times")
     said: Iterable[object] = (
         " and ".join(media) + (" only" if len(media) == 1 else ""),
+        shown.recordings
+        and f"recordings {'beside' if shown.synthesised else 'in place of'} the synthesised sound",
         hidden and f"with the {', '.join(hidden[:-1])}{' and ' if hidden[1:] else ''}{hidden[-1]} hidden",
         shown.tempo and f"at {shown.tempo} quarter notes a minute",
         not shown.free_transposition and "in a fixed transposition",

@@ -16,3 +16,5 @@ class Presentation:
     free_transposition: bool = True  # otherwise the variant stays as the comparison has it
     most_plays: int | None = None  # of each melody, in one trial
     balanced_sides: bool = False  # the variant comes first for half of the raters
+    recordings: bool = False  # the sound is that of the melodies' recordings
+    synthesised: bool = True  # otherwise it is only that

@@ -1,6 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
+from corpus.attachments.api import Attachments
 from corpus.history.api import History
 from corpus.importing.api import Uploads
 from corpus.melodies.api.melodies import Melodies
@@ -10,6 +11,7 @@ from groundwork.pages.routing import pages_in
 router = SimpleRouter(use_regex_path=False)
 router.register("melodies", Melodies, "api-melody")
 router.register("norms", Norms, "api-norm")
+router.register("attachments", Attachments, "api-attachment")
 router.register("history", History, "api-history")
 router.register("uploads", Uploads, "api-upload")
 

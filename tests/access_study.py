@@ -24,6 +24,7 @@ from similarity.measures.simile import OPTIP
 from similarity.site_measures.hybrids import save_hybrid
 from tests.annotations.importing import imported_round
 from tests.annotations.participants.listening import browser_of, give_link, joined, take_share
+from tests.corpus.attachments.recorded import marked_recording
 from tests.factories import kern, make_norm, make_person, make_round
 from tunekin.accounts.links import Purpose, issue_link
 from tunekin.accounts.tokens import create_token
@@ -81,7 +82,8 @@ class Study:
         steps.answer_questions(joined(self.closed, "earlier"), ["Shawm"])
         stages.close_round(self.closed, by=curator)
         self.imported = imported_round("Elsewhere", set_aside=True)
-        self.open = make_round([norm], raters, name="Stage 2")
+        self.attachment = marked_recording("Star-1", curator)
+        self.open = make_round([norm], raters, name="Stage 2", presented={"recordings": True})
         self.link = give_link(self.open, curator, questions=[Question("Your instrument?")])
         self.participant, self.fellow = (joined(self.open, key, f"id of {key}") for key in ("own", "fellow"))
         take_share(self.participant, ["Fiddle"])
@@ -150,6 +152,10 @@ class Study:
             "feature": "Range",
             "table": "agreement",
             "semitones": 2,
+            "attachment": self.attachment.pk,
+            "recorded": self.open.pk,
+            "heard": (self.assignment(kind) or self.assignment("other")).pk,
+            "side": "variant",
         }
 
     def secret_things(self, kind):
@@ -157,6 +163,7 @@ class Study:
         return self.things(kind) | {
             "draft": self.open.pk,
             "closed": self.open.pk,
+            "heard": self.assignment("other").pk,
             "comparison": self.open.comparisons.get().pk,
             "assignment": self.assignment("other").pk,
             "pair": (self.fellow.person.assignments.first() or self.assignment("other")).pk,

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations.models import Assignment, Comparison, Rating, Round
+from annotations.recordings.choosing import freeze_recordings
 from annotations.scheme import VOLK_2008
 from corpus.melodies.words import words_of
 from corpus.models import MelodyRecord, MelodyText, MelodyVersion, Norm, SourceFile
@@ -91,6 +92,7 @@ def make_round(norms, raters, scheme=VOLK_2008, name="Round 1", **fields):
                 Assignment.objects.create(
                     comparison=comparison, rater=rater, pairing=pairing, position=position
                 )
+    freeze_recordings(round_)
     round_.status, round_.opened_at = Round.Status.OPEN, timezone.now()
     round_.save()
     return round_

@@ -7,4 +7,5 @@ from annotations.models.motifs import ImportedMotif, Motif
 from annotations.models.participants import JoiningRate, OutsideId, Participant, RoundLink
 from annotations.models.publications import Publication
 from annotations.models.ratings import Change, Description, Rating, Receipt
+from annotations.models.recordings import RoundRecording
 from annotations.models.rounds import Round, RoundChange

@@ -10,6 +10,8 @@ from annotations.rating.answers import form_pattern
 from annotations.rating.presented_sheet import PresentedSheet
 from corpus.melodies.engraving import EngravedLine, staves_of
 
+_NO_NOTES = '{"length":0,"notes":[]}'  # such a staff keeps its play button, for the recording
+
 
 class ShownMelody(NamedTuple):
     """What is hidden is empty."""
@@ -37,6 +39,8 @@ def shown_melodies(presented: PresentedSheet, transposition: int) -> list[ShownM
         if not presentation.notation:
             staves = [staff._replace(svg=SafeString()) for staff in staves]
             staves = [_joined(staves)] if presented.plain else staves
+        if not presentation.synthesised:
+            staves = [staff._replace(sound=_NO_NOTES) for staff in staves]
         most = presentation.most_plays if presented.plain else None
         if not presentation.sound or (most is not None and sheet.plays[side] >= most):
             staves = [staff._replace(sound="") for staff in staves]

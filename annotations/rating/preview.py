@@ -31,7 +31,11 @@ def transposed_melody(request: HttpRequest, round_id: int, semitones: str, *, by
 
 
 def _blank_sheet(round_id: int, curator: User) -> Sheet:
+    return UnsavedSheet(previewed_assignment(round_id, curator))
+
+
+def previewed_assignment(round_id: int, curator: User) -> Assignment:
     rated = Comparison.objects.filter(round=round_id, purpose=Comparison.Purpose.RATED)
     if not (comparison := rated.select_related("round", "reference", "variant").order_by("pk").first()):
         raise Http404("There is nothing to preview: the round has no pairs yet, or it was deleted.")
-    return UnsavedSheet(Assignment(comparison=comparison, rater=curator))
+    return Assignment(comparison=comparison, rater=curator)

@@ -26,6 +26,7 @@ from annotations.rating.melodies import ShownMelody, shown_melodies
 from annotations.rating.presented_sheet import PresentedSheet
 from annotations.rating.saving import assignments_of, next_after, read_answers, why_locked
 from annotations.rating.sheet import Sheet, mode_rule
+from annotations.recordings.playing import offered
 from annotations.rounds.assignments import progress
 from annotations.scale import ZERO_TO_TWO
 from annotations.scheme import OVERALL
@@ -86,6 +87,8 @@ def sheet_page(request: HttpRequest, sheet: Sheet, around: dict[str, Any]) -> Ht
             "sides": list(presented.sides),
             "scale": {"low": float(scale.low), "high": float(scale.high), "points": scale.points},
             "sound": presentation.sound,
+            "synthesised": presentation.synthesised,
+            "recordings": offered(assignment, around["urls"]["page"]),
             "most_plays": presentation.most_plays if presented.plain else None,
             "must_listen": must_listen(round_),
             "max_transposition": MOST_SHIFT if presented.plain else MAX_TRANSPOSITION,

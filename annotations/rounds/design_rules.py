@@ -116,7 +116,15 @@ def _presentation_faults(shown: Presentation, scheme: Scheme) -> Iterator[str]:
         yield f"A limit on plays is 1 to {MOST_PLAYS}."
     if not shown.sound and (shown.tempo or shown.most_plays):
         yield "Without sound there is no tempo to fix and no playing to limit."
-    if not shown.notation and "text" in scheme.whole:
+    if shown.recordings and not shown.sound:
+        yield "Without sound there are no recordings to offer."
+    if not shown.synthesised and not shown.recordings:
+        yield "Only recordings can take the place of the synthesised sound."
+    if not shown.synthesised and shown.tempo:
+        yield "Recordings keep their own tempo, so none can be fixed."
+    if not shown.synthesised and not shown.notation and shown.free_transposition:
+        yield "Recordings cannot be transposed, so without notation the transposition has to be fixed."
+    if not shown.notation and shown.synthesised and "text" in scheme.whole:
         yield "Text cannot be rated without notation, since the words are not sung."
     if scheme.per_line and not shown.notation:
         yield "Ratings for each line need notation, which shows the lines."

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from annotations.models import Comparison, Purpose, Round
+from annotations.recordings.choosing import recordings_state
 from annotations.rounds.passing import passing_problem
 from annotations.rounds.selections import MelodySelection
 from annotations.rounds.wanted import MOST_PAIRS, ComparedVersions, Kind, PairKey, Wanted
@@ -136,7 +137,8 @@ def settings_stamp(round_: Round) -> str:
 
 def draft_stamp(round_: Round, wanted: Wanted | None = None) -> str:
     sources = round_.pair_sources.values_list("pk", "number", "seed")
-    return stamp(settings_of(round_), list(sources), sorted((wanted or Wanted(round_)).pairs.items()))
+    pairs = sorted((wanted or Wanted(round_)).pairs.items())
+    return stamp(settings_of(round_), list(sources), pairs, *recordings_state(round_))
 
 
 def music_stamp(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotations.models import Round, RoundLink
 from annotations.participants.progress import count_at_work
+from annotations.recordings.choosing import freeze_recordings, obstacles_in_recordings
 from annotations.rounds import assignments, draft_state, drafts
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.handover import how_many, shortage
@@ -25,7 +26,7 @@ from groundwork.wording import some_of
 
 def obstacles(round_: Round, wanted: Wanted | None = None) -> list[str]:
     """Why a draft cannot open yet."""
-    found = draft_state.obstacles_in_pairs(round_, wanted or Wanted(round_))
+    found = draft_state.obstacles_in_pairs(round_, wanted or Wanted(round_)) + obstacles_in_recordings(round_)
     unable = round_.raters.exclude(is_active=True, groups__name=RATER).values_list("username", flat=True)
     if names := list(unable):
         found.append(f"No longer an active rater: {', '.join(names)}.")
@@ -41,11 +42,11 @@ def open_round(round_: Round, *, seen: str | None = None, by: User) -> Effects:
     drafts.hold_draft(round_, seen, by)
     if found := obstacles(round_):
         raise Refused(" ".join(found))
+    also = freeze_recordings(round_)
     assignments.assign_all(round_)
     round_.status, round_.opened_at = Round.Status.OPEN, timezone.now()
     round_.save()
     enqueue(drafts.engrave_comparisons, round_.pk, title="Engraving the comparisons", by=by, long=True)
-    also = []
     if idle := [row["rater"] for row in assignments.progress_by_rater(round_) if not row["total"]]:
         also.append(f"There is too little work for everyone, and none for {some_of(idle, 10)}.")
     if unused := round_.norms.exclude(name__in=round_.comparisons.values("norm_name")):

@@ -17,6 +17,7 @@ from annotations.publication.orders import queue_publication
 from annotations.rating.saving import Edit, save_answers
 from annotations.rating.worksheet import Worksheet
 from benchmarks.site import collection, study
+from benchmarks.site.recordings import recorded_things
 from corpus.models import HistoryEntry, MelodyRecord, Norm, Upload, UploadOutcome
 from groundwork.files.store import store
 from groundwork.jobs.tasks import LONG
@@ -112,6 +113,7 @@ def things() -> dict[str, Any]:
         "feature": "Range",
         "table": "agreement",
         "semitones": 2,
+        **recorded_things(visitor),
     }
 
 

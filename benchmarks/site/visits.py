@@ -9,6 +9,7 @@ from django.urls import reverse
 from testbed.access import TABLE
 from testbed.access.visiting import address_of, patterns
 from testbed.shared_data import shared_data
+from testbed.sounds import tones
 
 Things = Mapping[str, Any]
 
@@ -86,6 +87,12 @@ def writes(things: Things) -> Iterator[Visit]:
         post("new-link"),
         post("activate-person"),
         post("melody-change", action="archive"),
+        post("melody-attach", files=ContentFile(tones(), "New.wav")),
+        post("api-attachment-list", melody=melody, file=ContentFile(tones(), "New.wav")),
+        post("attachment-remove"),
+        post("api-attachment-detail", "", "DELETE"),
+        post("attachment-marks", clear="yes"),
+        post("api-attachment-marks", "", "PUT", marks=[]),
         post("melody-lines", breaks="5 12"),
         post("melody-lines-preview", breaks="5 12"),
         post("melodies-move", melody=things["loose"], name=things["norm_name"]),

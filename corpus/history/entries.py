@@ -186,6 +186,10 @@ def thing_changed(step: HistoryStep) -> str:
             return f"The reference of “{last_name(step.subject)}”"
         case Aspect.ROUND:
             return f"The place of “{last_name(step.subject.split()[0])}” in a round"
+        case Aspect.ATTACHMENT:
+            return "The file {name} of {melody}".format_map(step.before or step.after)
+        case Aspect.MARKS:
+            return "The marking of {name}".format_map(step.before or step.after)
         case Aspect.DECISION:
             return f"A decision on {(step.before or step.after)['record_id']} in the queue"
     return step.subject

@@ -13,6 +13,7 @@ from groundwork.tables.table import Table
 
 _OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED, Aspect.COLLECTION)
 _OF_NORM = (Aspect.NAME, Aspect.REFERENCE)
+_OF_ATTACHMENT = (Aspect.ATTACHMENT, Aspect.MARKS)
 
 
 def entries_table(entries: QuerySet[HistoryEntry]) -> Table:
@@ -25,14 +26,16 @@ def entries_table(entries: QuerySet[HistoryEntry]) -> Table:
 
 def shown_steps(entry: HistoryEntry, query: str = "") -> QuerySet[HistoryStep]:
     """Those on melodies and norms. The entry's own words tell of drafts and of the queue."""
-    steps = entry.steps.filter(aspect__in=[*_OF_MELODY, *_OF_NORM, Aspect.ABOUT_COLLECTION])
+    steps = entry.steps.filter(aspect__in=[*_OF_MELODY, *_OF_NORM, *_OF_ATTACHMENT, Aspect.ABOUT_COLLECTION])
     steps = steps.exclude(before__isnull=True, after__isnull=True)
     for word in query[:200].split():
         named = [
             str(pk) for pk in Norm.objects.filter(name__unaccent__icontains=word).values_list("pk", flat=True)
         ]
         steps = steps.filter(
-            Q(aspect__in=_OF_MELODY, subject__icontains=word) | Q(aspect__in=_OF_NORM, subject__in=named)
+            Q(aspect__in=_OF_MELODY, subject__icontains=word)
+            | Q(aspect__in=_OF_NORM, subject__in=named)
+            | Q(Q(before__icontains=word) | Q(after__icontains=word), aspect__in=_OF_ATTACHMENT)
         )
     return steps.order_by("aspect", "subject")
 
@@ -53,6 +56,8 @@ def changes_table(chosen: Iterable[HistoryStep]) -> Table:
         if step.aspect == Aspect.ABOUT_COLLECTION:
             collection, column = step.subject.split()
             return collection_name(collection), f"{column} of the collection"
+        if step.aspect in _OF_ATTACHMENT:
+            return (step.before or step.after)["melody"], step.aspect
         name = names[int(step.subject)] if step.aspect in _OF_NORM else step.subject
         return name, "norm" if step.aspect == Aspect.PLACE else step.aspect
 
@@ -66,6 +71,10 @@ def changes_table(chosen: Iterable[HistoryStep]) -> Table:
                 return "yes" if value else "no"
             case Aspect.COLLECTION if value:
                 return collection_name(value)
+            case Aspect.ATTACHMENT if value:
+                return value["name"]
+            case Aspect.MARKS if value:
+                return f"{value['name']}: {' '.join(map(str, value['marks']['seconds']))}"
             case Aspect.NAME:
                 return value or "no such norm"
         return value or "none"

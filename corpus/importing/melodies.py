@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, closing
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from corpus.attachments.importing import import_media, is_media
 from corpus.collections.importing import SETTINGS, join_collection, prefix_advice, settled
 from corpus.history import entries
 from corpus.importing.batches import Planner
@@ -62,6 +63,7 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
         require(run.by, CURATOR)
     run = dataclasses.replace(run, settings=settled(run.settings))
     music, others = _music_among(sources, labels.name)
+    media = list(filter(is_media, sources))
     entry = (
         None if run.dry_run else run.entry or entries.begin_entry(f"Import of {run.description}.", by=run.by)
     )
@@ -83,7 +85,8 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
             if not run.dry_run and len(report) < _MANY <= len(report) + len(outcomes):
                 _refresh_statistics()
             report += outcomes
-    if run.files_done <= len(music):
+    report += list(import_media(media[max(0, run.files_done - len(music)) :], run, entry, report))
+    if run.files_done <= len(music) + len(media):
         with step():
             added = [outcome.melody for outcome in report if outcome.result == Result.ADDED]
             plan = plan_labels(labels, added, run)
@@ -93,7 +96,7 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
                 store_labels(plan)
                 changes = {result: count for result, count in tally(report).items() if result in CHANGES}
                 entries.report(entry, f"Import of {run.description}. {summary(changes)}")
-            run.progress(len(sources) - len(music) + labels.files, outcomes)
+            run.progress(len(sources) - len(music) - len(media) + labels.files, outcomes)
     if not run.dry_run and len(planner.taken) > 2 * _MANY:
         _refresh_statistics()
     # Also when nothing is new: an interrupted import may have stored it all, unannounced.
@@ -115,17 +118,21 @@ KIND = Kind(
 
 
 def _music_among(sources: Sequence[Source], labels_name: str) -> tuple[list[Source], list[Outcome]]:
-    """Also a row for each other file, and for each folder or zip that gave neither music nor labels."""
-    music, others = [], []
+    """Also a row for each file that is not taken, and for each folder or zip that gave nothing."""
+    music, others, with_media = [], [], set()
     for source in sources:
-        if not (why := left_out(source)):
+        if is_media(source):
+            with_media.add(source.folder)
+        elif not (why := left_out(source)):
             music.append(source)
         elif why.is_music:
             others.append(Outcome(Result.WARNING, "", storable(source.name), why.cause))
         else:
             cause = _OTHER_TABLE if is_table(source) else why.cause
             others.append(Outcome(Result.SKIPPED, "", storable(source.name), cause))
-    for folder in sorted({source.folder for source in sources} - {source.folder for source in music}):
+    for folder in sorted(
+        {source.folder for source in sources} - {source.folder for source in music} - with_media
+    ):
         if not labels_name.startswith(f"{folder}/"):
             others.append(Outcome(Result.REFUSED, "", storable(folder), NO_MUSIC))
     return music, others

@@ -15,6 +15,7 @@ class Result(StrEnum):
     WITHDRAWN = "withdrawn"
     UNCHANGED = "unchanged"
     DIFFERS = "differs"  # in less than a conflict, such as a title
+    ATTACHED = "attached"  # a recording or scan
     LABELLED = "labelled"
     AGREES = "agrees"  # a label that says what is already so
     CONFLICT = "conflict"
@@ -25,7 +26,7 @@ class Result(StrEnum):
     READ = "read"  # a table, whose rows have results of their own
 
 
-CHANGES = (Result.ADDED, Result.REPLACED, Result.WITHDRAWN, Result.LABELLED)
+CHANGES = (Result.ADDED, Result.ATTACHED, Result.REPLACED, Result.WITHDRAWN, Result.LABELLED)
 FAILURES = (Result.REFUSED, Result.CONFLICT)
 WORDING = {
     **{result: result.value for result in Result},

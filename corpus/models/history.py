@@ -59,6 +59,9 @@ class HistoryStep(models.Model):
         FIELD = "field"  # the subject is a field's id, and the value is its row
         # The subject is a field's id, a space and a melody's id. The value is [text, origin, catalogued].
         VALUE = "value"
+        # The subject is an attachment's id. The values name its melody and its file.
+        ATTACHMENT = "attachment"
+        MARKS = "marks"
         # These have no values. They list the entry under a further melody or norm.
         MELODY = "melody"
         NORM = "norm"

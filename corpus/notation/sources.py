@@ -49,12 +49,16 @@ class Source:
         if self.size > limit:
             raise too_large
         pieces, room = [], limit
-        with self._opened() as file:
-            while piece := file.read(HEAD_BYTES):  # asking for the whole limit at once would allocate it
-                if (room := room - len(piece)) < 0:
-                    raise too_large
-                pieces.append(piece)
+        for piece in self.pieces(HEAD_BYTES):  # asking for the whole limit at once would allocate it
+            if (room := room - len(piece)) < 0:
+                raise too_large
+            pieces.append(piece)
         return b"".join(pieces)
+
+    def pieces(self, size: int) -> Iterator[bytes]:
+        with self._opened() as file:
+            while piece := file.read(size):
+                yield piece
 
     def head(self) -> bytes:
         """The file's first bytes, or none if it cannot be opened."""

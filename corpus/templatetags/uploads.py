@@ -2,6 +2,7 @@
 
 from django import template
 
+from corpus.attachments.checking import EXTENSIONS
 from corpus.importing.kinds import Kind, kinds
 from corpus.notation.reading import READERS
 from corpus.notation.sources import HEAD_BYTES, UNTELLING
@@ -17,4 +18,4 @@ def import_kind(name: str) -> Kind:
 @register.simple_tag
 def wanted_whole() -> dict[str, str | int]:
     """Of a folder's other files the browser sends just enough for the report to say what they are."""
-    return {"extensions": ",".join([*READERS, *UNTELLING, ".zip"]), "head": HEAD_BYTES}
+    return {"extensions": ",".join([*READERS, *UNTELLING, *EXTENSIONS, ".zip"]), "head": HEAD_BYTES}

@@ -7,10 +7,22 @@ from testbed.access import (
     importing,
     participants,
     rating,
+    recordings,
     results,
     rounds,
     search,
 )
 
-SUBJECTS = accounts, collection, exchange, importing, participants, rating, results, rounds, search
+SUBJECTS = (
+    accounts,
+    collection,
+    exchange,
+    importing,
+    participants,
+    rating,
+    recordings,
+    results,
+    rounds,
+    search,
+)
 TABLE = {name: access for subject in SUBJECTS for name, access in subject.TABLE.items()}

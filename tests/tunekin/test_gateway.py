@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from groundwork.files.serving import FileInPieces
 from tunekin.server.gateway import gateway
 
 SCOPE = {"type": "http", "method": "POST", "path": "/", "http_version": "1.1", "headers": []}
@@ -37,3 +38,36 @@ def test_a_client_that_leaves_during_a_download_frees_the_thread():
 
     serve(application, [], send, query="q=é%20a+b".encode())
     assert served == ["q=%C3%A9%20a+b"]
+
+
+def test_a_paused_player_holds_no_thread_and_one_that_leaves_ends_the_reading(db):
+    read, sent = [], []
+
+    def application(environ, start_response):
+        start_response("200 OK", [])
+        pieces = (read.append(number) or b"sound" for number in range(1000))
+        return FileInPieces(pieces) if environ["QUERY_STRING"] else [b"page"]
+
+    async def visit():
+        site, paused, gone = gateway(application, 1), asyncio.Event(), asyncio.Event()
+
+        async def receive():
+            await gone.wait()
+            return {"type": "http.disconnect"}
+
+        async def send(message):
+            sent.append(message.get("body"))
+            if sent[-1] == b"sound":
+                paused.set()
+                await gone.wait()
+
+        player = asyncio.create_task(site(SCOPE | {"query_string": b"file"}, receive, send))
+        await paused.wait()
+        await site(SCOPE | {"query_string": b""}, receive, send)
+        gone.set()
+        await player
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, asyncio.wait_for(visit(), 20)).result()
+    assert b"page" in sent
+    assert 1 <= len(read) <= 2

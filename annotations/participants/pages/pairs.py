@@ -17,6 +17,7 @@ from annotations.participants.pages.keys import for_participant
 from annotations.rating import calls, showing
 from annotations.rating.addresses import Addresses
 from annotations.rating.api import EditsSerializer
+from annotations.recordings.playing import own_recording
 from groundwork.api.inputs import in_words
 from groundwork.errors import Refused
 from groundwork.pages import route
@@ -66,6 +67,12 @@ def pair_page(request: HttpRequest, participant: Participant, pair: int) -> Http
 @for_participant
 def variant(request: HttpRequest, participant: Participant, pair: int, semitones: str) -> HttpResponse:
     return showing.transposed_melody(request, pair, semitones, by=participant.person)
+
+
+@route(f"{_PAIR}recording/<called>/", "study-recording", method="GET")
+@for_participant
+def recording(request: HttpRequest, participant: Participant, pair: int, called: str) -> Any:
+    return own_recording(request, pair, called, by=participant.person)
 
 
 @route(f"{_PAIR}answers/", "study-answers")

@@ -37,6 +37,8 @@ class PresentationSerializer(Input):
     balanced_sides = serializers.BooleanField(
         required=False, help_text="The variant comes first for half of the raters."
     )
+    recordings = serializers.BooleanField(required=False, help_text="Raters hear the melodies' recordings.")
+    synthesised = serializers.BooleanField(required=False, help_text="With false, they hear only those.")
 
 
 def texts_field(help_text: str, **options: Any) -> serializers.DictField:

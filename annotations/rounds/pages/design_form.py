@@ -16,6 +16,7 @@ from annotations.scheme import OWN_SCHEME, Scheme, chosen_scheme, in_order
 SPARE_ROWS = 10
 _HIDEABLE = {"titles": "Titles", "ids": "Ids", "norm": "The norm"}
 _MEDIA = {"": "Notation and sound", "notation": "Notation only", "sound": "Sound only"}
+_SOUNDS = {"": "Synthesised", "beside": "Recordings, and synthesised", "only": "Recordings only"}
 
 
 def _text_area(rows: int, placeholder: str = "", **options: Any) -> forms.CharField:
@@ -50,6 +51,7 @@ class DesignForm(forms.Form):
         help_text="One group of related modes on each line, with commas between the modes.",
     )
     medium = forms.ChoiceField(label="Raters get", choices=list(_MEDIA.items()), required=False)
+    recordings = forms.ChoiceField(label="The sound is", choices=list(_SOUNDS.items()), required=False)
     hidden = forms.MultipleChoiceField(
         label="Hide", choices=list(_HIDEABLE.items()), required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -108,6 +110,7 @@ class DesignForm(forms.Form):
             if name:
                 names[row] = name
         groups = (tuple(filter(str.strip, line.split(","))) for line in data["modes"].splitlines())
+        only_heard = (data["medium"], data["recordings"]) == ("sound", "only")  # so nothing can be transposed
         return Design(
             Scheme(*(tuple(names[row] for row in data[scope]) for scope in Scheme._fields)),
             _scale(data),
@@ -118,9 +121,11 @@ class DesignForm(forms.Form):
                 sound=data["medium"] != "notation",
                 **{part: part not in data["hidden"] for part in _HIDEABLE},
                 tempo=data["tempo"],
-                free_transposition=not data["fixed_transposition"],
+                free_transposition=not data["fixed_transposition"] and not only_heard,
                 most_plays=data["most_plays"],
                 balanced_sides=data["balanced_sides"],
+                recordings=bool(data["recordings"]),
+                synthesised=data["recordings"] != "only",
             ),
         )
 
@@ -158,6 +163,7 @@ def values_of(design: Design) -> dict[str, Any]:
         "labels": "\n".join(f"{value} = {words}" for value, words in labels),
         "modes": "" if design.modes == USUAL_MODES else "\n".join(map(", ".join, design.modes)),
         "medium": "" if shown.notation == shown.sound else "sound" if shown.sound else "notation",
+        "recordings": "" if not shown.recordings else "beside" if shown.synthesised else "only",
         "hidden": [part for part in _HIDEABLE if not getattr(shown, part)],
         "tempo": shown.tempo,
         "most_plays": shown.most_plays,

@@ -10,6 +10,12 @@ const fixedTempo = Number(document.querySelector("[data-fixed-tempo]")?.dataset.
 const LOOKAHEAD = fixedTempo ? 1.5 : 0.3;
 let tempo = fixedTempo || Number(localStorage.getItem("tunekin.tempo")) || 110;
 let current;
+let otherSound;
+
+// `source(staves, started)` may play the staves in another way, and then returns a function that ends that.
+export function playInstead(source) {
+  otherSound = source;
+}
 
 const announce = (staves) => document.dispatchEvent(new CustomEvent("playback", { detail: { staves } }));
 
@@ -17,8 +23,7 @@ export const isPlaying = () => current !== undefined;
 
 export function stop() {
   if (!current) return;
-  clearInterval(current.timer);
-  silence(current.output);
+  current.end();
   current.button?.classList.remove("playing");
   for (const note of document.querySelectorAll(".sounding")) note.classList.remove("sounding");
   current = undefined;
@@ -38,6 +43,10 @@ export function play(staves, { button, pause = 0 } = {}) {
   const again = current?.staves.length === staves.length && staves.every((s, i) => s === current.staves[i]);
   stop();
   if (again || !staves.length || !staves.every((staff) => staff.dataset.sound)) return;
+  button?.classList.add("playing");
+  const end = otherSound?.(staves, () => announce(staves));
+  current = { staves, button, end };
+  if (end) return;
   const audio = wake();
   const queue = [];
   let offset = 0;
@@ -72,8 +81,11 @@ export function play(staves, { button, pause = 0 } = {}) {
     scheduled = scheduled.filter(({ end }) => now < end);
     if (!queue.length && !scheduled.length) stop();
   };
-  button?.classList.add("playing");
-  current = { staves, button, output, timer: setInterval(advance, 20) };
+  const timer = setInterval(advance, 20);
+  current.end = () => {
+    clearInterval(timer);
+    silence(output);
+  };
   announce(staves);
   advance();
 }

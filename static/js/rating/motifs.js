@@ -10,7 +10,7 @@ import * as message from "./message.js";
 const { worksheet, state } = answers;
 const SIDES = state.sides;
 // Playing passages would get round a limit on plays.
-const AUDIBLE = state.sound && state.most_plays === null;
+const AUDIBLE = state.sound && state.synthesised && state.most_plays === null;
 // The tab keeps a motif that is not linked yet through Esc, a reload or a new sign-in.
 const DRAFT = `tunekin.draft.${document.body.dataset.person}.${location.pathname}motif`;
 const bar = document.getElementById("motif-bar");

@@ -8,6 +8,7 @@ import * as fields from "./fields.js";
 import { host } from "./host.js";
 import { say } from "./message.js";
 import * as motifs from "./motifs.js";
+import * as recordings from "./recordings.js";
 import * as scale from "./scale.js";
 import { scrollLines } from "./scrolling.js";
 import * as staves from "./staves.js";
@@ -57,6 +58,7 @@ const commands = {
   higher: () => transposition.transpose(1),
   lower: () => transposition.transpose(-1),
   "as-written": transposition.toggleAsWritten,
+  recordings: recordings.toggle,
   stacked: () => prefer("stacked"),
   downwards: () => prefer("downwards"),
   motifs: motifs.toggle,
@@ -84,6 +86,7 @@ const keys = {
   h: commands.higher,
   l: commands.lower,
   w: commands["as-written"],
+  o: commands.recordings,
   s: commands.stacked,
   d: commands.downwards,
   f: () => focusOn(firstEmpty("form")),

@@ -7,6 +7,7 @@ import { host } from "./host.js";
 import * as listening from "./listening.js";
 import { say } from "./message.js";
 import * as questions from "./questions.js";
+import * as recordings from "./recordings.js";
 import * as scale from "./scale.js";
 import * as status from "./status.js";
 import { isSubmitting, stayHere, submit } from "./submitting.js";
@@ -34,6 +35,7 @@ const commands = {
   higher: () => transposition.transpose(1),
   lower: () => transposition.transpose(-1),
   motifs: () => motifs?.toggle(),
+  recordings: recordings.toggle,
   submit: next,
 };
 
@@ -54,6 +56,7 @@ const keys = {
   _: () => changeTempo(-10),
   h: commands.higher,
   l: commands.lower,
+  o: commands.recordings,
   t: commands.motifs,
   enter: next,
 };
