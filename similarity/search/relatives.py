@@ -20,7 +20,7 @@ from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.norms import likeliest_norms
 from similarity.alignment.scores import indexes
 from similarity.alignment.tracks import join_encoded, make_tracks
-from similarity.search.held import Collection, held_collection
+from similarity.search.held import Collection, held_collection, held_written_notes
 from similarity.search.index_rows import NEIGHBOURS, searchable, unpack_lists
 
 _CONTEXT = 2 * NEAREST  # the melodies that stand in for the collection while it has no index
@@ -96,7 +96,7 @@ def search_fragment(fragment: Fragment, limit: int = 50, **filters: Any) -> list
     `filters` are those of a `MelodyFilter`.
     """
     as_key = Fragment(tuple(fragment.midi), fragment.lengths and tuple(fragment.lengths))
-    hits = _hits(as_key, limit, len(held_collection().current), **filters)
+    hits = _hits(as_key, limit, len(held_written_notes().current), **filters)
     found = _records(hits)
     return [
         FragmentHit(found[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
@@ -108,7 +108,7 @@ def search_fragment(fragment: Fragment, limit: int = 50, **filters: Any) -> list
 @derived(filter_state)
 def _hits(fragment: Fragment, limit: int, searched: int, **filters: Any) -> dict[int, Hit]:
     """Kept for the further pages and the download. `searched` grows while an import's tracks are made."""
-    tracks, versions, current = held_collection()
+    tracks, versions, current = held_written_notes()
     if is_narrowing(filters):
         passing = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
         current = current[np.isin(versions[current], passing)]
