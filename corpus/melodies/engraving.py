@@ -10,10 +10,12 @@ from msgspec import msgpack
 
 from corpus.models import Engraving, MelodyVersion
 from corpus.notation.engraving import engrave_lines
+from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
+from corpus.notation.repeats import played, played_events, played_notes
 from groundwork.derived import DerivedRows
 
-ENGRAVINGS = DerivedRows("engravings", version=1, table=Engraving)
+ENGRAVINGS = DerivedRows("engravings", version=2, table=Engraving)
 
 
 class EngravedLine(NamedTuple):
@@ -55,17 +57,44 @@ def engraving_key(digest: str, semitones: int) -> str:
 
 
 def _engrave(melody: Melody) -> bytes:
-    notes, ticks = melody.notes, melody.ticks
+    notes, ticks, midi = melody.notes, melody.ticks, melody.exact_midi
     starts = [melody.onsets[start] for start, _ in melody.line_spans]
-    played: list[list[tuple[int, float, float, int]]] = [[] for _ in starts]
+    lines: list[list[tuple[int, float, float, float]]] = [[] for _ in starts]
     for index, line in enumerate(notes.line):
         onset, duration = notes.onset[index] - starts[line], notes.duration[index]
-        played[line].append((index, round(onset / ticks, 4), round(duration / ticks, 4), notes.midi[index]))
-    sounds = [
-        json.dumps({"length": (melody.onsets[stop] - start) / ticks, "notes": line}, separators=(",", ":"))
-        for line, start, (_, stop) in zip(played, starts, melody.line_spans, strict=True)
+        lines[line].append((index, round(onset / ticks, 4), round(duration / ticks, 4), midi[index]))
+    sounds: list[dict[str, object]] = [
+        {"length": (melody.onsets[stop] - start) / ticks, "notes": line}
+        for line, start, (_, stop) in zip(lines, starts, melody.line_spans, strict=True)
     ]
-    return zlib.compress(msgpack.encode(list(zip(engrave_lines(melody), sounds, strict=True))))
+    if order := _playing_order(melody):
+        sounds[0]["played"] = order
+    texts = [json.dumps(sound, separators=(",", ":")) for sound in sounds]
+    return zlib.compress(msgpack.encode(list(zip(engrave_lines(melody), texts, strict=True))))
+
+
+def _playing_order(melody: Melody) -> dict[str, object] | None:
+    """How the whole melody is played, unless that is as written or its repeats are past the limit.
+
+    Each run is its first and last written note, when it starts, and the length of its last note, which a tie
+    over a jump can change.
+    """
+    try:
+        if played_events(melody) == list(range(len(melody.events))):
+            return None
+    except NotationError:
+        return None
+    whole, written, ticks = played(melody), melody.notes, melody.ticks
+    runs: list[list[float]] = []
+    follower = None  # the note that would go on with the run, and by how much later than written
+    for note, *times in zip(played_notes(melody), whole.notes.onset, whole.notes.duration, strict=True):
+        onset, duration = (time * ticks // whole.ticks for time in times)
+        delay = onset - written.onset[note]
+        if (note, delay) != follower:
+            runs.append([note, note, round(onset / ticks, 4), 0])
+        runs[-1][1], runs[-1][3] = note, round(duration / ticks, 4)
+        follower = (note + 1, delay) if duration == written.duration[note] else None
+    return {"count": len(melody), "length": whole.onsets[-1] / whole.ticks, "runs": runs} if runs else None
 
 
 def _unpack(data: bytes) -> list[EngravedLine]:

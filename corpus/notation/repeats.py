@@ -1,8 +1,8 @@
 """The order in which a melody is played: its repeats, endings, da capos and dal segnos.
 
-A repeat sign goes back to the sign that opens it. With none, it goes back to the last repeat or double
-barline, or else to the start (ABC 2.1, section 4.8). A da capo or dal segno is taken once, after the repeats
-around it. The music is then played without repeats and with its last endings, up to the fine or the coda.
+A repeat sign goes back to the sign that opens it. With none, the first goes back to the start, and a later
+one to the last repeat or double barline. A da capo or dal segno is taken once, after the repeats around it.
+The music is then played without repeats and with its last endings, up to the fine or the coda.
 """
 
 import re
@@ -13,9 +13,21 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, MAX_EVENTS, SEGNO, TO_CODA, Bar, Melody
+from corpus.notation.melody import (
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FINE,
+    MAX_EVENTS,
+    SECTION_ENDS,
+    SEGNO,
+    TO_CODA,
+    Bar,
+    Melody,
+)
 
 MAX_PLAYED = 2 * MAX_EVENTS
+MAX_JUMPS = 50
 TOO_MANY_REPEATS = f"With its repeats, the melody has more than {MAX_PLAYED:,} notes and rests."
 
 Ending = tuple[list[int], range]  # the times through for which it is played, and its bars
@@ -24,7 +36,7 @@ Ending = tuple[list[int], range]  # the times through for which it is played, an
 def played(melody: Melody) -> Melody:
     """The melody written out as it is played, with no repeat signs, endings or jumps left.
 
-    Like the other functions here, it raises `NotationError` if that takes more than `MAX_PLAYED` events.
+    Like the other functions here, it raises `NotationError` past `MAX_PLAYED` events or `MAX_JUMPS` jumps.
     """
     order = played_events(melody)
     events = tuple([replace(e, jumps=()) if e.jumps else e for e in map(melody.events.__getitem__, order)])
@@ -78,23 +90,34 @@ def _with_repeats(melody: Melody) -> list[int]:
     section = at = 0
     while at < len(bars):
         if bars[at].opens_repeat:
-            opened = [*opened[-8:], len(order)] if section < len(order) else [len(order)]
+            nests = at and bars[at - 1].barline not in SECTION_ENDS
+            opened = [*opened[-8:], len(order)] if nests else [len(order)]
+        closing = choices[at][0][1][-1] if at in choices else at
         if at in choices:
             passes, at = _passes(choices[at]), choices[at][-1][1].stop
         else:
             order.append(at)
             bar, at = bars[at], at + 1
             if bar.barline != "repeat":
-                section = len(order) if bar.barline in ("double", "final") else section
+                section = len(order) if section and bar.barline in SECTION_ENDS else section
                 continue
             passes = [range(0)] * bar.plays
-        start = opened.pop() if opened else section
+        start = opened.pop() if opened else section or int(_leads_in_once(melody, closing))
         body, order[start:] = order[start:], []
         for ending in passes:
             order += [*body, *ending]
             _check_length(order)
         section = len(order)
     return order
+
+
+def _leads_in_once(melody: Melody, closing: int) -> bool:
+    """Whether a double barline sets off an upbeat for which the bar that closes the repeat leaves no room."""
+    if melody.bars[0].barline != "double" or melody.downbeats[0] >= 0 or not closing:
+        return False
+    span, meter = _span(melody, closing), melody.bars[closing].meter
+    length = melody.onsets[span.stop] - melody.onsets[span.start]
+    return meter is not None and length == meter.quarters * melody.ticks
 
 
 def _sets_of_endings(bars: Sequence[Bar]) -> Iterator[list[Ending]]:
@@ -152,6 +175,8 @@ def _with_jumps(melody: Melody, straight: list[int]) -> list[int]:
     last_time = {index: place for place, index in enumerate(straight)}
     first_time = {index: place for place, index in reversed(list(enumerate(straight)))}
     jumps = sorted(p for n, p in last_time.items() if {DA_CAPO, DAL_SEGNO} & set(events[n].jumps))
+    if len(jumps) > MAX_JUMPS:
+        raise NotationError(f"The melody has more than {MAX_JUMPS} da capos and dal segnos.")
     order: list[int] = []
     place = 0
     for jump in jumps:
@@ -178,10 +203,14 @@ def _with_jumps(melody: Melody, straight: list[int]) -> list[int]:
 def _events(melody: Melody, bars: Sequence[int]) -> list[int]:
     order: list[int] = []
     for bar in bars:
-        stop = melody.bars[bar + 1].start if bar + 1 < len(melody.bars) else len(melody.events)
-        order += range(melody.bars[bar].start, stop)
+        order += _span(melody, bar)
         _check_length(order)
     return order
+
+
+def _span(melody: Melody, bar: int) -> range:
+    stop = melody.bars[bar + 1].start if bar + 1 < len(melody.bars) else len(melody.events)
+    return range(melody.bars[bar].start, stop)
 
 
 def _check_length(order: list[int]) -> None:

@@ -37,7 +37,7 @@ class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
 
     @property
     def compound(self) -> bool:
-        return self.count > 3 and self.count % 3 == 0
+        return self.count > 3 and all(count % 3 == 0 for count in self.groups or (self.count,))
 
     @property
     def beat(self) -> Fraction:

@@ -60,7 +60,12 @@ def staff_of(melody: Melody, notes: range, svg: str) -> EngravedLine:
     """A drawing of these sounding notes, made playable."""
     columns, first = melody.notes, melody.notes.onset[notes.start]
     played = [
-        (n, (columns.onset[n] - first) / melody.ticks, columns.duration[n] / melody.ticks, columns.midi[n])
+        (
+            n,
+            (columns.onset[n] - first) / melody.ticks,
+            columns.duration[n] / melody.ticks,
+            melody.exact_midi[n],
+        )
         for n in notes
     ]
     sound = json.dumps({"length": played[-1][1] + played[-1][2], "notes": played}, separators=(",", ":"))

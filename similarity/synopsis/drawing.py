@@ -22,7 +22,17 @@ _CLEF, _SIGN = 26, 7
 # SMuFL code points.
 _TREBLE, _BASS, _DOT = 0xE050, 0xE062, 0xE1E7
 _WHOLE_HEAD, _WHOLE_REST, _EIGHTH_FLAG = 0xE0A2, 0xE4E3, 0xE240
-_ACCIDENTALS = {-2: 0xE264, -1: 0xE260, 0: 0xE261, 1: 0xE262, 2: 0xE263}
+_ACCIDENTALS = {
+    -2: 0xE264,
+    -1: 0xE260,
+    0: 0xE261,
+    1: 0xE262,
+    2: 0xE263,
+    -1.5: 0xE281,
+    -0.5: 0xE280,
+    0.5: 0xE282,
+    1.5: 0xE283,
+}
 _CODES = [_TREBLE, _BASS, _DOT, *_ACCIDENTALS.values()]
 _CODES += [*range(0xE0A1, 0xE0A5), *range(0xE4E2, 0xE4EB), *range(0xE240, 0xE24A)]
 _SHARP_STEPS, _FLAT_STEPS = (8, 5, 9, 6, 3, 7, 4), (4, 7, 3, 6, 2, 5, 1)
@@ -78,7 +88,7 @@ def _music(row: Row, events: list[Event], places: list[float], steps: list[int])
         if before.barline != "none"
     }
     key = melody.bars[melody.notes.bar[row.notes.start]].key
-    altered: dict[int, int] = {}
+    altered: dict[int, float] = {}
     note, previous = row.notes.start, (row.events[0], 0.0)
     for index, event, x, step in zip(row.events, events, places, steps, strict=True):
         if not bars.isdisjoint(range(previous[0] + 1, index + 1)):
@@ -89,10 +99,10 @@ def _music(row: Row, events: list[Event], places: list[float], steps: list[int])
             drawing = _note(event, x, step)
             if index not in struck:
                 drawing += _tie(previous[1], x, step)
-            elif event.pitch.alter != altered.get(step, key.alter(event.pitch.letter)):
-                altered[step] = event.pitch.alter
+            elif event.pitch.exact_alter != altered.get(step, key.alter(event.pitch.letter)):
+                altered[step] = event.pitch.exact_alter
                 drawing += _glyph(
-                    _ACCIDENTALS[event.pitch.alter], x - 7.5 - 4 * (event.pitch.alter < -1), step
+                    _ACCIDENTALS[event.pitch.exact_alter], x - 7.5 - 4 * (event.pitch.exact_alter < -1), step
                 )
             yield _ledger_lines(x, step)
             yield f'<g class="note" data-note="{note}">{drawing}</g>'

@@ -21,10 +21,13 @@ from corpus.melodies.listing import SORTABLE, Sort, count_melodies, melodies_tab
 from corpus.melodies.storing import changing_collection
 from corpus.models import Field, MelodyRecord, MelodyVersion
 from corpus.norms.operations import move_melodies
+from corpus.notation import repeats
+from corpus.notation.errors import NotationError
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find_all, id_field
+from groundwork.effects import Refused
 from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
@@ -86,7 +89,7 @@ class VersionQuery(Input):
 
 
 class NotesQuery(VersionQuery, TableQuery):
-    pass
+    played = serializers.BooleanField(default=False, help_text="Write out repeats, endings and da capos.")
 
 
 class FileQuery(VersionQuery):
@@ -159,9 +162,14 @@ class Melodies(Endpoints):
 
     @operation(TABLE, query=NotesQuery)
     @action(detail=True)
-    def notes(self, pk: str, version: int | None = None) -> HttpResponseBase:
+    def notes(self, pk: str, version: int | None = None, played: bool = False) -> HttpResponseBase:
         """A row for each sounding note, as from `tunekin notes`."""
-        return self.table(pk, Table(NOTE_COLUMNS, note_rows(pk, self._version(version).melody), "Notes"))
+        melody = self._version(version).melody
+        try:
+            melody = repeats.played(melody) if played else melody
+        except NotationError as error:
+            raise Refused(str(error)) from error
+        return self.table(pk, Table(NOTE_COLUMNS, note_rows(pk, melody), "Notes"))
 
     @operation(FILE, query=FileQuery)
     @action(detail=True)

@@ -13,6 +13,7 @@ from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.limits import MAX_CHORD
 from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, Remarks
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
+from corpus.notation.rhythm import Meter
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
 _TIED_LENGTH = rf"(?:-(?=[\d/]))?{_LENGTH}"  # some books put the tie first
@@ -207,7 +208,8 @@ class Voice:
 
     def tuplet(self, token: re.Match[str]) -> None:
         actual, normal, count = (int(number or 0) for number in [*token[0][1:].split(":"), "", ""][:3])
-        compound = self.staff.meter and self.staff.meter.compound
+        meter = self.staff.meter
+        compound = meter and Meter(meter.count, meter.unit).compound  # ABC goes by the sum of any groups
         usual = 3 if actual in (2, 4, 8) or (compound and actual not in (3, 6)) else 2
         if len(self._tuplets) > 2:
             raise NotationError("Tuplets are nested more than three deep.")

@@ -22,7 +22,7 @@ export function stopPlaying() {
 export function toggle(side) {
   if (!state.sound || isFirstHearing()) return;
   if (playing?.side === side) return stopPlaying();
-  if (playsLeft(side)) play([...worksheet.querySelectorAll(`.${side} .staff`)], { button: buttonOf(side) });
+  if (playsLeft(side)) play([...worksheet.querySelectorAll(`.${side} .staff`)], { button: buttonOf(side), whole: true });
 }
 
 let nextSide = 0;

@@ -59,12 +59,12 @@ const wholeMelody = {
 // Plays one side of a row or, with no row, of the whole melody.
 export function playSide(side, row) {
   const button = row?.querySelector(`.${side} .play`) ?? worksheet.querySelector(`[data-command="play-${side}"]`);
-  play(row ? [...row.querySelectorAll(`.${side} .staff`)] : wholeMelody[side](), { button });
+  play(row ? [...row.querySelectorAll(`.${side} .staff`)] : wholeMelody[side](), { button, whole: !row });
 }
 
 export function playPair(row) {
   if (row) play([...row.querySelectorAll(".staff")], { button: row.querySelector(".pair .play"), pause: 1.5 });
-  else play([...wholeMelody.reference(), ...wholeMelody.variant()]);
+  else play([...wholeMelody.reference(), ...wholeMelody.variant()], { whole: true });
 }
 
 export const playOrStop = (row) => (isPlaying() ? stop() : playPair(row));
