@@ -48,11 +48,9 @@ def as_format_1(melody: Melody) -> Melody:
 
 def _format_1(melody: Melody) -> tuple[object, ...]:
     events = [
-        (
-            e.pitch and (e.pitch.midi, e.pitch.fifths),
-            *(e.value, e.lyric, e.tied, e.grace, e.slur_starts, e.slur_stops, e.marks),
-        )
+        (p and (p.midi, p.fifths), e.value, e.lyric, e.tied, e.grace, e.slur_starts, e.slur_stops, e.marks)
         for e in melody.events
+        for p in [e.pitch]
     ]
     bars = [
         (b.start, b.meter and (b.meter.count, b.meter.unit), b.key, b.barline, b.opens_repeat, b.ending)
@@ -62,7 +60,8 @@ def _format_1(melody: Melody) -> tuple[object, ...]:
 
 
 def _beyond_format_1(melody: Melody) -> list[tuple[str, int, object]]:
-    events, bars = list(enumerate(melody.events)), list(enumerate(melody.bars))
+    events = [(n, e) for n, e in enumerate(melody.events) if e.jumps or (e.pitch and e.pitch.quarter_tone)]
+    bars = list(enumerate(melody.bars))
     return [
         *[("quarter tone", n, e.pitch.quarter_tone) for n, e in events if e.pitch and e.pitch.quarter_tone],
         *[("jumps", n, sorted(e.jumps)) for n, e in events if e.jumps],

@@ -27,7 +27,7 @@ from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find_all, id_field
-from groundwork.effects import Refused
+from groundwork.errors import Refused
 from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table

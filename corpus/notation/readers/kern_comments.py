@@ -27,16 +27,17 @@ class Comment(NamedTuple):
 
 
 def understood(line: str) -> bool:
-    return any(_meanings(line, 0))
+    return (line[1:2] != "!" or line.startswith("!!LO:TX")) and any(_meanings(line, 0))
 
 
 def read_comments(lines: Sequence[str]) -> list[Comment]:
     rows = [(place, line) for place, line in enumerate(lines) if line[0] == "!"]
-    return [found for before, (place, line) in enumerate(rows) for found in _meanings(line, place - before)]
+    known = [(line, place - before) for before, (place, line) in enumerate(rows) if understood(line)]
+    return [comment for line, row in known for comment in _meanings(line, row)]
 
 
 def _meanings(line: str, row: int) -> Iterator[Comment]:
-    for column, token in enumerate(line.split("\t", 100) if not line.startswith("!!!") else ()):
+    for column, token in enumerate(line.split("\t", 100)):
         if accidental := _ACCIDENTAL.match(token):
             yield Comment(row, column, alter=QUARTER_TONES[accidental[1]])
         elif (text := _TEXT.match(token)) and (sign := direction_in(text[1] or text[2] or "")):

@@ -67,7 +67,9 @@ def test_each_time_through_is_a_line_and_keeps_its_beats():
     assert whole.beat_strengths == (0.5, 1, 1, 1) * 2
 
 
-@pytest.mark.parametrize("music", ["|:C" * 9 + "::::::::|D" * 9, "C|" * 5000 + "D!D.C.!|" * 20, "C!D.C.!|" * 51], ids=len)
+@pytest.mark.parametrize(
+    "music", ["|:C" * 9 + "::::::::|D" * 9, "C|" * 5000 + "D!D.C.!|" * 20, "C!D.C.!|" * 51], ids=len
+)
 def test_repeats_past_the_limit_are_refused(music):
     with pytest.raises(NotationError, match="has more than"):
         played(tune(music))

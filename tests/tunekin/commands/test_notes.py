@@ -59,3 +59,12 @@ def test_a_full_disk_is_named(tmp_path):
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert result.returncode
     assert result.stderr.startswith("Error: The table cannot be written: No space left")
+
+
+def test_played_writes_out_repeats_and_names_a_melody_that_has_too_many(tmp_path):
+    for name, music in {"a": "|:C|1_/E:|2G|]", "b": "|:C" * 9 + "::::::::|D" * 9}.items():
+        (tmp_path / f"{name}.abc").write_text(f"X:1\nM:1/4\nL:1/4\nK:C\n{music}\n")
+    result = notes(tmp_path, "--played")
+    rows = ["a,1,0,1,60,C4,", "a,1,1,1,64,Ed4,", "a,2,2,1,60,C4,", "a,2,3,1,67,G4,"]
+    assert (result.stdout.splitlines()[1:], result.exit_code) == (rows, 1)
+    assert result.stderr.startswith("b: With its repeats")
