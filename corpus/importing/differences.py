@@ -47,11 +47,18 @@ class Comparer:
         voice = now.voice if now.voices == new.voices else 0
         if voice or encoding != version.encoding:
             new = _tune(self._read(file, voice, encoding), version.place) or new
+        if now.corrected:
+            old = new if is_same_file and not is_recoded else self._forerunner(stored, now)
+            if (new := _beside_corrections(now, old, new)) is now:
+                return Difference(Result.UNCHANGED, "The corrections that a curator has made stay.")
         if is_same_file and not is_recoded:
             return _read_anew(stored, now, Tune(stored.id, version.sha256, version.place, new, encoding))
 
         if keeps_lines := _has_same_notes(new, now) and self._leaves_lines(stored, now, new):
             new = structs.replace(new, line_starts=now.line_starts, lines_proposed=now.lines_proposed)
+        if (new.events, new.bars) == (now.events, now.bars):
+            is_guessed = new.barring_guessed and now.barring_guessed
+            new = structs.replace(new, barring_guessed=is_guessed, corrected=now.corrected)
         if new == now:
             return Difference(Result.UNCHANGED)
         tune = Tune(stored.id, version.sha256, version.place, new, encoding)
@@ -62,7 +69,9 @@ class Comparer:
         again = [earlier.number for earlier in stored.versions if earlier.digest == version.digest]
         if again and result is Result.CONFLICT:
             sentences.append(f"The file has the music of version {min(again)}.")
-        if stored.is_edited and not now.lines_proposed and not keeps_lines:
+        if now.corrected and not new.corrected:
+            sentences.append("Replacing it drops a curator’s corrections.")
+        elif stored.is_edited and not now.lines_proposed and not keeps_lines:
             sentences.append("Replacing it drops the lines that a curator has set or confirmed.")
         return Difference(result, " ".join(sentences), tune)
 
@@ -85,6 +94,15 @@ class Comparer:
         """The file that the current version came from, as it is read now."""
         current = stored.current
         return _tune(self._read(self._original(current.sha256), now.voice, current.encoding), current.place)
+
+
+def _beside_corrections(now: Melody, old: Melody | None, new: Melody) -> Melody:
+    """A file that has the music of the one that was corrected brings only what else is new in it."""
+    if old is None or (old.events, old.bars, old.line_starts) != (new.events, new.bars, new.line_starts):
+        return new
+    parts = ("title", "metadata", "tempo")
+    news = {part: getattr(new, part) for part in parts if getattr(new, part) != getattr(old, part)}
+    return structs.replace(now, **news) if news else now
 
 
 def _only_adds_signs(new: Melody, now: Melody) -> bool:
@@ -116,6 +134,8 @@ def _what_differs(stored: Stored, now: Melody, new: Melody) -> str:
         return f"The title differs: “{new.title}” in the file, “{now.title}” in the collection."
     if new.lines_proposed != now.lines_proposed:
         return "The file differs in marking the lines that are only proposed in the collection."
+    if new.barring_guessed != now.barring_guessed:
+        return "The file states the barring that is only guessed in the collection."
     fields = sorted({name for name, _ in set(new.metadata) ^ set(now.metadata)})
     fields += ["tempo"] * (new.tempo != now.tempo)
     return f"The metadata differ from those of {origin}{': ' * bool(fields)}{', '.join(fields[:10])}."

@@ -47,6 +47,7 @@ class ListedMelody(NamedTuple):
     notes: int
     lines: int
     lines_proposed: bool
+    barring_guessed: bool
     fields: dict[str, str]  # the known values as they were written, by the field's name
 
     @property
@@ -57,7 +58,7 @@ class ListedMelody(NamedTuple):
 _STORED = (
     *("pk", "title", "norm", "norm__name", "norm__reference", "collection__name", "archived", "current"),
     *(f"current__{name}" for name in ("number", "digest", "fingerprint")),
-    *(f"current__{name}" for name in ("note_count", "line_count", "lines_proposed")),
+    *(f"current__{name}" for name in ("note_count", "line_count", "lines_proposed", "barring_guessed")),
 )
 
 

@@ -17,6 +17,7 @@ _LOOKUPS = {
     "collection": "collection__in",
     "unclassified": "norm__isnull",
     "lines_proposed": "current__lines_proposed",
+    "barring_guessed": "current__barring_guessed",
 }
 
 

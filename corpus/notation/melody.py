@@ -84,6 +84,7 @@ class Melody(Struct, frozen=True, dict=True):
     voices: tuple[str, ...] = ()  # if the file offers a choice: its parts, or the top and bottom of chords
     voice: int = 0  # the one that was taken
     barring_guessed: bool = False  # the file did not say where the bars begin, and no person has confirmed it
+    corrected: bool = False  # a curator has changed it in the editor, so it is not what its file says
 
     def __len__(self) -> int:
         return len(self.notes.midi)

@@ -23,6 +23,7 @@ TABS: dict[str | None, tuple[str, dict[str, Any]]] = {
     None: ("All", {}),
     "unclassified": ("Unclassified", {"unclassified": True}),
     "proposed": ("Lines to confirm", {"lines_proposed": True}),
+    "guessed": ("Barring to confirm", {"barring_guessed": True}),
     "duplicates": ("Exact duplicates", {"duplicates": True}),
     "archived": ("Archived", {"archived": True}),
 }
@@ -46,7 +47,7 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
     ids = ordered_ids(sort, **filters)
     if download := requested_download(request, {"melodies": lambda: melodies_table(ids)}):
         return download
-    found = ids[: MOST_FOUND + 1] if filters["q"] or show in ("proposed", "duplicates") else None
+    found = ids[: MOST_FOUND + 1] if filters["q"] or show in ("proposed", "guessed", "duplicates") else None
     count = count_melodies(**filters) if found is None else len(found)
     page = requested_page(request, range(count if found is None else min(count, MOST_FOUND)), PAGE_SIZE)
     places = slice(page.object_list.start, page.object_list.stop)

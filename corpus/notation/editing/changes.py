@@ -34,7 +34,7 @@ def corrected(stored: Melody, typed: Melody) -> Melody:
         metadata=_metadata(stored, shown, typed),
     )
     if (typed.events, typed.bars, typed.line_starts) == (shown.events, shown.bars, shown.line_starts):
-        return melody
+        return stored if melody == stored else replace(melody, corrected=True)
     bars = [[replace(bar, start=0) for bar in each.bars] for each in (stored, shown, typed)]
     melody = replace(
         melody,
@@ -43,6 +43,7 @@ def corrected(stored: Melody, typed: Melody) -> Melody:
             replace(bar, start=own.start) for bar, own in zip(_carried(*bars), typed.bars, strict=True)
         ),
         line_starts=typed.line_starts,
+        corrected=True,
         lines_proposed=stored.lines_proposed and not _moves_lines(shown, typed),
         barring_guessed=stored.barring_guessed and _barring(shown) == _barring(typed),
     )

@@ -46,7 +46,7 @@ def test_one_corrected_note_is_all_that_changes():
     song = replace(song, metadata=(("Comment", "kept"),), lines_proposed=True, barring_guessed=True)
     new = retyped(song, "(^F2", "(E2")
     assert [index for index, event in enumerate(new.events) if event != song.events[index]] == [1]
-    assert replace(new, events=song.events) == song
+    assert replace(new, events=song.events) == replace(song, corrected=True)
     assert changed_notes(song, new) == [0]
     assert len(retyped(song, "G2 A2", "G2 G2")) == len(song)  # the tie to another pitch does not take hold
     assert not retyped(song, "G2 A2", "G2\nA2").lines_proposed
