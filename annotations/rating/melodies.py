@@ -57,4 +57,5 @@ def _joined(staves: Sequence[EngravedLine]) -> EngravedLine:
         line = json.loads(staff.sound)
         notes += [[index, round(length + onset, 4), *rest] for index, onset, *rest in line["notes"]]
         length += line["length"]
-    return staves[0]._replace(sound=json.dumps({"length": length, "notes": notes}, separators=(",", ":")))
+    sound = json.loads(staves[0].sound) | {"length": length, "notes": notes}  # with the order of playing
+    return staves[0]._replace(sound=json.dumps(sound, separators=(",", ":")))

@@ -1,6 +1,7 @@
 // Plays staves and marks the sounding note. A `button.play` plays the staff or score it stands in.
 // The document gets the event "playback" with the `staves` that start to play, and with none when they stop.
 
+import { notesInOrder } from "./order.js";
 import { SOON, silence, sound, wake } from "./tone.js";
 
 export { sound };
@@ -38,8 +39,9 @@ export function follow(head) {
 }
 
 // Plays the staves one after the other, `pause` quarter notes apart. Asking for what is playing stops it.
+// With `whole`, they are whole melodies, and are played with their repeats and jumps.
 // A staff may be transposed meanwhile, so each note's pitch and heads are looked up when they are needed.
-export function play(staves, { button, pause = 0 } = {}) {
+export function play(staves, { button, pause = 0, whole = false } = {}) {
   const again = current?.staves.length === staves.length && staves.every((s, i) => s === current.staves[i]);
   stop();
   if (again || !staves.length || !staves.every((staff) => staff.dataset.sound)) return;
@@ -48,13 +50,7 @@ export function play(staves, { button, pause = 0 } = {}) {
   current = { staves, button, end };
   if (end) return;
   const audio = wake();
-  const queue = [];
-  let offset = 0;
-  for (const staff of staves) {
-    const { length, notes } = JSON.parse(staff.dataset.sound);
-    notes.forEach(([index, onset, duration], place) => queue.push({ staff, index, place, onset: offset + onset, duration }));
-    offset += length + pause;
-  }
+  const queue = notesInOrder(staves, { pause, whole });
   const output = new GainNode(audio);
   output.connect(audio.destination);
   let scheduled = [];
@@ -72,9 +68,12 @@ export function play(staves, { button, pause = 0 } = {}) {
       sound(midi, seconds, clock, output);
       scheduled.push({ ...note, start: clock, end: clock + seconds });
     }
-    for (const { staff, index, start, end } of scheduled) {
+    // A repeat can bring back a note that has just ended, so those that sound are marked last.
+    const sounds = ({ start, end }) => start <= now && now < end;
+    for (const note of [...scheduled.filter(({ end }) => end <= now), ...scheduled.filter(sounds)]) {
+      const { staff, index } = note;
       const heads = staff.querySelectorAll(`[data-note="${index}"]`);
-      const sounding = start <= now && now < end;
+      const sounding = sounds(note);
       if (sounding && heads[0]?.matches(":not(.sounding)")) follow(heads[0]);
       for (const head of heads) head.classList.toggle("sounding", sounding);
     }
@@ -103,7 +102,8 @@ export function changeTempo(by) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button.play");
   const scope = button?.closest(".staff, .score");
-  if (scope) play(scope.matches(".staff") ? [scope] : [...scope.querySelectorAll(".staff")], { button });
+  if (scope?.matches(".staff")) play([scope], { button });
+  else if (scope) play([...scope.querySelectorAll(".staff")], { button, whole: true });
 });
 document.addEventListener("input", ({ target }) => {
   if (target.matches("[data-tempo]")) changeTempo(target.value - tempo);
