@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
@@ -25,6 +26,17 @@ def wheel(folder):
 
 def git_url(folder):
     return f"git+{CHECKOUT.as_uri()}"
+
+
+def test_the_wheel_gives_the_licence_of_each_file_of_weights(tmp_path):
+    with ZipFile(wheel(tmp_path)) as archive:
+        names = archive.namelist()
+        metadata, notice = (
+            archive.read(next(name for name in names if name.endswith(end))).decode()
+            for end in (".dist-info/METADATA", ".dist-info/licenses/LICENSE")
+        )
+    assert "License-Expression: MIT AND CC-BY-NC-SA-3.0" in metadata
+    assert {name for name in names if "/weights." in name} == set(re.findall(r"\S+/weights\.\w+", notice))
 
 
 def sends_a_rating(response):
