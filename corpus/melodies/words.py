@@ -4,11 +4,11 @@ import re
 from unicodedata import normalize
 
 from corpus.notation.melody import Melody
+from corpus.notation.verses import sung_text, verse_count
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 APOSTROPHE = "['’‘ʼ`´′]"  # it does not part words, so that "dont" finds "Don't"
 _SEPARATORS = re.compile(r"\W+")
-_SYLLABLE_BREAK = re.compile(r"- -?| -")
 # Letters that Unicode does not take apart.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": ""})
 
@@ -30,8 +30,8 @@ def fold(text: str) -> str:
 
 
 def lyrics_of(melody: Melody) -> str:
-    """The words of the song, with their syllables joined."""
-    return _SYLLABLE_BREAK.sub("", " ".join([event.lyric for event in melody.events if event.lyric]))
+    """The words of all the verses under the notes."""
+    return " ".join([sung_text(melody.events, verse) for verse in range(verse_count(melody))])
 
 
 def words_of(melody_id: str, melody: Melody) -> str:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.svg import compact
+from corpus.notation.verses import with_only_verse
 from corpus.notation.writers import mei
 
 _OPTIONS = {
@@ -50,7 +51,7 @@ def engrave_lines(melody: Melody) -> list[str]:
     starts = mei.page_starts(melody)
     count = len(starts)
     toolkit.setOptions(_OPTIONS | {"breaks": "encoded" if count > 1 else "none"})
-    document = mei.document(replace(melody, title="", metadata=()), paged=True)
+    document = mei.document(replace(with_only_verse(melody, 0), title="", metadata=()), paged=True)
     if not toolkit.loadData(etree.tostring(document, encoding="unicode")) or toolkit.getPageCount() != count:
         raise NotationError("The melody could not be engraved.")
     notes = {

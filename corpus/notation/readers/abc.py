@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError, PlacedError
@@ -12,9 +12,11 @@ from corpus.notation.pitch import Key
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.abc_music import QUOTED, SYMBOLS, TOKEN, Voice
 from corpus.notation.readers.limits import MAX_STAVES, MAX_TEXT, few_tunes, short_text
-from corpus.notation.readers.remarks import CUT_OFF, VERSES, Remarks
+from corpus.notation.readers.remarks import CUT_OFF, Remarks
 from corpus.notation.readers.staff import Staff
+from corpus.notation.readers.text_limits import MAX_METADATA
 from corpus.notation.readers.voices import build_melody
+from corpus.notation.verses import LINE_BREAK, WORDS
 from groundwork.text import Decoded, decode_file
 
 FIELD = re.compile(r"[A-Za-z+]:(?![|:\]])|[H-WYh-w]:")  # A:| and A:: are a note and a repeat sign
@@ -79,9 +81,22 @@ def read(tune: TuneText, voice: int = 0) -> Melody:
         [part.staff for part in reader.voices.values() if part.staff.measures],
         voice,
         title=reader.title,
-        metadata=reader.metadata + reader.remarks.metadata(),
+        metadata=reader.metadata + _text_blocks(tune.text) + reader.remarks.metadata(),
         tempo=reader.tempo,
     )
+
+
+def _text_blocks(text: str) -> list[tuple[str, str]]:
+    """Each paragraph that is printed under the music, as further verses often are."""
+    key = _KEY.search(text) if "%%begintext" in text else None
+    blocks = (
+        [part.partition("%%endtext")[0] for part in text[key.end() :].split("%%begintext")[1:]] if key else []
+    )
+    if sum(map(len, blocks)) > MAX_METADATA // 2:
+        return Remarks(left_out={"the long text after the music"}).metadata()
+    rows = [row.removeprefix("%%").strip() for block in blocks for row in [*block.split("\n")[1:], ""]]
+    paragraphs = (LINE_BREAK.join(lines) for is_text, lines in groupby(rows, bool) if is_text)
+    return [("Text on the page", abc_fields.unescape(paragraph)) for paragraph in paragraphs]
 
 
 def _without_text(rows: Rows, remarks: Remarks) -> Iterator[tuple[int, str]]:
@@ -138,7 +153,7 @@ class _Reader:
         self._header = self._voice = Voice(Staff(), Fraction(0), dict(SYMBOLS), self.remarks)
         self._declared: dict[str, str] = {}
         self._rows_are_lines = True
-        self._continued = self._is_ours = False
+        self._continued = self._in_verse = self._is_ours = False
         self._previous = ""
         self._words = ""
 
@@ -172,16 +187,19 @@ class _Reader:
         if name == "+":
             if self._previous == "w":
                 voice.sing_on(text)
+            elif self._previous == "W":
+                self._add_words(text)
             elif self._previous in abc_fields.METADATA:
                 self.metadata.append((abc_fields.METADATA[self._previous], abc_fields.unescape(text)))
             return
         if name == "w" and self._previous == "w" and self._words.endswith("\\"):
             voice.sing_on(text)
-        elif name == "w" and self._previous in ("w", "verse"):
-            name = "verse"
-            self.remarks.left_out.add(VERSES)
+        elif name == "w" and self._previous == "w":
+            voice.sing_next_verse(text)
         elif name == "w":
             voice.sing(text)
+        elif name == "W":
+            self._add_words(text)
         elif name == "T" and not self.title:
             self.title = abc_fields.unescape(text)
         elif name == "N" and self._is_ours and ": " in text:
@@ -209,6 +227,15 @@ class _Reader:
         elif name == "I" or (name == "r" and text.startswith("tunekin:")):
             self._instruction(*text.partition(" ")[::2])
         self._previous, self._words = name, text
+
+    def _add_words(self, text: str) -> None:
+        """An empty W: ends a verse."""
+        line = abc_fields.unescape(text).strip()
+        if line and self._in_verse and self.metadata[-1:] and self.metadata[-1][0] == WORDS:
+            self.metadata[-1] = WORDS, f"{self.metadata[-1][1]}{LINE_BREAK}{line}"
+        elif line:
+            self.metadata.append((WORDS, line))
+        self._in_verse = bool(line)
 
     def _instruction(self, name: str, value: str) -> None:
         if name == "linebreak":

@@ -11,9 +11,10 @@ from corpus.notation.pitch import Pitch
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.limits import MAX_CHORD
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, Remarks
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, VERSES, Remarks
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration
 from corpus.notation.rhythm import Meter
+from corpus.notation.verses import MAX_VERSES
 
 _LENGTH = r"(?:\d{1,4})?(?:/{1,6}(?:\d{1,4})?)?"
 _TIED_LENGTH = rf"(?:-(?=[\d/]))?{_LENGTH}"  # some books put the tie first
@@ -92,7 +93,8 @@ class Voice:
         self._row = 0  # where the latest line of music begins among them
         self._singing: list[tuple[Symbol, int]] = []
         self._sung = 0
-        self._within_word = False
+        self._verse = 0
+        self._within_word: set[int] = set()  # the verses whose last word goes on
 
     def note(self, token: re.Match[str]) -> None:
         sign, letter, marks, digits = token.group("accidental", "letter", "octave", "length")
@@ -315,12 +317,19 @@ class Voice:
         syllables = islice(abc_fields.syllables(text, False), MAX_EVENTS)
         spare = sum(syllable != "|" for syllable in syllables) - len(self._unsung) + self._row
         self._singing = self._unsung[0 if spare > self._row / 2 else self._row :]
-        self._unsung, self._row, self._sung = [], 0, 0
+        self._unsung, self._row, self._sung, self._verse = [], 0, 0, 0
+        self.sing_on(text)
+
+    def sing_next_verse(self, text: str) -> None:
+        self._sung, self._verse = 0, self._verse + 1
         self.sing_on(text)
 
     def sing_on(self, text: str) -> None:
-        notes, at = self._singing, self._sung
-        for syllable in abc_fields.syllables(text, self._within_word):
+        notes, at, verse = self._singing, self._sung, self._verse
+        if verse >= MAX_VERSES:
+            self._remarks.left_out.add(VERSES)
+            return
+        for syllable in abc_fields.syllables(text, verse in self._within_word):
             if at == len(notes):
                 if syllable not in ("", "|"):
                     self._remarks.left_out.add("syllables that have no note")
@@ -329,7 +338,8 @@ class Voice:
                 while 0 < at < len(notes) and notes[at][1] == notes[at - 1][1]:
                     at += 1
             else:
-                notes[at][0].lyric = syllable
-                self._within_word = syllable.endswith("-") if syllable else self._within_word
+                notes[at][0].sing(verse, syllable)
+                if syllable:
+                    (self._within_word.add if syllable.endswith("-") else self._within_word.discard)(verse)
                 at += 1
         self._sung = at

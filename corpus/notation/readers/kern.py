@@ -1,7 +1,7 @@
 """Humdrum **kern. Braces mark the lines, and a **text or **silbe spine holds the lyrics."""
 
 import re
-from itertools import chain, pairwise, repeat
+from itertools import chain, groupby, pairwise, repeat, zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from corpus.notation.melody import MAX_EVENTS, MAX_NOTES, TOO_LONG, Bar, Event, 
 from corpus.notation.readers import kern_comments, kern_tokens
 from corpus.notation.readers.humdrum import Spine, read_spines
 from corpus.notation.readers.remarks import VERSES, Remarks
+from corpus.notation.verses import MAX_VERSES, trimmed
 
 # No possessive quantifiers: Python before 3.11.5 mismatches them.
 _AFTER_MUSIC = re.compile(r"\n\*-[^\n]*(.*?)(?=\n\*|\Z)", re.DOTALL)
@@ -55,7 +56,7 @@ RECORD_NAMES = {
 class _Voice(NamedTuple):
     name: str
     tokens: list[str]
-    lyrics: list[str]
+    lyrics: list[list[str]]  # of each verse
     bottom: bool
     column: int
 
@@ -102,11 +103,11 @@ def read(text: str, voice: int = 0) -> Melody:
 
 def _voices(spines: list[Spine]) -> list[_Voice]:
     voices: list[_Voice] = []
-    lyrics: list[str] = []
+    lyrics: list[list[str]] = []
     parts = 0
     for column, spine in reversed(list(enumerate(spines))):
         if spine.kind in _LYRICS:
-            lyrics = spine.upper
+            lyrics = [spine.upper, *lyrics[: MAX_VERSES - 1]]
         elif spine.kind == "**kern":
             parts += 1
             name = next((t[3:] for t in spine.upper[:20] if t.startswith('*I"')), "") or f"Part {parts}"
@@ -122,8 +123,14 @@ def _voices(spines: list[Spine]) -> list[_Voice]:
     if not voices:
         raise NotationError("The file has no **kern spine.")
     if parts > 1:
-        voices.sort(key=lambda voice: (not _holds(_PITCH, voice.tokens), not _holds(_WORD, voice.lyrics)))
+        voices.sort(
+            key=lambda voice: (not _holds(_PITCH, voice.tokens), not _holds(_WORD, _first_verse(voice)))
+        )
     return voices
+
+
+def _first_verse(voice: _Voice) -> list[str]:
+    return voice.lyrics[0] if voice.lyrics else []
 
 
 def _holds(pattern: re.Pattern[str], tokens: list[str]) -> bool:
@@ -145,11 +152,15 @@ def _records(comments: list[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
 def _left_out(spines: list[Spine], comments: list[str]) -> set[str]:
     kinds = [spine.kind for spine in spines]
     left_out = {f"the spine {kind[:20]}" for kind in kinds if kind not in ("**kern", *_LYRICS)}
-    if any(first in _LYRICS and second in _LYRICS for first, second in pairwise(kinds)):
+    if any(sung and len(list(run)) > MAX_VERSES for sung, run in groupby(kinds, _LYRICS.__contains__)):
         left_out.add(VERSES)
     if any(_LOCAL_COMMENT.match(line) and not kern_comments.understood(line) for line in comments):
         left_out.add("comments on single notes")
     return left_out
+
+
+def _syllable(token: str) -> str:
+    return "" if token in _NULL else token.strip().removeprefix("\\")
 
 
 def _music(voice: _Voice) -> Melody:
@@ -160,7 +171,10 @@ def _music(voice: _Voice) -> Melody:
     key = kern_tokens.key("", "")
     new_bar, barred, opens_repeat, line_closed = True, True, False, False
     note, bottom = kern_tokens.note, voice.bottom
-    for token, lyric in zip(voice.tokens, chain(voice.lyrics, repeat(".")), strict=False):
+    further = chain(zip_longest(*voice.lyrics[1:], fillvalue="."), repeat(()))
+    for token, lyric, others in zip(
+        voice.tokens, chain(_first_verse(voice), repeat(".")), further, strict=False
+    ):
         token = token.strip()
         if token in (".", ""):
             continue
@@ -196,7 +210,9 @@ def _music(voice: _Voice) -> Melody:
                 line_closed = False
             line_closed = line_closed or closes_line
             if lyric not in _NULL and event.pitch:
-                event = replace(event, lyric=lyric.strip().removeprefix("\\"))
+                event = replace(event, lyric=_syllable(lyric))
+            if others and event.pitch:
+                event = replace(event, verses=trimmed(map(_syllable, others)))
             events.append(event)
             if len(events) > MAX_EVENTS:
                 raise NotationError(TOO_LONG)

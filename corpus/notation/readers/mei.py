@@ -6,6 +6,7 @@ from corpus.notation.readers.limits import few_tunes
 from corpus.notation.readers.mei_music import Music
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.readers.xml_tree import Element, first_tempo, parse, text_of
+from corpus.notation.verses import LINE_BREAK, WORDS
 
 ROOTS = ("mei", "meiCorpus", "music")
 _PEOPLE = ("persName", "composer", "lyricist", "author", "arranger", "editor")
@@ -40,16 +41,27 @@ def read(score: Element, voice: int = 0) -> Melody:
     document = next(score.iterancestors("mei"), score)
     head = next(document.iterchildren("meiHead"), None)
     title, metadata = _header(head) if head is not None else ("", [])
-    division = score.getparent()
-    if division.getnext() is not None or division.getprevious() is not None:
-        title = division.get("label") or title
+    if not _is_alone(score):
+        title = score.getparent().get("label") or title
     return build_melody(
         music.staves,
         voice,
         title=title,
-        metadata=metadata + music.remarks.metadata(),
+        metadata=metadata + _text_verses(score) + music.remarks.metadata(),
         tempo=first_tempo(score.xpath(".//@midi.bpm")),
     )
+
+
+def _text_verses(score: Element) -> list[tuple[str, str]]:
+    """Those in the score and, if it is the only one, those before and after it."""
+    around = "ancestor::music[1]/*[self::front or self::back]//lg[l]"
+    groups = score.xpath(f".//lg[l] | {around}" if _is_alone(score) else ".//lg[l]")
+    return [(WORDS, LINE_BREAK.join(filter(None, map(text_of, lg.iterchildren("l"))))) for lg in groups]
+
+
+def _is_alone(score: Element) -> bool:
+    division = score.getparent()
+    return division.getnext() is None and division.getprevious() is None
 
 
 def _header(head: Element) -> tuple[str, list[tuple[str, str]]]:

@@ -40,7 +40,7 @@ def _alter(accidental: str | None) -> float | None:
 
 
 class Layers:
-    def __init__(self, notes: dict[str, Symbol], ties: set[str], verse: str) -> None:
+    def __init__(self, notes: dict[str, Symbol], ties: set[str], verses: dict[str, int]) -> None:
         self.staff = Staff()
         self.in_tuplets: list[Symbol] = []  # by their own word; a <tupletSpan> must give the ratio
         self.spaces: list[tuple[Symbol, list[Symbol]]] = []  # those that fill out a layer of this bar
@@ -51,7 +51,7 @@ class Layers:
         self._defaults: dict[str, str] = {}
         self._given: dict[str, str] = {}  # the dur and oct that a note takes if it has none
         self._space: int | None = None  # where the layer has a <space> with no duration
-        self._verse = verse
+        self._verses = verses
 
     def define(self, element: Element) -> None:
         """Take the key and meter from a <scoreDef>, <staffDef>, <keySig> or <meterSig>."""
@@ -164,7 +164,7 @@ class Layers:
         signs = given.get("artic", "").split()
         if len(owner):
             signs += [sign.get("artic") for sign in owner.iterchildren("artic")]
-            symbol.lyric = symbol.lyric or self._lyric(owner)
+            self._sing(owner, symbol)
         symbol.lyric = symbol.lyric or given.get("syl", "")
         marks += [_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS]
         marks += ["fermata"] * ("fermata" in given)
@@ -186,13 +186,17 @@ class Layers:
         is_rounded = printed and pitch.quarter_tone and abs(pitch.exact_alter - alter) == 0.5
         return sounds.altered(pitch.exact_alter) if is_rounded else sounds
 
-    def _lyric(self, note: Element) -> str:
-        """The syllable of the first verse, or of the refrain."""
+    def _sing(self, note: Element, symbol: Symbol) -> None:
+        """The refrain counts as the first verse."""
         content = list(children(note))
-        verses = [verse for verse in content if verse.tag == "verse" and verse.get("n", "1") == self._verse]
-        for verse in [*verses, *(child for child in content if child.tag == "refrain"), note]:
+        verses = [(self._verses.get(one.get("n", "1")), one) for one in content if one.tag == "verse"]
+        verses += [*((0, one) for one in content if one.tag == "refrain"), (0, note)]
+        earlier = symbol.lyric
+        for place, verse in reversed(verses):
             words = next(verse.iterchildren("volta"), verse)
-            if parts := [part for part in children(words) if part.tag == "syl" and text_of(part)]:
+            parts = [part for part in children(words) if part.tag == "syl" and text_of(part)]
+            if parts and place is not None:
+                began = parts[0].get("wordpos") in ("m", "t")
                 goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
-                return syllable(map(text_of, parts), parts[0].get("wordpos") in ("m", "t"), goes_on)
-        return ""
+                symbol.sing(place, syllable(map(text_of, parts), began, goes_on))
+        symbol.lyric = earlier or symbol.lyric

@@ -11,8 +11,8 @@ from corpus.notation.readers.directions import direction_in
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.mei_layer import ID, MARKS, Layers, tuplet_ratio
 from corpus.notation.readers.mei_markup import children, drop_other_readings
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, VERSES, Remarks
-from corpus.notation.readers.staff import Staff, Symbol, duration, first_verse, hidden_rest
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DIRECTIONS, DYNAMICS, Remarks
+from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest, verse_places
 from corpus.notation.readers.xml_tree import Element, number, text_of
 
 _BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
@@ -51,8 +51,6 @@ class Music:
         for verse in score.iter("verse"):
             for staff in verse.iterancestors("staff") if text_of(verse) else ():
                 self._verses[staff.get("n", "1")].add(verse.get("n", "1"))
-        if any(len(verses) > 1 for verses in self._verses.values()):
-            self.remarks.left_out.add(VERSES)
         self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
@@ -98,7 +96,7 @@ class Music:
         if name not in self._staves:
             if len(self._staves) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} staves.")
-            layers = Layers(self._notes, self._ties, first_verse(self._verses[name]))
+            layers = Layers(self._notes, self._ties, verse_places(self._verses[name], self.remarks))
             for first in self.staves[:1]:
                 layers.staff.rest_beside(first)
             for definition in self._definitions:

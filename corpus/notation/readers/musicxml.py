@@ -6,8 +6,8 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers.limits import MAX_STAVES
 from corpus.notation.readers.musicxml_part import Part
-from corpus.notation.readers.remarks import CHORD_SYMBOLS, DYNAMICS, VERSES, Remarks
-from corpus.notation.readers.staff import first_verse, is_refrain
+from corpus.notation.readers.remarks import CHORD_SYMBOLS, DYNAMICS, Remarks
+from corpus.notation.readers.staff import is_refrain, verse_places
 from corpus.notation.readers.voices import build_melody
 from corpus.notation.readers.xml_tree import Element, first_tempo, parse, text_of
 
@@ -33,10 +33,8 @@ def read(root: Element, voice: int = 0) -> Melody:
         if part_id not in parts:
             if len(parts) == MAX_STAVES:
                 raise NotationError(f"The score has more than {MAX_STAVES} parts.")
-            verses = _verses(root, part_id or "")
-            if len(verses) > 1:
-                remarks.left_out.add(VERSES)
-            parts[part_id] = Part(names.get(part_id, ""), first_verse(verses), remarks)
+            verses = verse_places(_verses(root, part_id or ""), remarks)
+            parts[part_id] = Part(names.get(part_id, ""), verses, remarks)
         try:
             upbeat = measure.get("implicit") == "yes" or measure.get("number") == "0"
             parts[part_id].read_measure(content, upbeat=upbeat)

@@ -36,7 +36,7 @@ _QUARTER_TONES |= {"quarter-sharp": 0.5, "sori": 0.5, "three-quarters-sharp": 1.
 
 
 class Part:
-    def __init__(self, name: str, verse: str, remarks: Remarks) -> None:
+    def __init__(self, name: str, verses: dict[str, int], remarks: Remarks) -> None:
         self.staves = {1: Staff(name)}
         self._remarks = remarks
         self._name = name
@@ -44,7 +44,7 @@ class Part:
         self._meter: Meter | None = None
         self._key = Key()
         self._ending = ""
-        self._verse = verse
+        self._verses = verses
         self._repeating = 0  # how many bars back the music is that a repeat sign stands for
 
     def read_measure(self, measure: Element, *, upbeat: bool) -> None:
@@ -197,7 +197,7 @@ class Part:
         if "tie" in fields or "notations" in fields:
             _notations(note, symbol)
         if "lyric" in fields:
-            symbol.lyric = self._lyric(note)
+            self._sing(note, symbol)
         return symbol, length
 
     def _pitch(self, element: Element, accidental: Element | None) -> Pitch:
@@ -209,15 +209,16 @@ class Part:
         printed = None if accidental is None else _QUARTER_TONES.get(accidental.text)
         return pitch.altered(printed) if printed and abs(printed - pitch.exact_alter) == 0.5 else pitch
 
-    def _lyric(self, note: Element) -> str:
-        """The syllable of the first verse, or of the refrain."""
-        for lyric in note.iterchildren("lyric"):
+    def _sing(self, note: Element, symbol: Symbol) -> None:
+        """The refrain counts as the first verse."""
+        for lyric in note.iterchildren("lyric", reversed=True):
             verse, fields = lyric.get("number", "1"), [(child.tag, child.text) for child in lyric]
             words = [text for tag, text in fields if tag == "text" and text]
-            if words and (verse == self._verse or is_refrain(verse + lyric.get("name", ""))):
+            place = 0 if is_refrain(verse + lyric.get("name", "")) else self._verses.get(verse)
+            if words and place is not None:
                 places = [text for tag, text in fields if tag == "syllabic"] or [""]
-                return syllable(words, places[0] in ("middle", "end"), places[-1] in ("begin", "middle"))
-        return ""
+                began, goes_on = places[0] in ("middle", "end"), places[-1] in ("begin", "middle")
+                symbol.sing(place, syllable(words, began, goes_on))
 
 
 def _quarters(duration: str | None, divisions: str | None) -> Fraction:
@@ -290,4 +291,5 @@ def _join(chord: Symbol, note: Symbol) -> None:
     chord.pitches += note.pitches
     chord.ties += note.ties
     chord.lyric = chord.lyric or note.lyric
+    chord.verses = chord.verses or note.verses
     chord.breath |= note.breath

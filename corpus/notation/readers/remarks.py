@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-VERSES = "further verses"
+from corpus.notation.verses import MAX_VERSES
+
+VERSES = f"the verses after the first {MAX_VERSES}"
 CHORD_SYMBOLS = "chord symbols"
 DIRECTIONS = "words above or below the staff"
 DYNAMICS = "dynamics"

@@ -14,7 +14,9 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import MAX_EVENTS, TOO_LONG
 from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, TOO_SILENT
+from corpus.notation.readers.remarks import VERSES, Remarks
 from corpus.notation.rhythm import Meter
+from corpus.notation.verses import MAX_VERSES
 
 
 class Symbol(Struct, eq=False):
@@ -27,12 +29,21 @@ class Symbol(Struct, eq=False):
     ties: tuple[Pitch, ...] = ()  # the pitches that are held into the next symbol
     grace: bool = False
     lyric: str = ""
+    verses: tuple[str, ...] = ()
     slur_starts: int = 0
     slur_stops: int = 0
     marks: tuple[str, ...] = ()
     starts_line: bool = False
     breath: bool = False  # the next note starts a line
     directions: tuple[tuple[str, bool], ...] = ()  # each sign of `directions`, and whether it stands after
+
+    def sing(self, verse: int, syllable: str) -> None:
+        """Verses count from 0."""
+        if not verse:
+            self.lyric = syllable
+        elif syllable:
+            earlier = self.verses[: verse - 1]
+            self.verses = (*earlier, *[""] * (verse - 1 - len(earlier)), syllable, *self.verses[verse:])
 
     def direct(self, sign: str, *, follows: bool = False) -> None:
         self.directions = (*self.directions[:8], (sign, follows))
@@ -84,10 +95,12 @@ def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
     return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))
 
 
-def first_verse(numbers: Iterable[str]) -> str:
-    """The lowest of the verses' numbers, such as "1" or "part1verse1". A later verse can begin earlier."""
-    verses = (number for number in set(numbers) if not is_refrain(number))
-    return min(verses, key=lambda number: (len(number), number), default="1")
+def verse_places(numbers: Iterable[str], remarks: Remarks) -> dict[str, int]:
+    """The verses by their numbers, such as "1" or "part1verse1". A later verse can begin earlier."""
+    verses = sorted({n for n in numbers if not is_refrain(n)} or {"1"}, key=lambda n: (len(n), n))
+    if len(verses) > MAX_VERSES:
+        remarks.left_out.add(VERSES)
+    return {number: place for place, number in enumerate(verses[:MAX_VERSES])}
 
 
 def is_refrain(label: str) -> bool:
@@ -189,7 +202,7 @@ class Staff:
         if before < 0:
             raise NotationError("A bar is to be repeated, but there is none before it.")
         for symbol in self.measures[before].layers[0]:
-            self.add(replace(symbol, lyric="", starts_line=False, directions=()))
+            self.add(replace(symbol, lyric="", verses=(), starts_line=False, directions=()))
 
 
 class Accidentals:

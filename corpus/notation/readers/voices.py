@@ -19,6 +19,7 @@ from corpus.notation.melody import MAX_EVENTS, TOO_LONG, Bar, Event, Melody
 from corpus.notation.readers.directions import Direction, with_directions
 from corpus.notation.readers.lengths import written
 from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
+from corpus.notation.verses import WORDS, trimmed
 
 _midi = attrgetter("midi")
 
@@ -48,7 +49,7 @@ def build_melody(
         (0, *starts),
         lines_proposed=not starts,
         title=_tidy(title),
-        metadata=tuple(dict.fromkeys((_tidy(n), _tidy(text)) for n, text in metadata if _tidy(text))),
+        metadata=_tidy_metadata(metadata),
         tempo=round(float(tempo), 2) if tempo and 10 <= tempo <= 1000 else None,
         voices=names,
         voice=voice,
@@ -69,6 +70,12 @@ def _tidy(text: str) -> str:
     """One line of printable text. Neither XML nor PostgreSQL can hold every control character."""
     words = " ".join(text.split())
     return words if words.isprintable() else "".join(filter(str.isprintable, words))
+
+
+def _tidy_metadata(metadata: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """Each fact once, but a verse as often as it is sung."""
+    facts = [(_tidy(name), _tidy(text)) for name, text in metadata if _tidy(text)]
+    return tuple({n if fact[0] == WORDS else fact: fact for n, fact in enumerate(facts)}.values())
 
 
 def _voices(staves: list[Staff]) -> list[_Voice]:
@@ -179,13 +186,14 @@ def _events(symbol: Symbol, bottom: bool) -> list[Event]:
     values = written(symbol.length, symbol.actual, symbol.normal)
     tied = pitch in symbol.ties and not symbol.grace
     lyric = symbol.lyric and _tidy(symbol.lyric) if pitch else ""
+    verses = trimmed(map(_tidy, symbol.verses)) if symbol.verses and pitch else ()
     marks = symbol.marks and tuple(dict.fromkeys(symbol.marks))
     starts, stops = (symbol.slur_starts, symbol.slur_stops) if pitch else (0, 0)
     if len(values) == 1 or symbol.grace:
-        return [Event(pitch, values[0], lyric, tied, symbol.grace, starts, stops, marks)]
+        return [Event(pitch, values[0], lyric, tied, symbol.grace, starts, stops, marks, verses=verses)]
     unseen = ("hidden",) if "hidden" in marks else ()
     return [
-        Event(pitch, values[0], lyric, pitch is not None, slur_starts=starts, marks=marks),
+        Event(pitch, values[0], lyric, pitch is not None, slur_starts=starts, marks=marks, verses=verses),
         *(Event(pitch, value, tied=pitch is not None, marks=unseen) for value in values[1:-1]),
         Event(pitch, values[-1], tied=tied, slur_stops=stops, marks=unseen),
     ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from corpus.notation.readers.abc_fields import METADATA
+from corpus.notation.verses import LINE_BREAK, WORDS
 from corpus.notation.writers.layout import printable
 
 # The fields for which ABC has a letter. X: numbers the tunes of one file, and is no place for a melody's own.
@@ -20,9 +21,13 @@ def escaped(text: str, signs: str = "") -> str:
 def field_rows(title: str, metadata: Iterable[tuple[str, str]]) -> Iterator[str]:
     """A field with no letter of its own becomes a note that begins with its name."""
     yield f"T:{escaped(printable(title))}"
+    in_words = False
     for name, text in metadata:
         name, text, letter = printable(name), printable(text), LETTERS.get(name)
-        if letter is None or (letter == "N" and ": " in text) or (letter == "T" and not title):
+        if name == WORDS:
+            yield from ["W:"] * in_words + [f"W:{escaped(line)}" for line in text.split(LINE_BREAK)]
+            in_words = True
+        elif letter is None or (letter == "N" and ": " in text) or (letter == "T" and not title):
             yield f"N:{escaped(name, ':')}: {escaped(text)}"
         else:
             yield f"{letter}:{escaped(text)}"

@@ -1,4 +1,4 @@
-"""Humdrum **kern, with braces around each line and a **text spine if there are lyrics."""
+"""Humdrum **kern, with braces around each line and a **text spine for each verse."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.kern import COMMENT, RECORD_NAMES
 from corpus.notation.readers.kern_comments import QUARTER_TONES
 from corpus.notation.repeats import ending_numbers
+from corpus.notation.verses import syllable_in, verse_count
 from corpus.notation.writers import layout
 
 _RECORD_CODES = {name: code for code, name in RECORD_NAMES.items()}
@@ -29,9 +30,10 @@ _SIGNS = {
 
 def write(melody: Melody) -> bytes:
     lines = [_record(name, text) for name, text in [("OTL", melody.title), *saved_metadata(melody)] if text]
-    rows = [("**kern", "**text"), *_rows(melody), ("*-", "*-")]
-    sung = any(event.lyric for event in melody.events)
-    lines += ["\t".join(row) if sung else row[0] for row in rows]
+    verses = range(verse_count(melody))
+    for token, sung in [("**kern", "**text"), *_rows(melody), ("*-", "*-")]:
+        texts = [sung if isinstance(sung, str) else _lyric(syllable_in(sung, verse)) for verse in verses]
+        lines.append("\t".join([token, *texts]))
     return "\n".join([*lines, ""]).encode()
 
 
@@ -43,7 +45,8 @@ def _record(name: str, text: str) -> str:
     return f"!!!{name}: {text}" if re.fullmatch("[^!:]{1,60}", name) else f"!! {name}: {text}"
 
 
-def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
+def _rows(melody: Melody) -> Iterator[tuple[str, str | Event]]:
+    """Each token, with the token of the text spines or the event whose syllables they have."""
     yield "*clefF4" if layout.needs_bass_clef(melody) else "*clefG2", "*"
     if melody.tempo:
         yield f"*MM{melody.tempo:g}", "*"
@@ -68,7 +71,7 @@ def _rows(melody: Melody) -> Iterator[tuple[str, str]]:
             yield from ((f"!LO:TX:a:t={words}", "!") for _, words in directions.get(index, ()))
             if event.pitch and event.pitch.quarter_tone:
                 yield f"!LO:N:acc={_QUARTER_TONES[event.pitch.exact_alter]}", "!"
-            yield f"{openings[index]}{_note(event)}{beams.get(index, '')}{closings[index]}", _lyric(event)
+            yield f"{openings[index]}{_note(event)}{beams.get(index, '')}{closings[index]}", event
         before = bar
     style = melody.bars[-1].barline
     yield ("==" if style == "final" else f"={_BARLINES.get(style, '')}",) * 2
@@ -127,7 +130,7 @@ def _accidental(pitch: Pitch) -> str:
     return "#" * pitch.alter + "-" * -pitch.alter
 
 
-def _lyric(event: Event) -> str:
+def _lyric(syllable: str) -> str:
     """A backslash keeps a syllable from being taken for Humdrum's own signs."""
-    lyric = layout.printable(event.lyric)
+    lyric = layout.printable(syllable)
     return f"\\{lyric}" if lyric.startswith(tuple("*!=.|_\\")) else lyric or "."

@@ -12,7 +12,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TO_CODA, Bar, Melody
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TO_CODA, Bar, Event, Melody
 from corpus.notation.pitch import Key
 from corpus.notation.rhythm import Meter
 
@@ -130,6 +130,12 @@ def ending_label(ending: str) -> str:
     numbers = ending.replace(" ", "").split(",")
     run = len(numbers) > 2 and numbers == [str(n + 1) for n in range(len(numbers))]
     return f"1–{len(numbers)}" if run else printable(ending)
+
+
+def syllables(event: Event) -> list[tuple[str, tuple[str, bool, bool]]]:
+    """Each `syllable` that a note has, after the number of its verse."""
+    sung = enumerate(map(syllable, (event.lyric, *event.verses)), 1)
+    return [(str(verse), parts) for verse, parts in sung if parts[0]]
 
 
 def printable(text: str) -> str:

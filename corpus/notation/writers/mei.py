@@ -187,9 +187,8 @@ def _event(parent: etree._Element, event: Event, accidental: bool) -> etree._Ele
     for mark in event.marks:
         if mark in _ARTICULATIONS:
             _add(element, "artic", artic=_ARTICULATIONS[mark])
-    text, began, goes_on = layout.syllable(event.lyric)
-    if text:
-        syllable = _add(_add(element, "verse", n="1"), "syl", {"con": "d"} if goes_on else {})
+    for verse, (text, began, goes_on) in layout.syllables(event):
+        syllable = _add(_add(element, "verse", n=verse), "syl", {"con": "d"} if goes_on else {})
         syllable.text = text
         if began or goes_on:
             syllable.set("wordpos", "t" if not goes_on else "m" if began else "i")

@@ -11,6 +11,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.lines.marking import saved_metadata
 from corpus.notation.melody import Melody
 from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.verses import LINE_BREAK, sung_lines, verse_count
 from corpus.notation.writers import layout
 
 _FINEST_RESOLUTION = 26_880  # fits the header's 15 bits, and divides by 3, 5, 7 and 256
@@ -36,7 +37,9 @@ def write(melody: Melody) -> bytes:
 def _texts(melody: Melody) -> Iterator[tuple[int, MetaMessage]]:
     start = melody.downbeats[0]
     yield start, MetaMessage("track_name", name=layout.printable(melody.title))
-    for name, text in saved_metadata(melody):
+    further = range(1, verse_count(melody))
+    verses = [(f"Verse {verse + 1}", LINE_BREAK.join(sung_lines(melody, verse))) for verse in further]
+    for name, text in [*saved_metadata(melody), *verses]:
         named = text if name in ("Comment", "Copyright", "Notes") else f"{name}: {text}"
         plain = layout.printable(named).lstrip("@")  # which would make it a karaoke file
         yield start, MetaMessage("copyright" if name == "Copyright" else "text", text=plain)

@@ -169,9 +169,8 @@ def _notes(
             parent = _add(note, "notations")
             for path, attributes in notations[index]:
                 _add(parent, path, **attributes)
-        text, began, goes_on = layout.syllable(event.lyric)
-        if text:
-            lyric = _add(note, "lyric", number="1")
+        for verse, (text, began, goes_on) in layout.syllables(event):
+            lyric = _add(note, "lyric", number=verse)
             _add(lyric, "syllabic", ("single", "begin", "end", "middle")[2 * began + goes_on])
             _add(lyric, "text", text)
 

@@ -217,7 +217,6 @@ def test_a_tune_that_stops_in_mid_bar_gets_a_remark(music, cut_off):
     ("head", "music", "remark"),
     [
         ("K:C", "C4|", ""),
-        ("K:C", "C4|\nw:one\nw:two", "Left out: further verses."),
         ("K:C", "C4|\nw:one two", "Left out: syllables that have no note."),
         ("K:C", '"Am7"!p!C4!D.C.!|', "Left out: chord symbols and dynamics."),
         ("P:AB\nK:C", '"Slowly"C4|', "Left out: the order of the parts and words above or below the staff."),

@@ -14,20 +14,20 @@ def test_kern_comments_are_kept_and_searched_but_not_those_for_layout():
 def test_kern():
     rows = ["**kern **text **text **dynam", "!blot ! ! !", "4c one two p", "*- *- *- *-"]
     melody = read(".krn", "\n".join(rows).replace(" ", "\t"))
-    assert remarks(melody) == "Left out: comments on single notes, further verses and the spine **dynam."
+    assert remarks(melody) == "Left out: comments on single notes and the spine **dynam."
 
 
 def test_musicxml():
     verses = "".join(f'<lyric number="{n}"><text>la</text></lyric>' for n in (1, 2))
     melody = read(".xml", musicxml("<harmony/>" + note("C4", 24, verses) + note("D4", 24, "<cue/>")))
-    assert remarks(melody) == "Left out: chord symbols, cue notes and further verses."
+    assert remarks(melody) == "Left out: chord symbols and cue notes."
 
 
 def test_mei():
     verses = "".join(f'<verse n="{n}"><syl>la</syl></verse>' for n in (1, 2))
     notes = f'<note pname="c" oct="4" dur="2">{verses}</note>' + mei_notes("e", 2, 'accid="1qf"')
     said = remarks(read(".mei", mei(notes, signs="<dynam>p</dynam>")))
-    assert "Left out: dynamics and further verses." in said
+    assert "Left out: dynamics." in said
 
 
 def test_midi():
