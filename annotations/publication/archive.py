@@ -33,6 +33,8 @@ from annotations.statistics.companions import CONSENSUS_COLUMNS
 from annotations.statistics.pooling import pooling_notes
 from annotations.statistics.ratings import Ratings
 from annotations.statistics.tables import TABLES
+from corpus.collections.credits import collections_of, collections_table
+from groundwork.credits import credits_for
 from groundwork.errors import Refused
 from groundwork.jobs import report_progress
 from groundwork.tables.table import Table
@@ -55,6 +57,7 @@ def write_publication(
     if left_out := [round_ for round_ in rounds if round_.set_aside or round_.withdrawn]:
         raise Refused(f"“{left_out[0]}” has been set aside or withdrawn, so it cannot be published.")
     melodies = list(melody_files(rounds))
+    ids = {melody.melody for melody in melodies}
     hashes = {melody.rated_hash: melody.hash for melody in melodies}
     answers = partial(_answers, rounds, hashes=hashes, comments=comments, questionnaire=questionnaire)
     names = None if real_names else choose_pseudonyms(_raters(rounds), [*answers(None).values()])
@@ -63,6 +66,7 @@ def write_publication(
         **_if_any({"design": designs_table(rounds)}),
         "labels": labels_table(rounds),
         "versions": versions_table(melodies),
+        **_if_any({"collections": collections_table(collections_of(ids))}),
         **answers(names),
         "motifs": rated_motifs_table(rounds, names),
         # Who recorded a consensus, and when, stays on the site.
@@ -86,7 +90,7 @@ def write_publication(
     readme = dictionary.readme(
         tables,
         melodies,
-        notes,
+        [*credits_for(ids), *notes],
         design_paragraphs(rounds, _left_out(rounds, names, comments)),
         real_names=real_names,
         as_in_report=as_in_report,

@@ -109,6 +109,16 @@ FILES: dict[str, tuple[str, Mapping[str, str]]] = {
             "title": "Title of the melody.",
             "notes": "Number of sounding notes.",
             "lines": "Number of lines.",
+            "collection": "The collection that the melody belongs to, if any. See collections.csv.",
+        },
+    ),
+    "collections.csv": (
+        "The collections that the melodies come from.",
+        {
+            "collection": "Name of the collection.",
+            "source": "Where its melodies come from.",
+            "credit": "Who is to be credited for them.",
+            "rights": "On which terms they may be used and passed on.",
         },
     ),
     "ratings.csv": (
@@ -253,7 +263,7 @@ def _shares(kind: str, scale: Scale, as_in_report: bool) -> dict[str, str]:
 def readme(
     tables: Mapping[str, Table],
     melodies: Sequence[MelodyFile],
-    pooling: Sequence[str],
+    remarks: Sequence[str],
     designs: Sequence[str],
     *,
     real_names: bool,
@@ -276,7 +286,7 @@ def readme(
         "run as a formula has an apostrophe before it. dictionary.csv explains every column.",
         "The melodies are as they were rated; a melody that was rated in a second version has that in "
         "melodies-2/. Each table in tables/ is also there as LaTeX, and charts/ has the charts as SVG.",
-        *pooling,
+        *remarks,
     ]
     listing = [
         "\n".join(
@@ -295,5 +305,13 @@ def readme(
         ),
     ]
     return (
-        "\n\n".join([*(fill(text, 100) for text in paragraphs), *designs, "\n".join(steps), *listing]) + "\n"
+        "\n\n".join(
+            [
+                *(fill(text, 100, break_long_words=False, break_on_hyphens=False) for text in paragraphs),
+                *designs,
+                "\n".join(steps),
+                *listing,
+            ]
+        )
+        + "\n"
     )

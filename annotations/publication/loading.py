@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 
 from annotations.exchange.files import refusing
+from annotations.publication.collections import load_collections
 from corpus.importing.kinds import Run
 from corpus.importing.labels_files import MAX_TABLE_BYTES, LabelsFile, read_labels_file
 from corpus.importing.melodies import import_with_labels
@@ -64,9 +65,11 @@ def load_melodies(sources: Sequence[Source], run: Run) -> tuple[list[Source], li
     with refusing(listing.name):
         rows = [
             cells
-            for _, cells in read_rows(listing.data(limit=MAX_TABLE_BYTES), ("melody", "file", "version"))
+            for _, cells in read_rows(
+                listing.data(limit=MAX_TABLE_BYTES), ("melody", "file", "version"), ("collection",)
+            )
         ]
-    files = [(melody, digest, inside.pop(path)) for melody, path, digest in rows if path in inside]
+    files = [(melody, digest, inside.pop(path)) for melody, path, digest, _ in rows if path in inside]
     files.sort(key=lambda file: len(str(PurePosixPath(file[2].name).parent)))  # melodies/ before melodies-2/
     report = [Outcome(Result.READ, "", listing.name, f"It lists {len(rows):,} melody files.")]
     labels = LabelsFile({})
@@ -74,6 +77,9 @@ def load_melodies(sources: Sequence[Source], run: Run) -> tuple[list[Source], li
         with refusing(source.name):
             labels = read_labels_file(source.name, source.data(MAX_TABLE_BYTES), "")._replace(outcomes=())
     report += _store_missing(files, labels, run)
+    if source := inside.pop("collections.csv", None):
+        added = {row.melody for row in report if row.result is Result.ADDED}
+        report += load_collections(source, {row[0]: row[3] for row in rows if row[0] in added}, run)
     return left, [
         *report,
         *(Outcome(Result.SKIPPED, "", s.name, _why_not(path)) for path, s in inside.items()),

@@ -10,7 +10,8 @@ from django.db.models import Q
 from msgspec import structs
 
 from annotations.models import Comparison, Description, Round
-from corpus.models import MelodyVersion, SourceFile
+from corpus.collections.credits import credited
+from corpus.models import MelodyCollection, MelodyVersion, SourceFile
 from corpus.notation import storage
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
@@ -32,6 +33,7 @@ class MelodyFile(NamedTuple):
     title: str
     notes: int
     lines: int
+    collection: MelodyCollection | None
 
 
 def melody_files(rounds: Sequence[Round]) -> Iterator[MelodyFile]:
@@ -43,7 +45,9 @@ def melody_files(rounds: Sequence[Round]) -> Iterator[MelodyFile]:
         | Q(pk__in=Description.objects.filter(round__in=rounds).values("version"))
     )
     total, seen, written = versions.count(), set(), Counter[str]()
-    for done, version in enumerate(versions.order_by("record", "number").iterator()):
+    for done, version in enumerate(
+        versions.select_related("record__collection").order_by("record", "number").iterator()
+    ):
         report_progress(done, total, "melodies")
         melody_id = version.record_id
         if (melody_id, version.digest) in seen:
@@ -52,15 +56,19 @@ def melody_files(rounds: Sequence[Round]) -> Iterator[MelodyFile]:
         written[melody_id] += 1
         folder = "melodies" if written[melody_id] == 1 else f"melodies-{written[melody_id]}"
         extension, content, digest = _write(version)
-        about = version.melody.title, version.note_count, version.line_count
+        about = version.melody.title, version.note_count, version.line_count, version.record.collection
         yield MelodyFile(
             melody_id, f"{folder}/{melody_id}{extension}", content, version.digest, digest, *about
         )
 
 
 def versions_table(files: Sequence[MelodyFile]) -> Table:
-    rows = sorted((f.melody, f.path, f.hash, f.title, f.notes, f.lines) for f in files)
-    return Table(("melody", "file", "version", "title", "notes", "lines"), rows)
+    columns = ("melody", "file", "version", "title", "notes", "lines", "collection")
+    rows = sorted(
+        (f.melody, f.path, f.hash, f.title, f.notes, f.lines, str(f.collection or "")) for f in files
+    )
+    width = len(columns) - (not any(file.collection for file in files))
+    return Table(columns[:width], [row[:width] for row in rows])
 
 
 def labels_table(rounds: Sequence[Round]) -> Table:
@@ -113,7 +121,7 @@ def _written(version: MelodyVersion, melody: Melody) -> tuple[str, bytes, str]:
     near, unread = [], []
     for writer in map(WRITERS.__getitem__, FORMATS):
         try:
-            content = writer.write(melody)
+            content = writer.write(credited(melody, version.record.collection))
         except NotationError:
             continue
         again = read_file(f"melody{writer.extension}", content)[0].melody

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet
 
-from corpus.history.entries import Aspect, cited, melody_is_gone, report
+from corpus.history.entries import Aspect, cited, report
 from corpus.melodies.storing import changing_collection
-from corpus.models import MelodyCollection, MelodyRecord
+from corpus.models import HistoryEntry, MelodyCollection, MelodyRecord
 from corpus.norms.operations import MAX_NAME_LENGTH, tidy_name
 from corpus.notation.melody import MAX_TEXT_LENGTH
 from groundwork.effects import Effects
@@ -19,9 +19,11 @@ COLUMNS = ("name", "prefix", "source", "credit", "rights")
 MAX_PREFIX_LENGTH = 40
 
 
-def sized_collections() -> QuerySet[MelodyCollection]:
+def sized_collections(query: str = "") -> QuerySet[MelodyCollection]:
+    """Those with every word of the query in their name."""
+    words = [Q(name__unaccent__icontains=word) for word in tidy_name(query[:200]).split()]
     size = Count("melodies", filter=Q(melodies__archived=False))
-    return MelodyCollection.objects.annotate(size=size).order_by("name")
+    return MelodyCollection.objects.filter(*words).annotate(size=size).order_by("name")
 
 
 def collection_named(name: str) -> MelodyCollection | None:
@@ -56,7 +58,7 @@ def create_collection(about: Mapping[str, str], *, by: User | None) -> tuple[Mel
     """`about` has the name, and any others of `COLUMNS`."""
     with changing_collection(by) as entry:
         collection = MelodyCollection.objects.create(**_checked({"name": "", **about}))
-        return collection, report(entry, f"The collection “{collection}” is made.")
+        return collection, _report(entry, f"The collection “{collection}” is made.")
 
 
 def describe_collection(
@@ -108,13 +110,18 @@ def put_in_collection(
         records = MelodyRecord.objects.filter(pk__in=melody_ids)
         present = dict(records.values_list("pk", "collection"))
         if gone := set(melody_ids) - present.keys():
-            raise Refused(melody_is_gone(min(gone)))
+            raise Refused(f"No melody has the id {min(gone)[:300]}. Nothing was changed.")
         where = f"the collection “{collection}”" if collection else "no collection"
         moved = [pk for pk, own in present.items() if own != (collection and collection.pk)]
         if not moved:
             return Effects(f"{listed_are(present, 'melodies')} already in {where}.")
         MelodyRecord.objects.filter(pk__in=moved).update(collection=collection)
-        return report(entry, f"{listed_are(moved, 'melodies')} put in {where}.")
+        return _report(entry, f"{listed_are(moved, 'melodies')} put in {where}.")
+
+
+def _report(entry: HistoryEntry, done: str) -> Effects:
+    """An import words its own entry."""
+    return Effects(done) if entry.is_import else report(entry, done)
 
 
 def _checked(about: Mapping[str, str], own: MelodyCollection | None = None) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from corpus.collections.credits import without_credits
 from corpus.importing.outcomes import Result
 from corpus.importing.stored_melodies import Stored
 from corpus.melodies.preparing import File, Prepared, Tune
@@ -59,6 +60,8 @@ class Comparer:
         if (new.events, new.bars) == (now.events, now.bars):
             is_guessed = new.barring_guessed and now.barring_guessed
             new = structs.replace(new, barring_guessed=is_guessed, corrected=now.corrected)
+        if new.metadata != now.metadata:
+            new = without_credits(new, now, stored.id)
         if new == now:
             return Difference(Result.UNCHANGED)
         tune = Tune(stored.id, version.sha256, version.place, new, encoding)

@@ -6,16 +6,20 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from corpus.collections.credits import credited
 from corpus.melodies.listing import melodies_table
 from corpus.models import BY_ID, MelodyVersion, Norm
 from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
+from groundwork.credits import CREDITS_FILE, credits_for, credits_text, zip_with_credits
 from groundwork.errors import Refused
+from groundwork.pages.downloads import safe_file_name
 from groundwork.tables.table import Table
 from groundwork.tables.writing import to_csv
 
 ORIGINAL = "original"
-FORMATS = (ORIGINAL, *WRITERS)
+WITH_CREDITS = "original-with-credits"
+FORMATS = (ORIGINAL, *WRITERS, WITH_CREDITS)
 
 
 class VersionFile(NamedTuple):
@@ -27,13 +31,19 @@ class VersionFile(NamedTuple):
 
 def write_version(version: MelodyVersion, writer: Writer) -> bytes:
     try:
-        return writer.write(version.melody)
+        return writer.write(credited(version.melody, version.record.collection))
     except NotationError as error:
         raise Refused(f"{version.record_id} cannot be written as {writer.label}: {error}") from error
 
 
 def version_file(version: MelodyVersion, format: str) -> VersionFile:
     """In one of `FORMATS`."""
+    if format == WITH_CREDITS:
+        content, name, extension, _ = version_file(version, ORIGINAL)
+        member = f"{safe_file_name(name)}.{extension}"
+        return VersionFile(
+            b"".join(zip_with_credits(member, [content], credits_for([version.record_id]))), name, "zip"
+        )
     if format == ORIGINAL:
         extension = PurePosixPath(version.source.name).suffix[1:]
         return VersionFile(bytes(version.source.content), _original_name(version), extension)
@@ -59,9 +69,12 @@ def write_norm(norm: Norm, writer: Writer) -> bytes:
     members = norm.melodies.filter(archived=False).order_by(*BY_ID)
     content = BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for record in members.select_related("current").iterator():
+        for record in members.select_related("current", "collection").iterator():
+            record.current.record = record
             archive.writestr(record.pk + writer.extension, write_version(record.current, writer))
         archive.writestr("labels.csv", to_csv(melodies_table(members.values_list("pk", flat=True))))
+        if credits := credits_for(list(members.values_list("pk", flat=True))):
+            archive.writestr(CREDITS_FILE, credits_text(credits))
     return content.getvalue()
 
 

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from groundwork.api.inputs import Input, TableQuery
+from groundwork.credits import credited_table
 from groundwork.effects import Effects
 from groundwork.pages.downloads import table_response
 from groundwork.tables.table import Table
@@ -120,7 +121,7 @@ class Endpoints(viewsets.GenericViewSet[Any]):
     ) -> HttpResponseBase:
         """Objects that a page lists too: as CSV the page's table, and as JSON the rows it is made from."""
         if self.as_csv:
-            return table_response(table_of(keys(slice(0, size))), name, "csv")
+            return _csv_response(table_of(keys(slice(0, size))), name)
         rows = rows_of(keys(self._page_within(size)))
         return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
@@ -137,11 +138,15 @@ class Endpoints(viewsets.GenericViewSet[Any]):
     def long_table(self, name: str, size: int, table_of: Callable[[slice], Table]) -> HttpResponseBase:
         """Only the rows that are asked for are made."""
         if self.as_csv:
-            return table_response(table_of(slice(0, size)), name, "csv")
-        table = table_of(self._page_within(size))
+            return _csv_response(table_of(slice(0, size)), name)
+        table = credited_table(table_of(self._page_within(size)))
         response = self.get_paginated_response([_named(table.columns, row) for row in table.rows])
         response.data |= {"title": table.title, "columns": table.columns, "notes": table.notes}
         return response
+
+
+def _csv_response(table: Table, name: str) -> HttpResponseBase:
+    return table_response(table, name, "csv")
 
 
 def _named(columns: Iterable[str], row: Iterable[Any]) -> dict[str, Any]:

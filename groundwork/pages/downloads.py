@@ -5,7 +5,7 @@ with the page's filters and behind the page's permissions.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, cast
@@ -17,6 +17,7 @@ from django.shortcuts import redirect, render
 from django.utils.encoding import escape_uri_path
 from django.utils.http import content_disposition_header, urlencode
 
+from groundwork.credits import credited_svg, credited_table, zip_with_credits
 from groundwork.errors import Refused
 from groundwork.files.downloads import JobRequest, make_download
 from groundwork.files.store import pieces_of
@@ -25,7 +26,7 @@ from groundwork.models import StoredFile
 from groundwork.pages.refusals import shown_as_message
 from groundwork.roles import CURATOR, RESEARCHER, roles_of
 from groundwork.tables.table import Table
-from groundwork.tables.writing import WRITERS
+from groundwork.tables.writing import WRITERS, csv_pieces
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -73,9 +74,15 @@ def table_response(table: Table, name: str, extension: str) -> HttpResponseBase:
 
 
 def requested_download(
-    request: HttpRequest, offers: Mapping[str, Offer | Callable[[], Offer]], prefix: str = ""
+    request: HttpRequest,
+    offers: Mapping[str, Offer | Callable[[], Offer]],
+    prefix: str = "",
+    about: Collection[str] | None = None,
 ) -> Any:
-    """The file that is asked for, or None for the page itself. A function is called only if asked for."""
+    """The file that is asked for, or None for the page itself. A function is called only if asked for.
+
+    A page that is about only a few melodies gives their ids as `about`, for the credits.
+    """
     if "download" not in request.GET:
         return None
     name, _, extension = request.GET["download"].rpartition(".")
@@ -85,13 +92,19 @@ def requested_download(
         return _made_by_job(request, f"{prefix} {name}")
     offer = offers[name]
     content = offer() if callable(offer) else offer
+    if isinstance(content, Table) and extension != "csv":
+        content = credited_table(content, about)
+    if isinstance(content, Table) and extension == "zip":
+        member = f"{safe_file_name(f'{prefix} {name}')}.csv"
+        pieces = zip_with_credits(member, csv_pieces(content), content.notes)
+        return StreamingHttpResponse(pieces, headers=_headers(f"{prefix} {name}", extension))
     if isinstance(content, Table) and extension == "xlsx":
         return _workbook(request, content, f"{prefix} {name}")
     if isinstance(content, Table):
         return table_response(content, f"{prefix} {name}", extension)
     if extension != "svg":
         raise Http404("A chart downloads as svg.")
-    return file_response(content, f"{prefix} {name}", extension)
+    return file_response(credited_svg(content, about), f"{prefix} {name}", extension)
 
 
 def _workbook(request: HttpRequest, table: Table, name: str) -> HttpResponseBase:

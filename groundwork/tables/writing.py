@@ -128,14 +128,14 @@ def latex_pieces(table: Table) -> Iterator[bytes]:
         line(list(map(heading, table.columns))),
         r"\midrule",
     ]
-    tail = [
-        r"\bottomrule",
-        r"\end{tabular}",
-        *(rf"\par{{\footnotesize {escape(note)}}}" for note in table.notes),
-        r"\end{table}",
-    ]
+
+    def tail() -> Iterator[str]:
+        yield from (r"\bottomrule", r"\end{tabular}")
+        yield from (rf"\par{{\footnotesize {escape(note)}}}" for note in table.notes)
+        yield r"\end{table}"
+
     body = (list(map(line, batch)) for batch in chain([first], parts))
-    for lines in chain([head], body, [tail]):
+    for lines in chain([head], body, [tail()]):
         yield "".join(f"{text}\n" for text in lines).encode()
 
 

@@ -9,6 +9,7 @@ from django import template
 from django.http import HttpRequest
 from django.utils.safestring import SafeString, mark_safe
 
+from groundwork.credits import credits_for
 from groundwork.tables.table import Table
 from groundwork.tables.writing import display, heading, numeric_columns
 
@@ -32,7 +33,14 @@ def breakable(name: object) -> SafeString:
 
 @register.inclusion_tag("groundwork/tables/downloads.html", takes_context=True)
 def download_links(context: template.Context, name: str, title: str = "") -> dict[str, Any]:
-    return {"address": _download_address(context["request"], name), "title": title or name}
+    request = context["request"]
+    if "has_credits" not in vars(request):
+        vars(request)["has_credits"] = bool(credits_for())
+    return {
+        "address": _download_address(request, name),
+        "title": title or name,
+        "credits": request.has_credits,
+    }
 
 
 @register.inclusion_tag("groundwork/tables/table.html", takes_context=True)

@@ -58,7 +58,8 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponse:
         "items": partial(scored_item_table, scored, own),
         "notation": partial(_figure, comparison),
     }
-    if download := requested_download(request, {"scores": table, **offers}, prefix=prefix):
+    shown = comparison.reference.record_id, comparison.variant.record_id
+    if download := requested_download(request, {"scores": table, **offers}, prefix, shown):
         return download
 
     reference, variant = staves_of(
