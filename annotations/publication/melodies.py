@@ -109,6 +109,7 @@ def _write(version: MelodyVersion) -> tuple[str, bytes, str]:
     as_rated = (storage.digest(source), source.title) == (version.digest, version.melody.title)
     # Another site must read it alike, and cannot know its encoding or that its lines were confirmed.
     is_plain = not readings[0].encoding and source.lines_proposed <= version.lines_proposed
+    is_plain = is_plain and source.barring_guessed <= version.barring_guessed and not version.melody.corrected
     if extension in READERS and is_alone and as_rated and is_plain:
         return extension, original, version.digest
     # The version holds only what the reader took from the file when it was imported.

@@ -86,6 +86,10 @@ def obstacles_in_pairs(round_: Round, wanted: Wanted) -> list[str]:
         found.append(
             f"The lines of {proposed} melod{pluralize(proposed, 'y,ies')} are only proposed. Confirm them."
         )
+    if guessed := with_guessed_barring(round_).count():
+        found.append(
+            f"The barring of {guessed} melod{pluralize(guessed, 'y,ies')} is only guessed. Confirm it."
+        )
     return found
 
 
@@ -110,6 +114,17 @@ def with_proposed_lines(round_: Round) -> QuerySet[MelodyRecord]:
     """Only a round that rates lines needs them confirmed."""
     if not round_.per_line:
         return MelodyRecord.objects.none()
+    return _melodies_of(round_).filter(current__lines_proposed=True)
+
+
+def with_guessed_barring(round_: Round) -> QuerySet[MelodyRecord]:
+    """Only a round that shows the notation needs it confirmed."""
+    if not round_.presentation.notation:
+        return MelodyRecord.objects.none()
+    return _melodies_of(round_).filter(current__barring_guessed=True)
+
+
+def _melodies_of(round_: Round) -> QuerySet[MelodyRecord]:
     chosen = round_.comparisons.exclude(source=None)
     removed = round_.pair_sources.filter(kind=Kind.REMOVED).values_list("pairs", flat=True).first() or ()
     of_norms = Q(norm__in=round_.norms.all()) & ~Q(
@@ -120,7 +135,6 @@ def with_proposed_lines(round_: Round) -> QuerySet[MelodyRecord]:
         | Q(pk__in=round_.comparisons.values("variant__record"))
         | Q(pk__in=chosen.values("reference__record")),
         archived=False,
-        current__lines_proposed=True,
         current__line_count__lte=MAX_LINES,
     ).order_by(*BY_ID)
 

@@ -24,6 +24,7 @@ from annotations.rounds.draft_state import (
     settings_of,
     settings_stamp,
     stored_pairs,
+    with_guessed_barring,
     with_proposed_lines,
     without_reference,
 )
@@ -35,7 +36,7 @@ from annotations.scheme import Scheme
 from corpus.history.entries import norm_is_gone, report
 from corpus.melodies.engraving import staves_of
 from corpus.melodies.storing import changing_collection
-from corpus.melodies.versions import confirm_lines
+from corpus.melodies.versions import confirm_barring, confirm_lines
 from corpus.models import MelodyVersion, Norm
 from corpus.norms.operations import choose_reference
 from groundwork.effects import Effects
@@ -252,15 +253,22 @@ def engrave_comparisons(round_id: int) -> None:
 
 @transaction.atomic
 def confirm_proposed_lines(round_: Round, *, by: User) -> Effects:
+    """Also confirms each barring that is only guessed."""
     hold_draft(round_, None, by)
-    if not (records := list(with_proposed_lines(round_).select_related("current"))):
-        return Effects("No melody of the draft has proposed lines.")
+    kinds = (
+        (with_proposed_lines, confirm_lines, "The lines of {} are"),
+        (with_guessed_barring, confirm_barring, "The barring of {} is"),
+    )
+    done = []
     with changing_collection(by) as entry:
-        for record in records:
-            confirm_lines(record.current, by=by)
-        return report(
-            entry, f"The lines of {some_of(records)} are confirmed, in “{round_}” and everywhere else."
-        )
+        for unconfirmed, confirm, subject in kinds:
+            if records := list(unconfirmed(round_).select_related("current")):
+                for record in records:
+                    confirm(record.current, by=by)
+                done.append(
+                    f"{subject.format(some_of(records))} confirmed, in “{round_}” and everywhere else."
+                )
+        return report(entry, " ".join(done) or "No melody of the draft has proposed lines.")
 
 
 @transaction.atomic

@@ -101,7 +101,9 @@ class NewDraft(Draft):
 
 
 class Refresh(Input):
-    confirm_lines = serializers.BooleanField(default=False, help_text="First confirm all proposed lines.")
+    confirm_lines = serializers.BooleanField(
+        default=False, help_text="First confirm all proposed lines and guessed barring."
+    )
 
 
 class RaterChange(Input):

@@ -80,6 +80,7 @@ def _draft(round_: Round, wanted: Wanted) -> dict[str, Any]:
         "obstacles": stages.obstacles(round_, wanted),
         "unreferenced": draft_state.without_reference(round_.pk).exists(),
         "proposed": draft_state.with_proposed_lines(round_)[:20],
+        "guessed": draft_state.with_guessed_barring(round_)[:20],
         "too_long": draft_state.with_too_many_lines(round_)[:20],
         "reviewed": round_.comparisons.exclude(review=None).count(),
     }

@@ -13,15 +13,17 @@ from rest_framework.response import Response
 
 from corpus.fields.queries import field_named
 from corpus.history.entries import melody_is_gone, report_together
-from corpus.melodies import versions
+from corpus.melodies import correcting, versions
 from corpus.melodies.api.fields import MelodyId, NormId
 from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.api.music import Correction, MusicSerializer, NewMelody, music_of
 from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file
 from corpus.melodies.listing import SORTABLE, Sort, count_melodies, melodies_table, melody_rows, ordered_ids
 from corpus.melodies.storing import changing_collection
 from corpus.models import Field, MelodyRecord, MelodyVersion
 from corpus.norms.operations import move_melodies
 from corpus.notation import repeats
+from corpus.notation.editing.settings import Settings
 from corpus.notation.errors import NotationError
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
@@ -44,6 +46,7 @@ class MelodySerializer(serializers.Serializer[Any]):
     notes = serializers.IntegerField()
     lines = serializers.IntegerField()
     lines_proposed = serializers.BooleanField()
+    barring_guessed = serializers.BooleanField()
     collection = serializers.CharField(allow_null=True)
     fields = serializers.DictField(  # type: ignore[assignment]
         child=serializers.CharField(), help_text="The known values as they were written, by the field's name."
@@ -65,6 +68,7 @@ class MelodyDetailSerializer(MelodySerializer, EffectsSerializer):
 class MelodyFilters(MelodyFilter):
     melody = serializers.ListField(child=MelodyId(), required=False)
     lines_proposed = serializers.BooleanField(required=False)
+    barring_guessed = serializers.BooleanField(required=False)
     archived = serializers.BooleanField(default=False)
     duplicates = serializers.BooleanField(default=False, help_text="Only exact duplicates, in their groups.")
 
@@ -148,6 +152,12 @@ class Melodies(Endpoints):
         """A melody, with its metadata and lines."""
         return self.one(pk)
 
+    @operation({201: MelodyDetailSerializer}, body=NewMelody)
+    def create(self, id: str, abc: str) -> Response:
+        """Enter a new melody as ABC."""
+        melody_id = correcting.new_id(id)
+        return self.changed(melody_id, correcting.enter_melody(melody_id, abc, by=self.person), 201)
+
     @operation(MelodyDetailSerializer, body=MelodyChange)
     def partial_update(self, pk: str, **change: Any) -> Response:
         """Move a melody to a norm or out of it, or archive it."""
@@ -182,6 +192,23 @@ class Melodies(Endpoints):
     def lines(self, pk: str, version: int, first_notes: Sequence[int]) -> Response:
         """Set or confirm the lines, in a new version."""
         return self.changed(pk, versions.set_lines(self._version(version), first_notes, by=self.person))
+
+    @operation(MusicSerializer, query=VersionQuery)
+    @action(detail=True)
+    def music(self, pk: str, version: int | None = None) -> Response:
+        """The text that the editor shows, with the meter, upbeat and key."""
+        return Response(music_of(self._version(version)))
+
+    @operation(MelodyDetailSerializer, body=Correction)
+    @music.mapping.post
+    def correct(
+        self, pk: str, version: int, confirm_barring: bool, abc: str | None = None, **settings: Any
+    ) -> Response:
+        """Correct the music, set its meter, upbeat or key, or confirm its barring, in a new version."""
+        effects = correcting.correct_music(
+            self._version(version), abc, Settings(**settings), confirm_barring=confirm_barring, by=self.person
+        )
+        return self.changed(pk, effects)
 
     @operation(MelodyDetailSerializer, body=Voice)
     @action(detail=True, methods=["post"])

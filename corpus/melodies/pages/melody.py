@@ -9,6 +9,7 @@ from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file, versions_
 from corpus.melodies.search import duplicates_of
 from corpus.melodies.versions import (
     choose_voice,
+    confirm_barring,
     confirm_lines,
     restore_version,
     rounds_keeping,
@@ -85,6 +86,8 @@ def change_melody(request: SignedInRequest, melody_id: str) -> HttpResponse:
                 tell(request, set_archived(record, action == "archive", by=by))
             case "confirm":
                 tell(request, confirm_lines(seen, by=by))
+            case "barring":
+                tell(request, confirm_barring(seen, by=by))
             case "voice" if form.get("voice", "").isdecimal():
                 tell(request, choose_voice(seen, int(form["voice"][:9]), by=by))
             case "restore":

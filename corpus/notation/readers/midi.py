@@ -42,7 +42,7 @@ def read(performance: Performance, voice: int = 0) -> Melody:
     _, track, notes = voices[voice]
     if len(notes) > MAX_NOTES:
         raise NotationError(TOO_LONG)
-    staff, struck, remarks = write_down(notes, performance.meters, performance.keys)
+    staff, struck, remarks, is_guessed = write_down(notes, performance.meters, performance.keys)
     _sing([text for text in lyrics if text.track == track or track not in sung], notes, struck)
     titles = [text.text for text in performance.texts if text.kind == "track_name" and text.track == 0]
     titles = [title for title in titles if not _INSTRUMENT.fullmatch(title.strip())]
@@ -53,7 +53,7 @@ def read(performance: Performance, voice: int = 0) -> Melody:
     ]
     metadata += Remarks(remarks, performance.left_out).metadata()
     melody = build_melody([staff], title="".join(titles[:1]), metadata=metadata, tempo=performance.tempo)
-    return replace(melody, voices=names, voice=voice)
+    return replace(melody, voices=names, voice=voice, barring_guessed=is_guessed)
 
 
 def _voices(performance: Performance) -> Iterator[_Voice]:

@@ -20,13 +20,15 @@ _STEP = UNITS // 32  # every bar is a whole number of these
 
 def write_down(
     notes: list[Note], meters: dict[float, Meter], keys: dict[float, Key]
-) -> tuple[Staff, list[Symbol], list[str]]:
-    """The staff, the symbol at which each note is struck, and remarks on what had to be guessed."""
+) -> tuple[Staff, list[Symbol], list[str], bool]:
+    """The staff, the symbol at which each note is struck, remarks, and whether the barring is a guess."""
     spans = quantise(notes)
     remarks = [] if is_sequenced(notes) else ["The MIDI file was played, and its rhythm has been rounded."]
     changes = _changes(meters, spans[0][0])
     meter = changes.get(0) if len(changes) == 1 else None
-    if meter and (shift := find_downbeat([start for start, _ in spans], meter)):
+    shift, is_guessed = find_downbeat([start for start, _ in spans], meter) if meter else (0, False)
+    is_guessed = is_guessed or bool(remarks and changes)  # a player may not have kept to the file's bars
+    if meter and shift:
         changes = {shift - _length(meter): meter}
         remarks.append("The MIDI file's barlines do not fit its rhythm, so the first downbeat is inferred.")
     signatures = sorted((round(time * UNITS), key) for time, key in keys.items())
@@ -51,7 +53,7 @@ def write_down(
                 struck += [symbol] * (now == start)
                 now = cut
     staff.close_bar("final")
-    return staff, struck, remarks
+    return staff, struck, remarks, is_guessed
 
 
 def _length(meter: Meter) -> int:
