@@ -11,7 +11,11 @@ x-tunekin: &tunekin
     - tunekin:/data
   environment:
     DATABASE_URL: postgresql://tunekin@database/tunekin
-    TUNEKIN_FILES: /data/files
+    TUNEKIN_FILES: ${TUNEKIN_FILES:-/data/files}
+    TUNEKIN_S3_KEY:
+    TUNEKIN_S3_SECRET:
+    TUNEKIN_S3_ENDPOINT:
+    TUNEKIN_S3_REGION:
     PGPASSWORD: ${POSTGRES_PASSWORD:?Choose a password and put it in .env}
     TUNEKIN_URL:
     TUNEKIN_PROXIES:
