@@ -6,6 +6,7 @@ from annotations.measures.api import Correlations, ScoredItems
 from annotations.motifs.api import Motifs
 from annotations.participants.api import RoundLinks
 from annotations.rating.api import Assignments
+from annotations.recordings.api import RoundRecordings
 from annotations.results.api import Tables
 from annotations.rounds.api.closed import ClosedRounds
 from annotations.rounds.api.comparisons import Comparisons
@@ -25,6 +26,7 @@ router.register("motifs", Motifs, "api-motif")
 router.register("tables", Tables, "api-table")
 router.register("scored-items", ScoredItems, "api-scored-item")
 router.register("correlations", Correlations, "api-correlation")
+router.register("round-recordings", RoundRecordings, "api-round-recordings")
 
 urlpatterns = [
     path("api/", include(router.urls)),

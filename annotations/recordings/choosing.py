@@ -25,6 +25,8 @@ class Choice(NamedTuple):
 
 def choices_of(round_: Round, only: Iterable[int] | None = None) -> list[Choice]:
     """In the order of the melodies' ids. `only` has ids of versions."""
+    if not round_.presentation.recordings:
+        return []
     versions = MelodyVersion.objects.filter(pk__in=only) if only else _versions_of(round_)
     if round_.status == Round.Status.DRAFT:
         found = _in_the_collection(round_, versions)
@@ -37,7 +39,7 @@ def choices_of(round_: Round, only: Iterable[int] | None = None) -> list[Choice]
 
 
 def obstacles_in_recordings(round_: Round) -> list[str]:
-    return _obstacles(round_, choices_of(round_)) if round_.presentation.recordings else []
+    return _obstacles(round_, choices_of(round_))
 
 
 def _obstacles(round_: Round, choices: list[Choice]) -> list[str]:
@@ -58,14 +60,13 @@ def _obstacles(round_: Round, choices: list[Choice]) -> list[str]:
 
 def recordings_state(round_: Round) -> list[object]:
     """What a curator has to have seen before opening the round."""
-    chosen = choices_of(round_) if round_.presentation.recordings else []
-    return [(choice.melody, one.sha256, one.times) for choice in chosen if (one := choice.recording)]
+    return [
+        (choice.melody, one.sha256, one.times) for choice in choices_of(round_) if (one := choice.recording)
+    ]
 
 
 def freeze_recordings(round_: Round) -> list[str]:
     """While the round is still a draft. Returns what the curator should know."""
-    if not round_.presentation.recordings:
-        return []
     choices = choices_of(round_)
     if found := _obstacles(round_, choices):  # the collection may have changed a moment ago
         raise Refused(" ".join(found))

@@ -16,8 +16,7 @@ from groundwork.roles import CURATOR, RATER, RESEARCHER, SignedInRequest
 def recordings_page(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = get_object_or_404(Round, pk=pk)
     wanted = request.GET.get("q", "").strip().casefold()
-    choices = choices_of(round_) if round_.presentation.recordings else []
-    choices = [choice for choice in choices if wanted in choice.melody.casefold()]
+    choices = [choice for choice in choices_of(round_) if wanted in choice.melody.casefold()]
     if download := requested_download(
         request, {"recordings": lambda: recordings_table(choices)}, round_.name
     ):

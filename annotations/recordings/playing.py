@@ -45,8 +45,6 @@ def serve_recording(request: HttpRequest, assignment: Assignment, called: str) -
 
 def _recordings_of(assignment: Assignment) -> dict[str, RoundRecording]:
     comparison = assignment.comparison
-    if not comparison.round.presentation.recordings:
-        return {}
     versions = {called: getattr(comparison, f"{side}_id") for called, side in sides_of(assignment).items()}
     choices = choices_of(comparison.round, list(versions.values()))
     chosen = {one.version_id: one for choice in choices if (one := choice.recording)}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,11 +12,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from corpus.attachments.checking import CheckedFile
+from corpus.attachments.checking import CheckedFile, temporary_path
 from corpus.attachments.formats import images, pdf, sound
 from corpus.melodies.storing import locking_collection
 from corpus.models import Attachment, MediaCopy, MediaFile
-from groundwork.files.store import pieces_of, store
+from groundwork.files.store import is_missing, pieces_of, store
 from groundwork.jobs import background, enqueue, latest_job, report_progress
 from groundwork.locks import take_turn
 from groundwork.models import Job
@@ -27,13 +26,20 @@ _QUICK_SECONDS, _QUICK_PAGES = 600, 10  # up to these, the copies need not wait 
 
 
 def keep(file: CheckedFile) -> MediaFile:
-    """Call it in the transaction that attaches the file, and before locking the collection."""
+    """Call it in the transaction that attaches the file, and before locking the collection.
+
+    What the store has lost of it is put back.
+    """
     take_turn(int(file.sha256[:15], 16))
     if media := MediaFile.objects.select_for_update(no_key=True).filter(pk=file.sha256).first():
-        return media
+        if any(is_missing(copy.file) for copy in media.copies.select_related("file")):
+            media.copies.all().delete()  # so that they are made again
+        if not is_missing(media.original):
+            return media
     with file.path.open("rb") as content:
         (original,) = store([(file.name, File(content))])
-    return MediaFile.objects.create(sha256=file.sha256, original=original, **file.facts._asdict())
+    found = {"original": original, **file.facts._asdict()}
+    return MediaFile.objects.update_or_create({"original": original}, found, sha256=file.sha256)[0]
 
 
 def make_copies(media: MediaFile, path: Path, *, with_progress: bool = False) -> None:
@@ -79,8 +85,8 @@ def copying_job(media: MediaFile) -> Job | None:
 def prepare_media(sha256: str) -> None:
     if not (media := MediaFile.objects.filter(pk=sha256, copies=None).first()):
         return
-    with TemporaryDirectory(prefix="tunekin-attachment-") as folder:
-        with (path := Path(folder, "file")).open("wb") as file:
+    with temporary_path() as path:
+        with path.open("wb") as file:
             file.writelines(pieces_of(media.original))
         make_copies(media, path, with_progress=True)
 

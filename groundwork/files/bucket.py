@@ -15,8 +15,6 @@ from storages.backends.s3 import S3Storage
 from groundwork.files.storages import PART_BYTES, joined
 from groundwork.outages import StoreUnavailable
 
-_FETCHED_AT_ONCE = 4 * PART_BYTES
-
 
 @contextmanager
 def _reaching() -> Iterator[None]:
@@ -46,8 +44,8 @@ class BucketStorage(S3Storage):
 
     def pieces(self, name: str, start: int, stop: int) -> Iterator[bytes]:
         """Each by a request of its own, so that no connection waits for a slow reader."""
-        for first in range(start, stop, _FETCHED_AT_ONCE):
-            wanted = f"bytes={first}-{min(first + _FETCHED_AT_ONCE, stop) - 1}"
+        for first in range(start, stop, PART_BYTES):
+            wanted = f"bytes={first}-{min(first + PART_BYTES, stop) - 1}"
             with _reaching():
                 piece = self.bucket.Object(join(self.location, name)).get(Range=wanted)["Body"].read()
             yield piece

@@ -17,6 +17,7 @@ from django.db.models.functions import Length
 from groundwork.models import FilePart
 
 PART_BYTES = 1 << 20
+_READ_AT_ONCE = 1 << 18  # each paused player keeps this much in memory
 
 
 class FolderStorage(FileSystemStorage):
@@ -28,8 +29,8 @@ class FolderStorage(FileSystemStorage):
     def pieces(self, name: str, start: int, stop: int) -> Iterator[bytes]:
         with self.open(name) as file:
             file.seek(start)
-            for first in range(start, stop, PART_BYTES):
-                yield file.read(min(PART_BYTES, stop - first))
+            for first in range(start, stop, _READ_AT_ONCE):
+                yield file.read(min(_READ_AT_ONCE, stop - first))
 
     def is_name_available(self, name: str, max_length: int | None = None) -> bool:
         """A name always stands for the same bytes, so a restore may write them again."""

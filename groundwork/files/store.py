@@ -64,6 +64,10 @@ def pieces_of(stored: StoredFile, part: range | None = None) -> Iterator[bytes]:
     raise Refused(f"“{stored}” is missing from the site's store of files. Tell the site's operator.")
 
 
+def is_missing(stored: StoredFile) -> bool:
+    return not (_database.exists(stored.key) or default_storage.exists(stored.key))
+
+
 def postpone_pruning() -> None:
     """Until the current transaction ends."""
     if not connection.in_atomic_block:

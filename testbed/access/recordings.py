@@ -12,6 +12,7 @@ TABLE = {
     "api-attachment-copy": shows(STAFF, "attachment"),
     "api-attachment-marks": acts(CURATORS, "attachment"),
     "round-recordings": shows(STAFF, "recorded"),
+    "api-round-recordings-detail": shows(STAFF, "recorded"),
     "round-preview-recording": shows(CURATORS, "recorded side"),
     "rate-recording": shows(RATERS, "heard side"),
     "study-recording": shows(PARTICIPANT, "open pair side"),

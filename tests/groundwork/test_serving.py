@@ -17,7 +17,7 @@ PLACES = st.integers(0, 1100)
 @pytest.fixture(params=["FolderStorage", "DatabaseStorage"])
 def file(db, settings, monkeypatch, request):
     settings.STORAGES = {"default": {"BACKEND": f"groundwork.files.storages.{request.param}"}}
-    for name in "store.SMALL_BYTES", "storages.PART_BYTES":
+    for name in "store.SMALL_BYTES", "storages.PART_BYTES", "storages._READ_AT_ONCE":
         monkeypatch.setattr(f"groundwork.files.{name}", 128)
     return store([("secret name", ContentFile(CONTENT))])[0]
 

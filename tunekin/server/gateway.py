@@ -19,6 +19,7 @@ from groundwork.files.serving import FileInPieces
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
+_SENT_AT_ONCE = 1 << 16  # granian keeps several messages for each reader who is slow
 
 
 def gateway(application: Any, threads: int) -> Callable[[Message, Receive, Send], Awaitable[None]]:
@@ -65,7 +66,14 @@ async def _send_file(file: FileInPieces, threads: Executor, receive: Receive, se
     loop, left, pieces = asyncio.get_running_loop(), asyncio.create_task(leaving()), iter(file)
     try:
         while not left.done() and (piece := await loop.run_in_executor(threads, next, pieces, b"")):
-            await send({"type": "http.response.body", "body": piece, "more_body": True})
+            for start in range(0, len(piece), _SENT_AT_ONCE):
+                await send(
+                    {
+                        "type": "http.response.body",
+                        "body": piece[start : start + _SENT_AT_ONCE],
+                        "more_body": True,
+                    }
+                )
         await send({"type": "http.response.body", "body": b""})
     finally:
         left.cancel()

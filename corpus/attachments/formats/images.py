@@ -11,6 +11,7 @@ from groundwork.errors import Refused
 COPY_TYPE = "image/jpeg"
 LONGEST_SIDE = 4000  # pixels of a copy: an A4 page at 340 to the inch
 MOST_PIXELS = 500_000_000
+_PHONE_PHOTOS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypavif")
 _TYPES = {
     "gif": "image/gif",
     "jpeg": "image/jpeg",
@@ -31,6 +32,9 @@ def _vips() -> Any:
 
 def examine(path: Path) -> Facts | None:
     """None if it is no image."""
+    with path.open("rb") as file:
+        if file.read(12)[4:] in _PHONE_PHOTOS:  # which would otherwise pass for a film
+            raise Refused("It is a photograph in HEIC or AVIF. Save it as JPEG, and attach that.")
     vips = _vips()
     try:
         image = vips.Image.new_from_file(str(path))

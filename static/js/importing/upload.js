@@ -1,6 +1,7 @@
 // Collects dropped and chosen files, and sends them a few at a time.
 
 const FILES_AT_ONCE = 100; // as many as Django takes in one request
+const BYTES_AT_ONCE = 500e6; // unless one file is larger; a proxy may refuse a request of many recordings
 const form = document.querySelector("#files");
 const { files: chooser, state, clear } = form.elements;
 const buttons = form.querySelectorAll("button:not([type=reset])");
@@ -65,11 +66,16 @@ function post(body, onProgress) {
   });
 }
 
+function batchAt(all, first) {
+  let room = BYTES_AT_ONCE;
+  return all.slice(first, first + FILES_AT_ONCE).filter(({ content }, place) => (room -= content.size) >= 0 || place === 0);
+}
+
 async function send(all, button) {
   let answer;
   progress.max = all.length;
-  for (let first = 0; first < all.length; first += FILES_AT_ONCE) {
-    const some = all.slice(first, first + FILES_AT_ONCE);
+  for (let first = 0, some; first < all.length; first += some.length) {
+    some = batchAt(all, first);
     const body = new FormData(form);
     body.delete("files");
     if (button?.name) body.set(button.name, "yes");

@@ -54,6 +54,8 @@ def test_a_round_keeps_what_it_opened_with(client, curator):
     attached("Star-1", "An interview.wav", tones([100]), curator)
     assert stages.obstacles(draft) == ["Mark where the lines begin in the recording of Star-1."]
     assert "lines not marked" in client.get(f"/rounds/{draft.pk}/recordings/").text
+    rows = client.get(f"/api/round-recordings/{draft.pk}/").json()["results"]
+    assert [row["missing"] for row in rows] == ["", "lines not marked"]
     variant = marked_recording("Star-1", curator, (500, 700))
     expected = {"reference": [440, 660], "variant": [500, 700]}
     assert heard_on(client, f"/rounds/{draft.pk}/preview/") == expected

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -134,3 +135,14 @@ def test_marks_follow_notes_and_never_pass_for_other_lines(curator, song):
     for cause, times in [*faults.items(), ("between", [1, 2, float("nan")])]:
         with pytest.raises(Refused, match=cause):
             set_marks(recording, times, by=curator)
+
+
+def test_attaching_a_file_again_puts_back_what_the_store_has_lost(client, curator, song):
+    recording = marked_recording("song", curator)
+    addresses = f"/attachments/{recording.pk}/", f"/attachments/{recording.pk}/copy/1/"
+    before = [client.get(address).getvalue() for address in addresses]
+    for file in StoredFile.objects.all():
+        default_storage.delete(file.key)
+    assert [client.get(address).status_code for address in addresses] == [404, 404]
+    assert attached("song", "found.wav", before[0], curator).marks == recording.marks
+    assert [client.get(address).getvalue() for address in addresses] == before

@@ -75,6 +75,7 @@ def test_a_photograph_is_turned_as_the_camera_says():
         (b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', "not that of a recording"),
         (b"#EXTM3U\n#EXTINF:1,\nsong.mp3\n", "not that of a recording"),
         (b"MThd\0\0\0\6\0\0\0\1\0\x60", "not that of a recording"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "Save it as JPEG"),
         (tones()[:44], "holds no sound"),
         (picture("PDF")[:200], "PDF, but is damaged"),
         (picture("JPEG", size=(900, 900))[:3000], "image, but is damaged"),
