@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Event
 from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.readers.lengths import as_groups
 from corpus.notation.readers.limits import CHORD_TOO_LARGE, MAX_CHORD
 from corpus.notation.rhythm import Meter, Value
 
@@ -96,8 +97,7 @@ def meter(token: str) -> Meter | None:
     """None for free or unknown meter, such as `*MX` and `*MFREI4/4`."""
     match = _METER.fullmatch(token)
     groups, unit = (tuple(map(int, match[1].split("+"))), int(match[2])) if match else ((0,), 0)
-    is_additive = len(groups) > 1 and all(groups)
-    return Meter(sum(groups), unit, groups if is_additive else ()) if any(groups) and unit else None
+    return Meter(sum(groups), unit, as_groups(groups)) if any(groups) and unit else None
 
 
 @lru_cache(maxsize=1024)

@@ -11,6 +11,7 @@ from corpus.notation.rhythm import Meter, Value
 LONGEST = 256  # quarter notes, for one note or rest
 SHORTEST = 8  # halvings of a whole note
 LARGEST_TUPLET = 64
+MOST_GROUPS = 16
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +54,12 @@ def dotted(length: Fraction, dots: int) -> Fraction:
 def meter_of(count: int, unit: int, groups: Sequence[int] = ()) -> Meter:
     if not (0 < count <= 128 and 0 < unit <= 128):
         raise NotationError(f"{count}/{unit} is not a meter.")
-    return Meter(count, unit, tuple(groups) if len(groups) > 1 and min(groups) > 0 else ())
+    return Meter(count, unit, as_groups(groups))
+
+
+def as_groups(terms: Sequence[int]) -> tuple[int, ...]:
+    """`Meter.groups` for the terms of a written sum. Of a sum that is no grouping, only the total counts."""
+    return tuple(terms) if 1 < len(terms) <= MOST_GROUPS and min(terms) > 0 else ()
 
 
 def added_meter(terms: Sequence[Meter]) -> Meter:

@@ -253,7 +253,7 @@ class _Incipit:
             raise NotationError(f"“{text[:20]}” is not a key signature.")
         groups = re.findall("([xb])([A-G]*)", signs)
         signature = {letter: _ALTERS[sign] for sign, letters in groups for letter in letters}
-        self.staff.key, self._accidentals.signature = key_of(sum(signature.values())), signature
+        self.staff.key, self._accidentals.signature = key_of(sum(signature.values())), dict(signature)
 
     def meter(self, text: str) -> None:
         """Of the mensural signs, only c and c/ name a modern meter."""

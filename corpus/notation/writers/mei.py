@@ -103,17 +103,26 @@ def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
                 if mark in _ORNAMENTS and "hidden" not in melody.events[index].marks:
                     _add(element, mark, staff="1", startid=f"#e{index}", place="above")
             for sign, words in directions.get(index, ()) if _is_written(melody.events[index]) else ():
-                _direction(element, index, sign, words)
+                at_barline = paged and index == measure.span[-1] and sign not in TARGETS
+                place = {"tstamp": _last_beat(melody, measure)} if at_barline else {"startid": f"#e{index}"}
+                _direction(element, place, sign, words)
         before = bar
 
 
-def _direction(measure: etree._Element, index: int, sign: str, words: str) -> None:
+def _last_beat(melody: Melody, measure: layout.LaidOutBar) -> str:
+    """The time stamp of a measure's closing barline."""
+    length = melody.onsets[measure.span.stop] - melody.onsets[measure.span.start]
+    unit = measure.bar.meter.unit if measure.bar.meter else 4
+    return f"{1 + length * unit / (4 * melody.ticks):g}"
+
+
+def _direction(measure: etree._Element, place: dict[str, str], sign: str, words: str) -> None:
     element = _add(measure, "repeatMark" if sign in _REPEAT_MARKS else "dir")
-    element.attrib.update({"staff": "1", "startid": f"#e{index}", "place": "above"})
+    element.attrib.update({"staff": "1", "place": "above", **place})
     if sign in _REPEAT_MARKS:
         element.set("func", _REPEAT_MARKS[sign])
     if sign not in TARGETS:
-        _add(element, "rend", halign="right").text = words
+        _add(element, "rend", halign="right" if "tstamp" in place else "center").text = words
 
 
 def _is_written(event: Event) -> bool:

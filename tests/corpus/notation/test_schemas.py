@@ -12,6 +12,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.writers import mei, musicxml
 from tests.corpus.notation.melodies import melodies, sounding, typed
 from tests.corpus.notation.readers.samples import abc, read
+from tests.corpus.notation.test_as_written import DANCE
 from tests.corpus.notation.test_writing import SONG, round_trip
 
 # The schema fetches these attributes from the web.
@@ -24,8 +25,8 @@ MEI_VALUES = {
     "dots": "[0-4]",
     "oct": r"\d",
     "pname": "[a-g]",
-    "accid": "s|f|ss|x|ff|n",
-    "accid.ges": "s|f|ss|ff|n",
+    "accid": "s|f|ss|x|ff|n|[13]q[fs]",
+    "accid.ges": "s|f|ss|ff|n|[fs][ud]",
     "sig": "0|[1-7][fs]",
     "n": r"\S+",
     "right": "dbl|end|rptend|dashed|invis",
@@ -33,6 +34,7 @@ MEI_VALUES = {
 }
 ODD = {
     "song": SONG,
+    "quarter tones, groups and jumps": DANCE,
     "endings": read(".abc", abc("|:C4|[1-3,5 D4:|[4 E4|]")),
     "signs on rests that take no time": typed("{(8rq; 4c 4d) 8rq} {4e 8rq}"),
 }
