@@ -87,7 +87,7 @@ def _edits(old: list[str], new: list[str]) -> Iterator[tuple[int, int, tuple[str
 def _metadata(stored: Melody, shown: Melody, typed: Melody) -> tuple[tuple[str, str], ...]:
     facts = stored.metadata
     if typed.metadata != shown.metadata:
-        kept = [fact for fact in facts if fact[0] not in LETTERS or fact in typed.metadata]
+        kept = [fact for fact in facts if fact[0] not in LETTERS]
         facts = (*kept, *(fact for fact in typed.metadata if fact not in kept))
     if not stored.has_rhythm and len(set(typed.notes.duration)) > 1:
         facts = tuple(fact for fact in facts if not fact[1].endswith(NO_RHYTHM))

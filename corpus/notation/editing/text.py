@@ -14,8 +14,9 @@ from corpus.notation.readers.abc_music import TOKEN
 from corpus.notation.readers.limits import short_text
 from corpus.notation.readers.remarks import CUT_OFF
 from corpus.notation.readers.text_limits import check_texts
+from corpus.notation.verses import WORDS
 from corpus.notation.writers.abc import music_rows
-from corpus.notation.writers.abc_text import LETTERS, escaped
+from corpus.notation.writers.abc_text import LETTERS, escaped, field_rows
 from corpus.notation.writers.layout import printable
 
 BLANK = "T:\nM:4/4\nL:1/8\nK:C\n"
@@ -32,14 +33,11 @@ class NoNotes(NotationError):
 
 
 def as_text(melody: Melody) -> str:
-    """It has the metadata for which ABC has a letter, and not the rest."""
-    facts = [
-        ("T", melody.title),
-        *((LETTERS[name], text) for name, text in melody.metadata if name in LETTERS),
-    ]
-    return "\n".join(
-        [*(f"{letter}:{escaped(printable(text))}" for letter, text in facts), *music_rows(melody), ""]
-    )
+    """It has the metadata for which ABC has a letter, and not the rest. Verses given as text come last."""
+    title, *verses = field_rows(melody.title, [fact for fact in melody.metadata if fact[0] == WORDS])
+    facts = [(name, text) for name, text in melody.metadata if name in LETTERS and name != WORDS]
+    fields = [f"{LETTERS[name]}:{escaped(printable(text))}" for name, text in facts]
+    return "\n".join([title, *fields, *music_rows(melody), *verses, ""])
 
 
 def rows_of(text: str) -> list[str]:

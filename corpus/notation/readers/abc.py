@@ -248,7 +248,7 @@ class _Reader:
         elif name == "tunekin:tonic":
             staff = self._voice.staff
             named = abc_fields.parse_key(value.strip(), staff.key).key or staff.key
-            staff.key = Key(staff.key.sharps, named.tonic, named.mode)
+            staff.key = Key(staff.key.sharps, named.tonic, "" if "modeless" in value else named.mode)
         elif name == "tunekin:ending-stops":
             self._voice.staff.ending = ""
 

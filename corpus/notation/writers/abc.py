@@ -59,7 +59,7 @@ def music_rows(melody: Melody) -> Iterator[str]:
 
 def key_name(tonic: int, mode: str) -> str:
     pitch = Pitch(0, tonic)
-    suffix = {"major": "", "minor": "m"}.get(mode, mode[:3].title())
+    suffix = {"major": "", "minor": "m", "": " modeless"}.get(mode, mode[:3].title())
     return f"{pitch.letter}{'#' * pitch.alter}{'b' * -pitch.alter}{suffix}"
 
 
@@ -74,9 +74,9 @@ def _key(key: Key) -> tuple[str, str]:
     key = layout.signature(key)
     if key == Key():
         return "none", ""
-    if key.tonic is not None and key.tonic - MODES[key.mode] == key.sharps:
+    if key.tonic is not None and key.mode and key.tonic - MODES[key.mode] == key.sharps:
         return key_name(key.tonic, key.mode), ""
-    named = key.tonic is not None and abs(key.tonic - MODES[key.mode]) <= 7
+    named = key.tonic is not None and abs(key.tonic - MODES.get(key.mode, 0)) <= 7
     return key_name(key.sharps, "major"), key_name(key.tonic or 0, key.mode) if named else "none"
 
 

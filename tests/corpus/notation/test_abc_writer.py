@@ -78,6 +78,11 @@ def test_what_abc_has_no_plain_way_to_say(music):
     assert round_trip(typed(music), "abc") == typed(music)
 
 
+def test_a_tonic_with_no_mode_stays_so():
+    song = replace(SONG, bars=tuple(replace(bar, key=replace(bar.key, mode="")) for bar in SONG.bars))
+    assert round_trip(song, "abc") == song
+
+
 def test_several_downloads_in_one_file_are_a_tunebook():
     readings = read_file("book.abc", b"\n".join([abc.write(SONG)] * 2))
     assert [reading.melody for reading in readings] == [SONG, SONG]

@@ -63,6 +63,18 @@ def test_typed_fields_join_those_that_are_not_shown():
     assert retyped(song, "C2", "C4").metadata == (("Composer", "A"), ("Id", "7"))
 
 
+def test_verses_jumps_and_quarter_tones_stay_through_a_correction_and_new_bars():
+    music = (
+        "!segno!C2 _/E3 !fine!G2 ::|\nw:a b c\nw:d e f\nA4 !D.S.!B3 |]\nw:*\nw:g h\nW:one\nW:two\nW:\nW:three"
+    )
+    song = tune(music, meter="(2+2+3)/8")
+    assert music_of(song) == f"C\n{music}"
+    assert music_of(retyped(song, "W:two", "W:too")) == f"C\n{music}".replace("two", "too")
+    assert music_of(rebarred(song, Meter(2, 4))).startswith(
+        "C\n!segno!C2 _/E2- | _/E !fine!G2 ::|\nw:a b _ c\nw:d e _ f"
+    )
+
+
 @pytest.mark.parametrize(
     ("music", "line", "fault", "cause"),
     [
