@@ -235,6 +235,16 @@ def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def if_equal(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """For whole numbers."""
+
+    def emit(builder: Any, a: Any, b: Any, *choices: Any) -> Any:
+        return builder.select(builder.icmp_signed("==", a, b), *choices)
+
+    return a(a, b, then, otherwise), _lanewise(emit, a)
+
+
+@intrinsic
 def larger(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), _lanewise(lambda builder, a, b: _choose(builder, a, b, a, b), a)
 
@@ -272,7 +282,7 @@ _define(operator.sub, ir.IRBuilder.sub, *_WHOLE)
 _define(operator.mul, ir.IRBuilder.mul, *_WHOLE)
 _define(operator.and_, ir.IRBuilder.and_, *_WHOLE)
 _define(operator.rshift, ir.IRBuilder.ashr, types.int16)
-_define(operator.or_, ir.IRBuilder.or_, types.uint64)
-_define(operator.xor, ir.IRBuilder.xor, types.uint64)
-_define(operator.lshift, ir.IRBuilder.shl, types.uint64)
+_define(operator.or_, ir.IRBuilder.or_, *_WHOLE)
+_define(operator.xor, ir.IRBuilder.xor, *_WHOLE)
+_define(operator.lshift, ir.IRBuilder.shl, *_WHOLE)
 _define(operator.rshift, ir.IRBuilder.lshr, types.uint64)

@@ -36,7 +36,7 @@ from similarity.vectors import (
     store_bytes,
 )
 
-# Compiled against vectors.py and recurrence.py with the checksum cca5f59b.
+# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
 
 HALF = 4
 _BITS = 5

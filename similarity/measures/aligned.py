@@ -11,16 +11,16 @@ from similarity.measures.scorer import Indexes, Melodies, Scorer, Scores
 class _ByRows(Scorer):
     """From a function that scores each of some queries against each of some targets."""
 
-    def __init__(self, size: int, rows: Callable[[Indexes, Indexes], Scores]) -> None:
-        self.size, self._rows = size, rows
+    def __init__(self, lengths: Indexes, rows: Callable[[Indexes, Indexes], Scores]) -> None:
+        self.size, self.lengths, self._rows = len(lengths), lengths, rows
 
     def pairs(self, queries: Indexes, targets: Indexes) -> Scores:
         firsts = np.flatnonzero(np.diff(queries, prepend=-1))
         runs = zip(firsts, np.split(targets, firsts)[1:], strict=True)
         return np.concatenate([np.empty(0), *(self._rows(queries[[first]], run)[0] for first, run in runs)])
 
-    def block(self, queries: Indexes, start: int = 0) -> Scores:
-        return self._rows(queries, np.arange(start, self.size))
+    def block(self, queries: Indexes, targets: Indexes | None = None) -> Scores:
+        return self._rows(queries, np.arange(self.size) if targets is None else targets)
 
 
 @measure("align")
@@ -34,7 +34,7 @@ def align(melodies: Melodies) -> Scorer:
     from similarity.alignment.tracks import make_tracks
 
     encoded = make_tracks(melodies)
-    return _ByRows(len(encoded), lambda queries, targets: align_scores(encoded, queries, encoded, targets))
+    return _ByRows(encoded.lengths, lambda queries, targets: align_scores(encoded, queries, encoded, targets))
 
 
 @measure("family", symmetric=False, contextual=True)
@@ -59,4 +59,4 @@ def family(melodies: Melodies) -> Scorer:
             row[:] = family_row(query, neighbours, encoded.lengths, row)
         return scores[:, targets]
 
-    return _ByRows(len(encoded), rows)
+    return _ByRows(encoded.lengths, rows)

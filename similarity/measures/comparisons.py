@@ -30,6 +30,7 @@ class PairScorer(Scorer):
 
     size: int
     score: Callable[[Indexes, Indexes], Scores]
+    lengths: Indexes | None = None
 
     def pairs(self, queries: Indexes, targets: Indexes) -> Scores:
         queries, targets = np.array([queries, targets], np.int64)
@@ -44,10 +45,12 @@ class PairScorer(Scorer):
 
 def edit_similarity(sequences: Symbols, *, transpose: bool = False) -> Scorer:
     """1 − edit distance / the longer length. With `transpose`, in the transposition that fits best."""
-    from similarity.measures.edit import EditDistances
+    from similarity.measures.edit import edit_similarities
 
-    rows = list(sequences)
-    return PairScorer(len(rows), EditDistances(*_pack(rows, np.int64), transpose=transpose).similarities)
+    symbols, starts = _pack(list(sequences), np.int64)
+    return PairScorer(
+        len(starts) - 1, edit_similarities(symbols, starts, transpose=transpose), np.diff(starts)
+    )
 
 
 def key_similarity(sequences: Symbols) -> Scorer:
@@ -88,7 +91,7 @@ def mongeau_sankoff(pitches: Symbols, lengths: Iterable[Sequence[float]]) -> Sco
         np.minimum.at(distances, pairs, found)
         return 1 - distances / (totals[queries] + totals[targets])
 
-    return PairScorer(size, score)
+    return PairScorer(size, score, notes)
 
 
 def coordinate_matching(sequences: Symbols, *, n: int) -> Scorer:

@@ -1,74 +1,50 @@
-"""Edit distances within a collection of sequences, as they are or in the best transposition."""
+"""Edit similarity within a collection of sequences, as they are or in the best transposition."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from similarity.measures.kernels.edit import WORD, lower_distances, overlaps
+from similarity.measures.kernels.edit import WORD, distances
+from similarity.measures.kernels.transposed_edit import least_distances
 from similarity.measures.scorer import Indexes, Scores
 
-_PAIRS_AT_ONCE = 8192
-_VECTOR = 16  # a multiple of this leaves the vector loop no remainder
+Distances = Callable[[Indexes, Indexes], Indexes]
 
 
-class EditDistances:
-    def __init__(self, symbols: Indexes, starts: Indexes, *, transpose: bool) -> None:
-        self.starts, self.lengths, self.transpose = starts, np.diff(starts), transpose
-        size = len(self.lengths)
-        owner = np.repeat(np.arange(size), self.lengths)
-        lowest, self.spans = np.full(size, symbols.max(initial=0)), np.zeros(size, np.int64)
-        if transpose:
-            np.minimum.at(lowest, owner, symbols)
-            self.symbols = symbols - lowest[owner]
-        else:
-            self.symbols = np.unique(symbols, return_inverse=True)[1]
-        np.maximum.at(self.spans, owner, self.symbols)
-        alphabet = self.spans.max(initial=0) + 1
-        counts = np.bincount(owner * alphabet + self.symbols, minlength=size * alphabet)
-        self.counts = counts.reshape(size, alphabet).astype(np.int32)
+def edit_similarities(
+    symbols: Indexes, starts: Indexes, *, transpose: bool
+) -> Callable[[Indexes, Indexes], Scores]:
+    lengths = np.diff(starts)
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    measure = (_in_any_key if transpose else _as_they_are)(symbols, starts, owner)
+    # Targets that share a vector take as long as the longest of them, so like lengths go together.
+    effort = lengths if transpose else lengths.clip(min=WORD)
 
-        words = np.maximum(-(-self.lengths // WORD), 1)
-        self.word_starts, self.room = np.append(0, words.cumsum()), int(words.max(initial=1))
-        word, bit = np.divmod(np.arange(len(symbols)) - starts[owner], WORD)
-        self.masks = np.zeros((words.sum(), alphabet + 1), np.uint64)
-        np.add.at(self.masks, (self.word_starts[owner] + word, self.symbols), 1 << bit.astype(np.uint64))
-
-    def similarities(self, queries: Indexes, targets: Indexes) -> Scores:
-        # Targets that share a vector take as long as the longest of them, so like lengths go together.
-        order = np.argsort(queries * self.room * WORD - self.lengths[targets].clip(min=WORD), kind="stable")
+    def similarities(queries: Indexes, targets: Indexes) -> Scores:
+        order = np.argsort((queries << 32) - effort[targets], kind="stable")
         found = np.empty(len(order), np.int64)
-        for start in range(0, len(order), _PAIRS_AT_ONCE):
-            part = order[start : start + _PAIRS_AT_ONCE]
-            found[part] = self._least(queries[part], targets[part])
-        return 1 - found / np.maximum(self.lengths[queries], self.lengths[targets]).clip(min=1)
+        found[order] = measure(queries[order], targets[order])
+        return 1 - found / np.maximum(lengths[queries], lengths[targets]).clip(min=1)
 
-    def _least(self, queries: Indexes, targets: Indexes) -> Indexes:
-        longer = np.maximum(self.lengths[queries], self.lengths[targets])
-        least, unknown = longer.copy(), np.zeros((len(queries), 1), np.int32)
+    return similarities
 
-        def lower(shifts: Indexes, bounds: NDArray[np.int32]) -> None:
-            lower_distances(
-                self.symbols,
-                self.starts,
-                self.counts,
-                self.masks,
-                self.word_starts,
-                self.room,
-                queries,
-                targets,
-                shifts,
-                bounds,
-                least,
-            )
 
-        if not self.transpose:
-            lower(np.zeros_like(least), unknown)
-            return least
-        # No more symbols can match than two histograms have in common, so most shifts need no trying.
-        spans = self.spans[targets]
-        width = int((self.spans[queries] + spans).max() // _VECTOR + 1) * _VECTOR
-        bounds = longer.astype(np.int32)[:, None] - overlaps(self.counts, self.spans, width, queries, targets)
-        likeliest = bounds.argmin(axis=1)
-        lower(likeliest - spans, unknown)
-        bounds[np.arange(len(bounds)), likeliest] = longer
-        lower(-spans, bounds)
-        return least
+def _as_they_are(symbols: Indexes, starts: Indexes, owner: Indexes) -> Distances:
+    alphabet, symbols = np.unique(symbols, return_inverse=True)
+    words = -(-np.diff(starts) // WORD)
+    word_starts = np.append(0, words.cumsum())
+    word, bit = np.divmod(np.arange(len(symbols)) - starts[owner], WORD)
+    masks = np.zeros((word_starts[-1], len(alphabet)), np.uint64)
+    np.add.at(masks, (word_starts[owner] + word, symbols), 1 << bit.astype(np.uint64))
+    return partial(distances, symbols, starts, masks, word_starts, words.max(initial=0))
+
+
+def _in_any_key(symbols: Indexes, starts: Indexes, owner: Indexes) -> Distances:
+    size, lengths = len(starts) - 1, np.diff(starts)
+    centres = np.rint(np.bincount(owner, symbols, size) / lengths.clip(min=1)).astype(np.int64)
+    symbols = symbols - centres[owner]
+    reach = abs(symbols).max(initial=0)
+    counts = np.zeros((size, 2 * reach + 1), np.int32)
+    np.add.at(counts, (owner, symbols + reach), np.int32(1))
+    return partial(least_distances, symbols.astype(np.int16), starts, lengths, counts)

@@ -38,7 +38,7 @@ class Formula(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         def score(queries: Indexes, targets: Indexes) -> Scores:
             return self.combine({name: scorer.pairs(queries, targets) for name, scorer in scorers.items()})
 
-        return PairScorer(len(melodies), score)
+        return PairScorer(len(melodies), score, np.array(list(map(len, melodies)), np.int64))
 
     def __str__(self) -> str:
         parts = [f"{term.weight:+.3g} {' × '.join(term.factors)}" for term in self.terms]

@@ -20,6 +20,7 @@ class Scorer(ABC):
     """Several threads may score at once, so a scorer does not change once it is made."""
 
     size: int  # of the collection
+    lengths: Indexes | None = None  # of the melodies, if it is quicker to score those of like length together
 
     @abstractmethod
     def pairs(self, queries: Indexes, targets: Indexes) -> Scores:
@@ -28,8 +29,8 @@ class Scorer(ABC):
         It is quickest where pairs with the same query follow one another.
         """
 
-    def block(self, queries: Indexes, start: int = 0) -> Scores:
-        """A row for each query, with its scores against every melody from `start` on."""
-        targets = np.arange(start, self.size, dtype=np.int64)
+    def block(self, queries: Indexes, targets: Indexes | None = None) -> Scores:
+        """A row for each query, with its scores against the targets or else against every melody."""
+        targets = np.arange(self.size, dtype=np.int64) if targets is None else targets
         scores = self.pairs(np.repeat(queries, len(targets)), np.tile(targets, len(queries)))
         return scores.reshape(len(queries), len(targets))

@@ -3,6 +3,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import numpy as np
 from numpy.lib.format import write_array_header_1_0
 
 from groundwork.tables.table import Table
@@ -44,14 +45,24 @@ def command(paths: tuple[Path, ...], measure: Measure, out: Path, threads: int) 
     click.echo(f"Wrote {len(ids):,} × {len(ids):,} scores by {measure.name} to {out}.", err=True)
 
 
-def _write_npy(path: Path, ids: list[str], rows: Iterable[Scores]) -> None:
+def _write_npy(path: Path, ids: list[str], rows: Iterable[tuple[int, Scores]]) -> int:
+    """Returns where the numbers begin."""
     with path.open("wb") as file:
         write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (len(ids), len(ids))})
-        for row in rows:
+        start = file.tell()
+        for place, row in rows:
+            file.seek(start + place * row.nbytes)
             file.write(row.astype("<f4").tobytes())
+    return start
 
 
-def _write_csv(path: Path, ids: list[str], rows: Iterable[Scores]) -> None:
-    cells = ([name, *row.astype(float).round(7).tolist()] for name, row in zip(ids, rows, strict=True))
-    with path.open("w", encoding="utf-8", newline="") as file:
+def _write_csv(path: Path, ids: list[str], rows: Iterable[tuple[int, Scores]]) -> None:
+    """By way of a .npy file, which puts the rows in order."""
+    numbers = path.with_suffix(".npy")
+    start = _write_npy(numbers, ids, rows)
+    with numbers.open("rb") as source, path.open("w", encoding="utf-8", newline="") as file:
+        source.seek(start)
+        cells = (
+            [name, *np.fromfile(source, "<f4", len(ids)).astype(float).round(7).tolist()] for name in ids
+        )
         write_csv(Table(["melody", *ids], cells), file)

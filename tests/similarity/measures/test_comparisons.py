@@ -10,8 +10,6 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.distance.Levenshtein import normalized_similarity
 
 from similarity.measures import comparisons
-from similarity.measures.edit import EditDistances
-from similarity.measures.kernels.edit import lower_distances
 from similarity.measures.kernels.mongeau import DISSONANCE
 from tests.similarity.measures.melodies import quick
 
@@ -60,17 +58,18 @@ def test_the_band_holds_paths_that_stray_far_from_the_diagonal(transpose):
             assert scorer.pairs([0], [1]) == pytest.approx([expected])
 
 
-@pytest.mark.parametrize("gap", [1, 64, 65, 200])
-@pytest.mark.parametrize("replaced", [0, 300])
-def test_the_narrowest_band_still_finds_a_distance_that_is_better_by_one(gap, replaced):
-    tune = np.random.default_rng(0).integers(50, size=600).tolist()
-    rows = [[50] * gap + tune + [51] * replaced, tune + [52] * (gap + replaced)]
-    edit = EditDistances(np.concatenate(rows), np.arange(3) * len(rows[0]), transpose=False)
-    packed = edit.symbols, edit.starts, edit.counts, edit.masks, edit.word_starts, edit.room
-    for query, target in np.array([[[0], [1]], [[1], [0]]]):
-        least, bounds = np.array([Levenshtein.distance(*rows) + 1]), np.array([[gap + replaced]], np.int32)
-        lower_distances(*packed, query, target, np.array([0]), bounds, least)
-        assert least[0] == Levenshtein.distance(*rows)
+@pytest.mark.parametrize("gap", [0, 1, 30])
+@pytest.mark.parametrize("shift", [-25, -17, -16, -9, -8, 7, 8, 15, 16, 24])
+def test_the_narrow_band_of_an_outer_ring_still_finds_a_distance_that_is_better_by_one(gap, shift):
+    """The halves lie in different keys. The later, which `shift` brings into line, is one symbol longer."""
+    tune = np.random.default_rng(0).integers(3, size=81)
+    ours = np.concatenate([tune[:40] + 50, [0] * gap, tune[40:] + 90])
+    theirs = np.concatenate([tune[:40] + 50, tune[40:] + 90 + shift, [127] * gap])
+    expected = min(
+        Levenshtein.distance((ours + 200 + k).tolist(), (theirs + 200).tolist()) for k in range(-127, 128)
+    )
+    scores = matrix(comparisons.edit_similarity([ours, theirs], transpose=True))
+    assert scores[0, 1] == scores[1, 0] == 1 - expected / len(ours)
 
 
 def test_a_pair_scores_the_same_to_the_last_bit_whatever_shares_its_vector():
