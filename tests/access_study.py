@@ -15,6 +15,7 @@ from annotations.rating import saving
 from annotations.rating.worksheet import Worksheet
 from annotations.rounds import drafts, stages
 from annotations.scheme import VOLK_2008
+from corpus.fields.operations import create_field, set_values
 from corpus.importing.uploads import start_upload
 from corpus.norms.operations import rename_norm
 from groundwork.jobs.worker import run_jobs
@@ -75,6 +76,8 @@ class Study:
         curator, raters = people["curator"], [people[kind] for kind in ("rater", "all roles", "other")]
         self.norm = norm = make_norm("Star", ("AB", "aB"))
         self.entry = rename_norm(make_norm("Luna", ("CD", "Cb")), "Moon", by=curator).entry
+        self.field = create_field("Family", "text", by=curator)[0]
+        set_values(["Star-1"], {self.field: "Star"}, by=curator)
         self.closed = make_round([norm], raters, name="Stage 1")
         for number, assignment in enumerate(Assignment.objects.order_by("pk")):
             answer(assignment, number % 2)
@@ -143,6 +146,7 @@ class Study:
             "norm": self.norm.pk,
             "melody": "Star-1",
             "loose": "Loose",
+            "field": self.field.pk,
             "decision": 1,
             "entry": self.entry,
             "upload": self.upload.pk,

@@ -38,7 +38,8 @@ def named(page):
 def study(tmp_path, monkeypatch):
     """The folder that the examples assume. Its ratings are constructed."""
     shutil.copytree(ROOT / "tunekin/demo/tunes", tmp_path / "melodies")
-    shutil.copy(ROOT / "tunekin/demo/labels.csv", tmp_path)
+    for table in ("labels.csv", "catalogue.csv"):
+        shutil.copy(ROOT / "tunekin/demo" / table, tmp_path)
     rows = [f"One,Star,a,{v},rhythm,1,1,Rater {r},{min(r, v)}" for r in range(3) for v in range(3)]
     header = "round,norm,reference,variant,dimension,reference_line,variant_line,rater,value"
     (tmp_path / "ratings.csv").write_text("\n".join([header, *rows]))

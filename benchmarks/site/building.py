@@ -18,7 +18,7 @@ from annotations.rating.saving import Edit, save_answers
 from annotations.rating.worksheet import Worksheet
 from benchmarks.site import collection, study
 from benchmarks.site.recordings import recorded_things
-from corpus.models import HistoryEntry, MelodyRecord, Norm, Upload, UploadOutcome
+from corpus.models import Field, HistoryEntry, MelodyRecord, Norm, Upload, UploadOutcome
 from groundwork.files.store import store
 from groundwork.jobs.tasks import LONG
 from groundwork.jobs.worker import run_jobs
@@ -104,6 +104,7 @@ def things() -> dict[str, Any]:
         "version": assignment.comparison.variant.number,
         "reference": norm.reference_id,
         "loose": MelodyRecord.objects.filter(norm=None).order_by("pk")[0].pk,
+        "field": Field.objects.all()[0].pk,
         "decision": Decision.objects.get().pk,
         "entry": HistoryEntry.objects.latest("pk").pk,
         "upload": upload.pk,

@@ -5,6 +5,7 @@
 
 import re
 from calendar import monthrange
+from collections.abc import Iterable
 from typing import NamedTuple
 
 FIRST_DAY, LAST_DAY = 101, 9999_12_31  # the open ends of "before 1900" and "after 1900"
@@ -37,6 +38,7 @@ _SHORT_RANGE = re.compile(r"(\d\d)(\d\d) ?[-/] ?(\d\d)")
 _RANGE_SIGN = re.compile(r"\.\.|/-/|[-/]| (?:to|and|or|tot|bis|à) ")
 _TIME = re.compile(r"[ t]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z| ?[ap]m)?$")
 _PARTS = re.compile(r"(\d{1,4})(?:st|nd|rd|th|er)?|([a-z]+)|[ .,/-]+|(.)")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2\d{4}")
 _LONGEST = 60
 
 
@@ -51,6 +53,8 @@ def read_date(text: str, month_first: bool = False) -> Span | None:
     """None if it is no date. `month_first` says how to read 3/4/1935, which could be either."""
     if len(text) > _LONGEST:
         return None
+    if ";" in text:
+        return _covering([read_date(part, month_first) for part in text.split(";")])
     text = _TIME.sub("", " ".join(text.lower().translate(_PLAIN).split()))
     if century := _CENTURY.fullmatch(text):
         return _years(int(century[1]) * 100 - 100, int(century[1]) * 100 - 1)
@@ -62,10 +66,41 @@ def read_date(text: str, month_first: bool = False) -> Span | None:
     return _single(text, month_first) or _range(text, month_first)
 
 
-def needs_month_first(text: str) -> bool:
-    """Whether it is a date like 3/25/1935."""
-    found = re.match(r"\D*(\d\d?)[/.-](\d\d?)[/.-]\d{4}", text)
-    return found is not None and int(found[1]) <= 12 < int(found[2])
+def in_words(span: Span) -> str:
+    """As in "12 March 1935", or "1920 to 1925"."""
+    low, high = int(span.low), int(span.high)
+    if low == FIRST_DAY:
+        return f"before {_day_in_words(high + 1, (high + 1) % 10_000 == 101)}"
+    if high == LAST_DAY:
+        return f"after {_day_in_words(low - 1, (low - 1) % 10_000 == 1231)}"
+    are_years = (low % 10_000, high % 10_000) == (101, 1231)
+    return " to ".join(dict.fromkeys(_day_in_words(day, are_years) for day in (low, high)))
+
+
+def _day_in_words(day: int, only_year: bool) -> str:
+    month = _MONTHS[day // 100 % 100 - 1].split()[0].capitalize()
+    return str(day // 10_000) if only_year else f"{day % 100} {month} {day // 10_000}"
+
+
+def is_month_first(texts: Iterable[str]) -> bool:
+    """Whether some of these dates are like 3/25/1935, and none like 25/3/1935."""
+    pairs = [(int(found[1]), int(found[3])) for found in map(_DAY_AND_MONTH.search, texts) if found]
+    return any(second > 12 for _, second in pairs) and all(first <= 12 for first, _ in pairs)
+
+
+def ambiguous_date(texts: Iterable[str], month_first: bool) -> str | None:
+    """A date like 3/4/1935, unless the others bear out the order. With full stops the day is first."""
+    found = [(int(m[1]), m[2], int(m[3]), m.string) for m in map(_DAY_AND_MONTH.search, texts) if m]
+    orders = {second > 12 for first, _, second, _ in found if max(first, second) > 12}
+    if orders == {month_first}:
+        return None
+    either = (text for a, sign, b, text in found if a != b and max(a, b) <= 12 and (orders or sign != "."))
+    return next(either, None)
+
+
+def _covering(spans: list[Span | None]) -> Span | None:
+    known = [span for span in spans if span]
+    return Span(min(known).low, max(span.high for span in known)) if known == spans else None
 
 
 def _range(text: str, month_first: bool) -> Span | None:

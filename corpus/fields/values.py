@@ -3,21 +3,23 @@
 import re
 from collections.abc import Collection
 from enum import StrEnum
+from typing import NamedTuple
 from unicodedata import normalize
 
-from corpus.fields.dates import Span, read_date
+from corpus.fields.dates import Span, ambiguous_date, is_month_first, read_date
 from corpus.melodies.words import in_plain_letters
 from groundwork.text import storable
 
 _KEY_BYTES = 1600  # with a melody's id, this fits in a row of an index
-_UNKNOWN = re.compile(r"[-–—?.\s]*")
+_UNKNOWN = re.compile(r"[-–—?.'’\s]*")
 _NO_NUMBER_OR_DATE = re.compile(
     r"\[?(unknown|undated|n/?a|n\.? ?d|s\.? ?[ad]|[oz]\.? ?j|onbekend|unbekannt)\.?]?"
 )
-_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d{1,20})?|\.\d{1,20})(e[-+]\d\d?)?")
+_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d{1,20}|\.)?|\.\d{1,20})(e[-+]\d\d?)?")
 _THOUSANDS = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<sign>[,. '])\d{3}((?P=sign)\d{3}){0,4}(?P<rest>(?!(?P=sign))[.,]\d+)?"
 )
+_EITHER_NUMBER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _YEARS = range(1000, 2101)
 _MOST = 0.9  # the share of a column's different values that have to be of a type
 
@@ -26,6 +28,22 @@ class Type(StrEnum):
     TEXT = "text"
     NUMBER = "number"
     DATE = "date"
+
+
+class TypeChoice(NamedTuple):
+    type: Type
+    month_first: bool
+    label: str
+
+
+# As pages, commands and the API name them.
+TYPES = {
+    "text": TypeChoice(Type.TEXT, False, "text"),
+    "number": TypeChoice(Type.NUMBER, False, "numbers"),
+    "date": TypeChoice(Type.DATE, False, "dates"),
+    "date-month-first": TypeChoice(Type.DATE, True, "dates, month first"),
+}
+EXAMPLES: dict[str, str] = {Type.NUMBER: "12 or 0.5", Type.DATE: "1930, ca. 1850, 12.3.1935 or 1920-1925"}
 
 
 def tidy_value(text: str) -> str:
@@ -62,11 +80,11 @@ def read_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def guess_type(name: str, texts: Collection[str]) -> Type:
-    """From a field's name and its different values. Numbers that all look like years are dates."""
+def guess_type(name: str, texts: Collection[str]) -> str:
+    """One of `TYPES`, from a field's name and values. Numbers that all look like years are dates."""
     known = [text for text in texts if text and not _says_unknown(text)]
     if not known:
-        return Type.TEXT
+        return "text"
     words = set(re.findall(r"[a-z]+", value_key(name)))
     is_dated = bool(words & {"date", "year", "datum", "jaar", "jahr", "annee"})
     is_counted = bool(words & {"number", "no", "nr", "id", "page", "nummer"})
@@ -75,8 +93,18 @@ def guess_type(name: str, texts: Collection[str]) -> Type:
     if is_dated or are_years:
         dates = sum(read_date(text) is not None for text in known)
         if dates >= len(known) * (0.5 if is_dated else _MOST):
-            return Type.DATE
-    return Type.NUMBER if len(numbers) >= len(known) * _MOST else Type.TEXT
+            return "date-month-first" if is_month_first(known) else "date"
+    return "number" if len(numbers) >= len(known) * _MOST else "text"
+
+
+def ambiguity(texts: Collection[str], type_: str, month_first: bool) -> str:
+    """A sentence on a value that could be read in two ways, if the others leave that open."""
+    if type_ == Type.NUMBER and (text := next(filter(_EITHER_NUMBER.fullmatch, texts), None)):
+        return f"“{text}” is read as {read_number(text):g}."
+    if type_ == Type.DATE and (text := ambiguous_date(texts, month_first)):
+        first, other = ("month", "day") if month_first else ("day", "month")
+        return f"“{text}” is read with the {first} first. If the {other} comes first, change the type."
+    return ""
 
 
 def _says_unknown(text: str) -> bool:

@@ -14,7 +14,7 @@ from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 
 from corpus.collections.history import last_collection_name
-from corpus.models import HistoryEntry, HistoryStep, MelodyRecord, Norm
+from corpus.models import Field, HistoryEntry, HistoryStep, MelodyRecord, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.sql import execute
@@ -52,6 +52,14 @@ def recording(by: User | None, entry: HistoryEntry | None) -> Iterator[HistoryEn
     _tell_triggers(outer)
     if not entry and not own.steps.exists():
         own.delete()
+
+
+@contextmanager
+def unrecorded() -> Iterator[None]:
+    """For rows that no undo has to touch."""
+    _tell_triggers(None)
+    yield
+    _tell_triggers(_recorded.get())
 
 
 def _tell_triggers(entry: HistoryEntry | None) -> None:
@@ -155,6 +163,16 @@ def norm_is_gone(norm_id: int) -> str:
     return f"{norm} no longer exists.{cited(Aspect.NAME, norm_id) or ' It was merged or dissolved.'}"
 
 
+def field_is_gone(field: Field) -> str:
+    return f"The field “{field}” no longer exists.{cited(Aspect.FIELD, field.pk)}"
+
+
+def slot_of(subject: str) -> tuple[str, int]:
+    """The ids of the melody and the field, for the step of a value."""
+    field_id, _, melody_id = subject.partition(" ")
+    return melody_id, int(field_id)
+
+
 def newest_step() -> int:
     return HistoryStep.objects.order_by("pk").values_list("pk", flat=True).last() or 0
 
@@ -180,6 +198,11 @@ def thing_changed(step: HistoryStep) -> str:
         case Aspect.ABOUT_COLLECTION:
             collection, column = step.subject.split()
             return f"The {column} of the collection “{last_collection_name(collection)}”"
+        case Aspect.FIELD:
+            return f"The field “{(step.before or step.after)['name']}”"
+        case Aspect.VALUE:
+            melody_id, field_id = slot_of(step.subject)
+            return f"“{Field.with_removed.get(pk=field_id)}” of {melody_id}"
         case Aspect.NAME:
             return f"The norm “{step.before or step.after}”"
         case Aspect.REFERENCE:

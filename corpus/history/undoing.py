@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
 
 from corpus.collections.history import revert_collections
+from corpus.fields.undoing import revert_fields
 from corpus.history.entries import (
     Aspect,
     cited,
@@ -101,6 +102,7 @@ def _revert(entry: HistoryEntry) -> list[str]:
     references = steps(Aspect.REFERENCE)
     Norm.objects.filter(pk__in=norm_ids(references)).update(reference=None)
     also = [*_revert_melodies(entry), *revert_collections(entry), *_revert_rounds(steps(Aspect.ROUND))]
+    also += revert_fields(entry)
     _revert_names(steps(Aspect.NAME))
     _revert_references(references)
     for aspect, revert in reverters.items():

@@ -10,6 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.parsers import FormParser, JSONParser, MultiPartParser
 from rest_framework.response import Response
 
+from corpus.importing.catalogue_columns import USES, Column
 from corpus.importing.kinds import MELODIES, kinds
 from corpus.importing.outcomes import Result, report_table
 from corpus.importing.upload_reports import count_results, find_outcomes, require_reader
@@ -23,6 +24,7 @@ from groundwork.roles import CURATOR, RESEARCHER
 _REPLACE = "Apply what would otherwise be a conflict."
 _ENCODING = "Of text that is not Unicode, such as cp1250. By default it is guessed."
 _OPTIONS = "The names of further choices that this kind of import has."
+_COLUMNS = f"For a catalogue: each is a heading, `=` and one of {', '.join(USES)}. The rest is guessed."
 _SETTINGS = {name: (kind.name, setting) for kind in kinds.values() for name, setting in kind.settings.items()}
 
 
@@ -40,6 +42,10 @@ class UploadSerializer(serializers.Serializer[Upload]):
         source="follows_id", allow_null=True, help_text="The upload confirmed."
     )
     effects = serializers.SerializerMethodField(help_text="What it has changed in the collection, in words.")
+    columns = serializers.SerializerMethodField(help_text="What each column of a catalogue is taken as.")
+
+    def get_columns(self, upload: Upload) -> list[dict[str, Any]]:
+        return [Column._make(column)._asdict() for column in upload.found_columns]
 
     def get_results(self, upload: Upload) -> dict[str, int]:
         return {result.value: count for result, count in count_results(upload).items()}
@@ -75,6 +81,7 @@ class NewUpload(_WithSettings):
     )
     encoding = words_field(_ENCODING)
     options = serializers.ListField(child=serializers.CharField(), default=list, help_text=_OPTIONS)
+    columns = serializers.ListField(child=serializers.CharField(), default=list, help_text=_COLUMNS)
     into = id_field(required=False, help_text="For the kind `pairs`: the draft round.")
 
 
@@ -84,6 +91,7 @@ class Confirmation(_WithSettings):
     replace = serializers.BooleanField(required=False, help_text=_REPLACE)
     encoding = serializers.CharField(required=False, allow_blank=True, max_length=200, help_text=_ENCODING)
     options = serializers.ListField(child=serializers.CharField(), required=False, help_text=_OPTIONS)
+    columns = serializers.ListField(child=serializers.CharField(), required=False, help_text=_COLUMNS)
     dry_run = serializers.BooleanField(default=False, help_text="Only preview the files again.")
 
 

@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
 
+from corpus.importing.catalogue_columns import Column
 from corpus.importing.outcomes import Outcome, Result
 from corpus.models import HistoryEntry
 from corpus.notation.sources import Source
@@ -32,6 +33,8 @@ class Run:
     encoding: str = ""  # of text that is not Unicode, if the importer has named it
     options: Collection[str] = ()  # those of the kind's options that are chosen
     settings: Mapping[str, str] = field(default_factory=dict)  # what is typed for the kind's settings
+    columns: Sequence[str] = ()  # what is chosen for the columns of a catalogue, as in "Year=date"
+    show_columns: Callable[[Sequence[Column]], object] = lambda columns: None  # takes what they became
     by: User | None = None  # None is the operator
     into: int | None = None  # the id of what the kind imports into
     description: str = "melodies and labels"

@@ -17,24 +17,37 @@ class Result(StrEnum):
     DIFFERS = "differs"  # in less than a conflict, such as a title
     ATTACHED = "attached"  # a recording or scan
     LABELLED = "labelled"
+    DESCRIBED = "described"  # a catalogue gave the melody values of fields
+    SAME = "same"  # as a catalogue says
     AGREES = "agrees"  # a label that says what is already so
     CONFLICT = "conflict"
     REFUSED = "refused"
-    UNKNOWN = "unknown"  # a label for a melody that is not in the collection
+    UNKNOWN = "unknown"  # a label or a catalogue's row for a melody that is not in the collection
     WARNING = "warning"
     SKIPPED = "skipped"  # a file, row or column that was not taken
+    COLUMN = "column"  # what a column of a catalogue is taken as
     READ = "read"  # a table, whose rows have results of their own
 
 
-CHANGES = (Result.ADDED, Result.ATTACHED, Result.REPLACED, Result.WITHDRAWN, Result.LABELLED)
+CHANGES = (
+    Result.ADDED,
+    Result.ATTACHED,
+    Result.REPLACED,
+    Result.WITHDRAWN,
+    Result.LABELLED,
+    Result.DESCRIBED,
+)
 FAILURES = (Result.REFUSED, Result.CONFLICT)
 WORDING = {
     **{result: result.value for result in Result},
     Result.DIFFERS: "differing in details",
     Result.LABELLED: "labels applied",
+    Result.DESCRIBED: "given fields",
+    Result.SAME: "with the same fields",
+    Result.COLUMN: "columns taken",
     Result.AGREES: "labels that already agree",
     Result.CONFLICT: "in conflict",
-    Result.UNKNOWN: "labels of unknown melodies",
+    Result.UNKNOWN: "rows of unknown melodies",
     Result.WARNING: "warnings",
     Result.READ: "tables read",
 }

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.importing import upload_reports, uploads
 from corpus.importing.api import ReportQuery
+from corpus.importing.catalogue_columns import offered
 from corpus.importing.kinds import MELODIES, kinds
 from corpus.importing.outcomes import CHANGES, FAILURES, WORDING, Result, report_table
 from corpus.importing.upload_files import as_text
@@ -87,6 +88,7 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
         "kind": kinds[upload.kind],
         "form_address": kinds[upload.kind].address(upload.into),
         "later": later,
+        "columns": offered(upload.found_columns, upload.columns),
         "counts": [(result.value, WORDING[result], count) for result, count in counts.items()],
         "refused": counts.get(Result.REFUSED),
         "refusal": None if changes else _whole_refusal(upload),
@@ -142,5 +144,6 @@ def _choices(request: SignedInRequest) -> dict[str, Any]:
         "encoding": form.get("encoding", ""),
         "options": form.getlist("options"),
         "settings": {key.removeprefix(_SETTING): form[key] for key in form if key.startswith(_SETTING)},
+        "columns": [form[key] for key in form if key.startswith("column-")],
         "by": request.user,
     }

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from corpus.history.entries import begin_entry
+from corpus.importing.catalogue_columns import ID, read_choices
 from corpus.importing.kinds import MELODIES, Run, kind_for, kinds
 from corpus.importing.outcomes import Outcome, Result
 from corpus.importing.upload_files import add_files, as_text, is_small, unpacked
@@ -44,6 +45,7 @@ def start_upload(
     encoding: str = "",
     options: Collection[str] = (),
     settings: Mapping[str, str] | None = None,
+    columns: Sequence[str] = (),
     into: int | None = None,
     folders: Sequence[str] = (),
     upload: Upload | None = None,
@@ -60,7 +62,7 @@ def start_upload(
         raise Refused(f"An import of {kind} takes no `into`.")
     upload.replace, upload.dry_run, upload.into = replace, dry_run, into
     upload.encoding, upload.options = _known_encoding(encoding), _known_options(upload.kind, options)
-    upload.settings = _known_settings(upload.kind, settings or {})
+    upload.settings, upload.columns = _known_settings(upload.kind, settings or {}), _known_columns(columns)
     return _queue(upload)
 
 
@@ -96,6 +98,7 @@ def confirm_upload(
     encoding: str,
     options: Collection[str],
     settings: Mapping[str, str] | None = None,
+    columns: Sequence[str] | None = None,
     dry_run: bool = False,
     by: User,
 ) -> Upload:
@@ -110,6 +113,7 @@ def confirm_upload(
         "encoding": _known_encoding(encoding),
         "options": _known_options(upload.kind, options),
         "settings": _known_settings(upload.kind, upload.settings | dict(settings or {})),
+        "columns": upload.columns if columns is None else _known_columns(columns, upload.columns),
     }
     if later := Upload.objects.filter(follows=upload).first():
         if any(getattr(later, name) != value for name, value in how.items()):
@@ -181,6 +185,8 @@ def import_upload(upload_id: int) -> None:
         encoding=upload.encoding,
         options=upload.options,
         settings=upload.settings,
+        columns=upload.columns,
+        show_columns=lambda found: Upload.objects.filter(pk=upload.pk).update(found_columns=found),
         by=upload.created_by,
         into=upload.into,
         description=upload.description,
@@ -262,6 +268,13 @@ def _known_settings(kind: str, settings: Mapping[str, str]) -> dict[str, str]:
         kinds[kind].settings[name].check(text)
     kinds[kind].check_settings(typed)
     return typed
+
+
+def _known_columns(choices: Sequence[str], earlier: Collection[str] = ()) -> list[str]:
+    """A newly chosen column of ids takes the place of an earlier one."""
+    known = [f"{heading}={use}" for heading, use in read_choices(choices).items()]
+    ids = [choice for choice in known if choice.endswith(f"={ID}")]
+    return [choice for choice in known if not (len(ids) > 1 and choice in ids and choice in earlier)]
 
 
 def _known_options(kind: str, options: Collection[str]) -> list[str]:

@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from corpus.fields.header_names import header_values
 from corpus.melodies.words import words_of
 from corpus.notation import storage
 from corpus.notation.errors import NotationError
@@ -61,6 +62,7 @@ class Prepared(NamedTuple):
     remarks: str
     derived: tuple[Any, ...]  # a result of each derivation
     encoding: str
+    fields: dict[str, str]  # from its header
 
 
 class TuneResult(NamedTuple):
@@ -93,6 +95,7 @@ def prepare(tunes: Sequence[Tune], computes: Sequence[Compute]) -> list[Prepared
             _remarks(melody),
             tuple(results),
             encoding,
+            header_values(melody),
         )
         for (melody_id, sha, place, melody, encoding), *results in zip(tunes, *derived, strict=True)
     ]

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from corpus.fields.values import Type
+from corpus.fields.values import TYPES, Type
 from corpus.models.melodies import MelodyRecord
 
 
@@ -34,6 +34,19 @@ class Field(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def type_name(self) -> str:
+        """One of `TYPES`."""
+        return f"{self.type}{'-month-first' * self.month_first}"
+
+    @type_name.setter
+    def type_name(self, name: str) -> None:
+        self.type, self.month_first = TYPES[name].type.value, TYPES[name].month_first
+
+    @property
+    def type_label(self) -> str:
+        return TYPES[self.type_name].label
+
 
 class KnownValues(models.Manager["FieldValue"]):
     def get_queryset(self) -> models.QuerySet["FieldValue"]:
@@ -56,7 +69,7 @@ class FieldValue(models.Model):
     field = models.ForeignKey(Field, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False)
     text = models.TextField()  # as written
     origin = models.TextField(choices=Origin)
-    catalogued = models.TextField(default="")  # what a catalogue said, before the value was edited
+    catalogued = models.TextField(default="")  # what it was before each edit, a line each
     # These follow from the text and the field's type: see `value_key` and `span_of`.
     key = models.TextField(db_collation="C")
     low = models.FloatField(null=True)

@@ -29,6 +29,11 @@ class Upload(models.Model):
     files_done = models.PositiveIntegerField(default=0, db_default=0)
     finished_at = models.DateTimeField(null=True)
     settings = models.JSONField(blank=True, default=dict, db_default={})  # as typed for its kind
+    # Of a catalogue: what was chosen for its columns, and what each of them became.
+    columns = models.JSONField(blank=True, default=list, db_default=models.Value([], models.JSONField()))
+    found_columns = models.JSONField(
+        blank=True, default=list, db_default=models.Value([], models.JSONField())
+    )
 
     class Meta:
         ordering = ["-pk"]

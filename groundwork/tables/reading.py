@@ -89,6 +89,13 @@ def has_header(data: bytes, required: Sequence[str]) -> bool:
     return any(_with_header(grid, required) for grid in grids)
 
 
+def first_rows(data: bytes, encoding: str = "") -> list[list[list[str]]]:
+    """For whoever does not know the columns: the rows at the top of each sheet, or under each separator."""
+    is_workbook = data.startswith(SIGNATURES)
+    grids = sheet_grids(data, (), Account()) if is_workbook else text_grids(data, encoding, (), Account())
+    return [[cells for _, cells in grid.top if not _is_markdown(cells)] for grid in grids]
+
+
 def parse_yes_no(text: str) -> bool | None:
     """Yes or no as people and spreadsheets write it. None if the text is neither."""
     word = text.casefold()
@@ -107,7 +114,8 @@ def _too_long() -> TableError:
     return TableError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
 
 
-def _names(cells: Sequence[str]) -> list[str]:
+def column_names(cells: Sequence[str]) -> list[str]:
+    """The names by which `read_rows` knows the columns of this header."""
     return [re.sub(r"[\s_-]+", "_", cell.casefold()) for cell in cells]
 
 
@@ -118,7 +126,7 @@ def _is_markdown(cells: Sequence[str]) -> bool:
 
 def _with_header(grid: Grid, required: Sequence[str]) -> _Found | None:
     for number, cells in grid.top:
-        if set(required) <= set(_names(cells)):
+        if set(required) <= set(column_names(cells)):
             return _Found(grid, cells, number, chain(grid.top, grid.rest))
     return None
 
@@ -127,13 +135,13 @@ def _without_header(grid: Grid, required: Sequence[str]) -> _Found | None:
     """A first row that names one of the columns is a header with a mistake, not data."""
     top = [cells for _, cells in grid.top if not _is_markdown(cells)]
     widths = [max(index for index, cell in enumerate(cells, 1) if cell) for cells in top]
-    if max(widths, default=0) != len(required) or set(_names(top[0])) & set(required):
+    if max(widths, default=0) != len(required) or set(column_names(top[0])) & set(required):
         return None
     return _Found(grid, list(required), 0, chain(grid.top, grid.rest))
 
 
 def _why_no_header(grids: Sequence[Grid], required: Sequence[str], account: Account) -> str:
-    rows = [_names(cells) for grid in grids for _, cells in grid.top]
+    rows = [column_names(cells) for grid in grids for _, cells in grid.top]
     hidden = " Hidden sheets are not read." if account.other_sheets else ""
     if not rows:
         return f"The file is empty.{hidden}"
@@ -144,7 +152,7 @@ def _why_no_header(grids: Sequence[Grid], required: Sequence[str], account: Acco
 
 def _body(table: _Found, account: Account) -> Iterator[tuple[Place, list[str]]]:
     """The rows below the header that hold data."""
-    header, last = _names(table.header), 0
+    header, last = column_names(table.header), 0
     for number, cells in table.rows:
         for empty in range(last + 1, number):
             account.pass_over(table.grid.place(empty), "empty")
@@ -157,7 +165,7 @@ def _body(table: _Found, account: Account) -> Iterator[tuple[Place, list[str]]]:
             account.pass_over(place, "above the header")
         elif first == UNCLOSED:
             raise TableError(f"Row {place} has a quotation mark that is not closed.")
-        elif first.casefold() == header[0] and _names(cells) == header:  # files joined end to end
+        elif first.casefold() == header[0] and column_names(cells) == header:  # files joined end to end
             account.pass_over(place, "a repeated header")
         else:
             yield place, cells
@@ -166,7 +174,7 @@ def _body(table: _Found, account: Account) -> Iterator[tuple[Place, list[str]]]:
 def _select(
     table: _Found, wanted: Sequence[str], na_is_empty: Collection[str], is_workbook: bool, account: Account
 ) -> Iterator[Row]:
-    header = _names(table.header)
+    header = column_names(table.header)
     if doubled := [name for name in wanted if header.count(name) > 1]:
         raise TableError(f"The header has the column {doubled[0]} more than once.")
     account.columns += [name for name in wanted if name in header and name not in account.columns]

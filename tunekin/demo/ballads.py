@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from corpus.notation.melody import Melody
 from corpus.notation.sources import Source
 from corpus.tabular.labels import Label
+from groundwork.tables.table import Table
 from groundwork.text import decode_file
 from similarity.measures import MEASURES
 
@@ -30,6 +31,24 @@ PREFIX = "essen-"
 MEASURE = "align"
 RARITY = 0.999  # close is closer than this share of the pairs from different ballads
 SMALLEST_NORM = 3
+_COUNTRIES = {
+    "Daenemark": "Denmark",
+    "Deutschland": "Germany",
+    "Frankreich": "France",
+    "Griechenland": "Greece",
+    "Jugoslawien": "Yugoslavia",
+    "Luxemburg": "Luxembourg",
+    "Niederlande": "Netherlands",
+    "Norwegen": "Norway",
+    "Oesterreich": "Austria",
+    "Polen": "Poland",
+    "Rumaenien": "Romania",
+    "Schweden": "Sweden",
+    "Schweiz": "Switzerland",
+    "Tschechoslowakei": "Czechoslovakia",
+    "UdSSR": "Soviet Union",
+    "Ungarn": "Hungary",
+}
 
 
 def ballad_sources() -> Iterator[Source]:
@@ -41,6 +60,17 @@ def ballad_sources() -> Iterator[Source]:
             if number := re.search(r"(?m)^N: *(Q\d{4}\w*)", tune):
                 credited = f"{tune[: number.start()]}S: {CREDIT}\n{tune[number.start() :]}"
                 yield Source(f"{PREFIX}{number[1]}.abc", partial(BytesIO, credited.encode()))
+
+
+def catalogue(ballads: Mapping[str, Melody]) -> Table:
+    """Each ballad's number, and the countries that its origin names."""
+
+    def region(melody: Melody) -> str:
+        words = re.findall(r"\w+", dict(melody.metadata).get("Origin", ""))
+        return " / ".join(dict.fromkeys(_COUNTRIES[word] for word in words if word in _COUNTRIES))
+
+    rows = [(pk, region(melody), int(pk.removeprefix(PREFIX)[1:5])) for pk, melody in ballads.items()]
+    return Table(("melody", "Region", "Ballad number"), rows)
 
 
 def propose_norms(ballads: Mapping[str, Melody]) -> dict[str, Label]:

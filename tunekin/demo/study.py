@@ -1,6 +1,8 @@
 """Setting up the demo's study, with the operations that the pages use."""
 
 from collections.abc import Sequence
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from random import Random
 from uuid import uuid4
@@ -15,18 +17,22 @@ from annotations.rating.saving import Edit, assignments_of, save_answers, submit
 from annotations.rounds.drafts import confirm_proposed_lines, propose_comparisons, save_draft
 from annotations.rounds.stages import close_round, open_round
 from annotations.scheme import PRESETS
-from corpus.importing.melodies import import_melodies
+from corpus.fields.operations import create_field
+from corpus.importing.kinds import Run
+from corpus.importing.melodies import import_files, import_melodies
 from corpus.melodies.storing import locking_collection
 from corpus.models import MelodyRecord, Norm
-from corpus.notation.sources import find_sources
+from corpus.notation.sources import Source, find_sources
 from corpus.tabular.labels import read_labels
 from groundwork.roles import CURATOR, RATER, ROLES
+from groundwork.tables.writing import to_csv
 from tunekin.accounts.people import add_person
 from tunekin.demo import ballads
 from tunekin.demo.listening import open_listening_study
 from tunekin.demo.raters import RATERS, SimulatedRater, form_of, mode_of, shared_motif
 
 FOLDER = Path(__file__).parent
+FIRST_FIELDS = {"Region": "text", "Ballad number": "number"}  # the list of melodies shows these
 BALLAD_NORMS_RATED = 3
 # As in the report, the raters agree better in the second stage.
 NOISE_BY_STAGE = {"Stage 1, simulated": 0.13, "Stage 2, simulated": 0.07}
@@ -58,7 +64,10 @@ def build_study() -> None:
 
 
 def _import_tunes() -> list[Norm]:
+    for name, type_name in FIRST_FIELDS.items():
+        create_field(name, type_name, by=None)
     import_melodies(find_sources([FOLDER / "tunes"]), read_labels((FOLDER / "labels.csv").read_bytes()))
+    _import_catalogue((FOLDER / "catalogue.csv").read_bytes())
     return list(Norm.objects.all())
 
 
@@ -66,9 +75,15 @@ def _import_ballads() -> list[Norm]:
     """Returns their norms, largest first."""
     import_melodies(ballads.ballad_sources())
     records = MelodyRecord.objects.filter(pk__startswith=ballads.PREFIX).select_related("current")
-    import_melodies([], ballads.propose_norms({record.pk: record.current.melody for record in records}))
+    melodies = {record.pk: record.current.melody for record in records}
+    import_melodies([], ballads.propose_norms(melodies))
+    _import_catalogue(to_csv(ballads.catalogue(melodies)))
     norms = Norm.objects.filter(reference__pk__startswith=ballads.PREFIX)
     return list(norms.alias(size=Count("melodies")).order_by("-size", "name"))
+
+
+def _import_catalogue(data: bytes) -> None:
+    import_files([Source("catalogue.csv", partial(BytesIO, data))], Run(description="catalogue.csv"))
 
 
 def _open(name: str, preset: str, norms: Sequence[Norm], raters: Sequence[User], by: User) -> Round:

@@ -22,7 +22,7 @@ def move_selected(request: SignedInRequest) -> HttpResponse:
 
 
 def _move(request: SignedInRequest) -> Effects:
-    ids, name, by = _selected(request), request.POST.get("name", ""), request.user
+    ids, name, by = selected_melodies(request), request.POST.get("name", ""), request.user
     if not ids:
         raise Refused("Select some melodies first.")
     match request.POST.get("action"):
@@ -63,7 +63,7 @@ def _change(request: SignedInRequest, norm: Norm) -> tuple[Norm | None, Effects]
         case "rename":
             return norm, operations.rename_norm(norm, name, by=by)
         case "split":
-            return operations.split_norm(norm, _selected(request), name, by=by)
+            return operations.split_norm(norm, selected_melodies(request), name, by=by)
         case "merge":
             into = operations.find_norm(name)
             return into, operations.merge_norms(norm, into, by=by)
@@ -72,7 +72,7 @@ def _change(request: SignedInRequest, norm: Norm) -> tuple[Norm | None, Effects]
     raise Refused("Choose what to do with this norm.")
 
 
-def _selected(request: SignedInRequest) -> set[str]:
+def selected_melodies(request: SignedInRequest) -> set[str]:
     """What is ticked on other pages of the list comes in one field, since a form may have only so many."""
     try:
         elsewhere = msgspec.json.decode(request.POST.get("elsewhere") or "[]", type=list[str])

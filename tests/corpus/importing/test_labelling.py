@@ -102,10 +102,10 @@ def test_a_conflict_names_its_cause(curator):
 
 
 def test_the_report_names_the_columns_that_were_not_taken():
-    file = read_labels_file("labels.csv", b"melody,norm,year,split\na,X,1950,test\n", "")
+    file = read_labels_file("labels.csv", b"melody,norm,,split\na,X,1950,test\n", "")
     read, other, split = (outcome.detail for outcome in file.outcomes)
     assert read.startswith("1 row was read")
-    assert "year" in other
+    assert "C (no heading)" in other
     assert "split" in split
 
 

@@ -31,9 +31,9 @@ def test_a_zip_brings_its_labels(report):
     outcomes = report({"all.ZIP": zipped(inside)})
     assert outcomes == [
         ("added", "a"),
-        ("skipped", "all.ZIP/k/titles.csv"),
         ("read", "all.ZIP/k/Families.csv"),
         ("labelled", "a"),
+        ("skipped", "all.ZIP/k/titles.csv"),
     ]
     assert norms() == {"X": (None, ["a"])}
     assert not Upload.objects.exclude(stored_files=None).exists()

@@ -1,0 +1,78 @@
+"""The list of fields, and one field with its values."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from corpus.fields import operations, queries
+from corpus.fields.api import FieldQuery, ValuesQuery
+from corpus.fields.values import TYPES
+from corpus.history.entries import field_is_gone
+from corpus.history.pages.meanwhile import unless_overruling
+from corpus.models import Field
+from groundwork.effects import Effects
+from groundwork.pages import (
+    requested_download,
+    requested_filters,
+    requested_page,
+    route,
+    shown_as_message,
+    tell,
+)
+from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
+
+VALUES_ON_A_PAGE = 50
+
+
+@route("fields/", "fields", CURATOR, RESEARCHER)
+def field_list(request: SignedInRequest) -> HttpResponse:
+    fields = queries.select_fields(**requested_filters(request, FieldQuery))
+    offers = {
+        "fields": lambda: queries.fields_table(fields),
+        "catalogue": lambda: queries.catalogue_table(queries.catalogued_ids()),
+    }
+    if download := requested_download(request, offers):
+        return download
+    counts = queries.melodies_by_field()
+    examples = queries.examples(fields)
+    rows = [(field, counts[field.pk], examples[field.pk]) for field in fields]
+    return render(request, "corpus/fields/fields.html", {"rows": rows, "types": TYPES})
+
+
+@route("fields/new/", "field-new", CURATOR, method="POST")
+def new_field(request: SignedInRequest) -> HttpResponse:
+    with shown_as_message(request):
+        name, type_name = request.POST.get("name", ""), request.POST.get("type", "text")
+        tell(request, operations.create_field(name, type_name, by=request.user)[1])
+    return redirect("fields")
+
+
+@route("fields/<int:pk>/", "field", CURATOR, RESEARCHER)
+def field_page(request: SignedInRequest, pk: int) -> HttpResponse:
+    field = get_object_or_404(Field.with_removed, pk=pk)
+    if field.state != Field.State.PRESENT:
+        messages.info(request, field_is_gone(field))
+        return redirect("fields")
+    counted = queries.different_values(field, **requested_filters(request, ValuesQuery))
+    if download := requested_download(
+        request, {"values": lambda: queries.values_table(field, counted)}, field.name
+    ):
+        return download
+    page = requested_page(request, counted, VALUES_ON_A_PAGE)
+    context = {"field": field, "types": TYPES, "page": page, "rows": queries.values_table(field, page).rows}
+    return render(request, "corpus/fields/field.html", context)
+
+
+@route("fields/<int:pk>/change/", "field-change", CURATOR, method="POST")
+def change_field(request: SignedInRequest, pk: int) -> HttpResponse:
+    field = get_object_or_404(Field.with_removed, pk=pk)
+    with shown_as_message(request):
+        tell(request, unless_overruling(request, lambda: _change(request, field)))
+    return redirect("field", pk) if Field.objects.filter(pk=pk).exists() else redirect("fields")
+
+
+def _change(request: SignedInRequest, field: Field) -> Effects:
+    form, by = request.POST, request.user
+    if "delete" in form:
+        return operations.delete_field(field, by=by)
+    return operations.change_field(field, name=form.get("name"), type_name=form.get("type"), by=by)

@@ -1,0 +1,101 @@
+"""Writing fields and values, for whoever has locked the collection."""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from corpus.fields.values import span_of, value_key
+from corpus.melodies.words import fold
+from corpus.models import Field, FieldValue
+from groundwork.sql import execute
+from groundwork.tables.table import batches
+
+Origin = FieldValue.Origin
+Slot = tuple[str, int]  # a melody's id and a field's
+_BATCH = 10_000
+
+
+class Value(NamedTuple):
+    text: str
+    origin: str
+    catalogued: str = ""
+
+
+def stored_values(melody_ids: Collection[str], field_ids: Collection[int] | None = None) -> dict[Slot, Value]:
+    """Also those that were cleared."""
+    rows = execute(
+        """SELECT record_id, field_id, text, origin, catalogued FROM corpus_fieldvalue
+        WHERE record_id = ANY(%s) AND (%s OR field_id = ANY(%s::bigint[]))""",
+        [list(melody_ids), field_ids is None, list(field_ids or ())],
+    )
+    return {(melody_id, field_id): Value(*value) for melody_id, field_id, *value in rows}
+
+
+def write_values(values: Iterable[tuple[Slot, Value]]) -> None:
+    """Follow it with `refresh_words`, unless the values are all from headers."""
+    fields = Field.with_removed.in_bulk()
+
+    @lru_cache(_BATCH)
+    def compared_as(field_id: int, text: str) -> tuple[str, float | None, float | None]:
+        field = fields[field_id]
+        low, high = span_of(text, field.type, field.month_first) or (None, None)
+        return value_key(text), low, high
+
+    for batch in batches(values, _BATCH):
+        rows = [(*slot, *value, *compared_as(slot[1], value.text)) for slot, value in batch]
+        execute(
+            """INSERT INTO corpus_fieldvalue (record_id, field_id, text, origin, catalogued, key, low, high)
+            SELECT * FROM unnest(%s::text[], %s::bigint[], %s::text[], %s::text[], %s::text[], %s::text[],
+                %s::float8[], %s::float8[])
+            ON CONFLICT (record_id, field_id) DO UPDATE SET (text, origin, catalogued, key, low, high) = (
+                excluded.text, excluded.origin, excluded.catalogued, excluded.key, excluded.low, excluded.high
+            )""",
+            list(map(list, zip(*rows, strict=True))),
+        )
+
+
+def remove_values(slots: Iterable[Slot]) -> None:
+    for batch in batches(slots, _BATCH):
+        execute(
+            """DELETE FROM corpus_fieldvalue USING unnest(%s::text[], %s::bigint[]) AS gone (melody, field)
+            WHERE record_id = gone.melody AND field_id = gone.field""",
+            list(map(list, zip(*batch, strict=True))),
+        )
+
+
+def refresh_spans(field: Field) -> None:
+    """After its type has changed."""
+    texts = list(FieldValue.objects.filter(field=field).values_list("text", flat=True).distinct())
+    spans = [span_of(text, field.type, field.month_first) or (None, None) for text in texts]
+    execute(
+        """UPDATE corpus_fieldvalue value SET low = new.low, high = new.high
+        FROM unnest(%s::text[], %s::float8[], %s::float8[]) AS new (text, low, high)
+        WHERE field_id = %s AND value.text = new.text
+            AND (value.low, value.high) IS DISTINCT FROM (new.low, new.high)""",
+        [texts, [low for low, _ in spans], [high for _, high in spans], field.pk],
+    )
+
+
+def refresh_words(melody_ids: Iterable[str]) -> None:
+    """The words by which a search finds these melodies. Those of a header are among the file's own words."""
+    present = list(Field.objects.values_list("pk", flat=True))
+    for batch in batches(melody_ids, _BATCH):
+        texts: Mapping[str, str] = dict(
+            execute(
+                """SELECT record_id, string_agg(key, ' ' ORDER BY field_id) FROM corpus_fieldvalue
+                WHERE record_id = ANY(%s) AND field_id = ANY(%s::bigint[]) AND origin <> %s GROUP BY 1""",
+                [batch, present, Origin.HEADER.value],
+            )
+        )
+        execute(
+            """UPDATE corpus_melodytext SET field_words = new.words
+            FROM unnest(%s::text[], %s::text[]) AS new (melody, words)
+            WHERE record_id = new.melody AND field_words <> new.words""",
+            [batch, [fold(texts.get(melody_id, "")) for melody_id in batch]],
+        )
+
+
+def refresh_words_of(field: Field) -> None:
+    """After it was deleted or brought back."""
+    values = FieldValue.objects.filter(field=field).exclude(origin=Origin.HEADER)
+    refresh_words(values.values_list("record", flat=True))
