@@ -103,14 +103,16 @@ class FieldChooser:
             return f"A field's name has from 1 to {MAX_NAME_LENGTH} letters."
         if not field and len(self.fields) >= MAX_FIELDS:
             return f"A site can have at most {MAX_FIELDS} fields."
-        if chosen in TYPES or field:
+        if chosen in TYPES:
             return ""
         if key in ("norm", "reference"):
             return "Only a labels file sorts melodies into norms."
         is_download = {"melody", "title", "notes", "lines"} <= set(map(field_key, headings))
-        is_count = key in ("notes", "lines") and all(text.isdecimal() for text in texts)
+        is_count = key in ("notes", "lines") and bool(texts) and all(text.isdecimal() for text in texts)
         if is_count or (is_download and key in BUILT_IN):
             return "Tunekin has this column of its own."
+        if field:
+            return ""
         if field_named(_field_name(heading), self.deleted):
             return "A curator has deleted this field. To make it anew, choose a type for the column."
         return "" if texts else "It is empty."

@@ -11,7 +11,7 @@ from corpus.models import MelodyRecord, Norm
 from corpus.notation.errors import NotationError
 from corpus.notation.reading import TABLES
 from corpus.notation.sources import HEAD_BYTES, Source, is_hidden, is_note_table, left_out
-from corpus.tabular.catalogue import has_headings
+from corpus.tabular.catalogue import IdFinder, has_headings
 from corpus.tabular.labels import Label, read_labels
 from groundwork.tables.account import Account
 from groundwork.tables.errors import NoHeader, TableError
@@ -133,7 +133,7 @@ def _is_bare(data: bytes, encoding: str, music: Sequence[Source]) -> bool:
     """Whether it has a melody and a norm in each row, and no header."""
     ids = {*MelodyRecord.objects.values_list("pk", flat=True), *(PurePosixPath(s.name).stem for s in music)}
     with suppress(TableError):
-        if not has_headings(data, encoding, ids):
+        if not has_headings(data, encoding, IdFinder(ids)):
             return any(read_rows(data, _COLUMNS, headerless=True, encoding=encoding))
     return False
 

@@ -92,16 +92,15 @@ def is_id_heading(cell: str) -> bool:
     return _ID_HEADING.fullmatch(column_names([cell])[0]) is not None
 
 
-def has_headings(data: bytes, encoding: str, ids: Collection[str]) -> bool:
+def has_headings(data: bytes, encoding: str, find: IdFinder) -> bool:
     """Whether a table of two columns starts with headings, and not with a melody and its norm."""
-    for rows in first_rows(data, encoding):
-        cells = [row[0] for row in rows if len(list(filter(None, row))) > 1]
-        above = list(takewhile(lambda cell: cell not in ids, cells))
-        are_numbered = (
-            len(cells) > 1 and _has_digit(cells[-1]) and sum(map(_has_digit, cells)) > len(cells) - 3
-        )
-        if any(is_id_heading(cell) or (are_numbered and not _has_digit(cell)) for cell in above):
-            return True
+    for top in first_rows(data, encoding):
+        rows = [row for row in top if len(row) > 1 and row[0] and row[1]]
+        above = list(takewhile(lambda row: not find(row[0]), rows))
+        values = {row[1] for row in rows[len(above) :]}
+        for first, second, *_ in above:
+            if is_id_heading(first) or (values and second not in values and not _has_digit(first)):
+                return True
     return False
 
 

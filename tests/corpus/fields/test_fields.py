@@ -160,7 +160,7 @@ def test_both_downloads_import_back_and_change_nothing():
     assert "Title (catalogue)" in before[0]
     for table in catalogue_table(catalogued_ids()), melodies_table(catalogued_ids()):
         outcomes = bring({"download.csv": to_csv(table)}, replace=True)
-        assert tally(outcomes)["same"] == 2, outcomes
+        assert tally(outcomes)["same"] == 2
     assert (types(), set(FieldValue.objects.values_list("record", "field", "text", "origin"))) == before
 
 
