@@ -112,7 +112,7 @@ def _new_bars(
                 due = start + (own + shift) % current.quarters
         while due < times[index + 1]:
             # A change of meter moves with its barline.
-            old = bisect_right(times, due + max(-shift, 0), hi=len(bars)) - 1
+            old = bisect_right(times, due + max(-shift, Fraction(0)), hi=len(bars)) - 1
             current = starts[due] = meter or bars[old].meter
             downbeats.add(due)
             due = due + current.quarters if current else times[old + 1]

@@ -7,6 +7,7 @@ from corpus.notation.editing.barring import in_free_meter, rebarred
 from corpus.notation.editing.keys import RENAME, with_key
 from corpus.notation.editing.text import NoNotes, as_text, read_text
 from corpus.notation.melody import Melody
+from corpus.notation.readers.abc import FIELD
 from corpus.notation.readers.abc_fields import parse_meter
 
 FREE = "free"
@@ -33,7 +34,8 @@ class Settings(NamedTuple):
             return as_text(self._changed(read_text(text).melody))
         except NoNotes:
             header = self._replace(upbeat=None)._changed(without_notes(text))
-            return as_text(header).removesuffix("\n").rpartition("\n")[0] + "\n"
+            rows = as_text(header).splitlines(keepends=True)
+            return "".join(row for row in rows if FIELD.match(row) or row.startswith("%%"))
 
     def _changed(self, melody: Melody) -> Melody:
         meter = parse_meter(self.meter)

@@ -46,7 +46,7 @@ def rows_of(text: str) -> list[str]:
 
 def read_text(text: str) -> Reading:
     """Each row of music is a line. A fault is a `PlacedError`, if it has a place."""
-    rows = rows_of(short_text(text).replace("\0", "\ufffd"))
+    rows = rows_of(short_text(text))
     _refuse_second_tune(rows)
     try:
         melody = _read(rows)

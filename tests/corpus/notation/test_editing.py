@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from corpus.notation.editing.barring import odd_bars, rebarred, upbeat_of
 from corpus.notation.editing.changes import changed_notes, combined, corrected
 from corpus.notation.editing.keys import RENAME, SIGNATURE, TONICS, TRANSPOSE, with_key
+from corpus.notation.editing.settings import Settings
 from corpus.notation.editing.text import as_text, note_places, read_text
 from corpus.notation.errors import NotationError, PlacedError
 from corpus.notation.melody import NO_RHYTHM
@@ -168,6 +169,11 @@ def test_a_signature_suggests_the_mode_and_an_impossible_key_is_refused():
     assert with_key(unnamed, TONICS["E"], "").bars[0].key == with_key(unnamed, None, "minor").bars[0].key
     with pytest.raises(NotationError, match="G♯ major would need 8 sharps"):
         with_key(unnamed, TONICS["G♯"], "major")
+
+
+def test_meter_and_key_are_set_before_there_are_notes():
+    settings = Settings("6/8", tonic=TONICS["D"])
+    assert settings.applied_to("T:New\nK:C\nW:words") == "T:New\nM:6/8\nL:1/8\nK:D\nW:words\n"
 
 
 def test_changes_to_different_rows_are_combined():
