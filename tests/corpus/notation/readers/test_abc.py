@@ -194,7 +194,7 @@ def test_quarter_tones_are_read_and_other_microtones_are_rounded():
     assert not remarks(melody)
     signed = tune("E B _/e ^1/4F", "K:C _/B _3/2E")
     assert pitches(signed) == "Ebd4 Bd4 Ed5 F+4"
-    assert "those on B, E and F" in remarks(signed)
+    assert remarks(signed) == "The microtones on F are rounded to quarter tones."
 
 
 def test_each_overlay_sign_goes_back_one_barline():
