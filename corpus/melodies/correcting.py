@@ -7,6 +7,7 @@ from hashlib import sha256
 from django.contrib.auth.models import User
 from msgspec.structs import replace
 
+from corpus.fields.headers import store_header_fields
 from corpus.history.entries import report
 from corpus.melodies.preparing import Tune
 from corpus.melodies.storing import announce_change, changing_collection, prepare_one, store_versions
@@ -63,7 +64,9 @@ def enter_melody(melody_id: str, text: str, *, by: User | None) -> Effects:
             raise Refused(f"The collection already has a melody {taken}. Choose another id.")
         source = SourceFile(sha256(content).hexdigest(), f"{melody_id}.abc", content)
         SourceFile.objects.bulk_create([source], ignore_conflicts=True)
-        store_versions([prepare_one(Tune(melody_id, source.sha256, 0, melody))], by=by)
+        prepared = prepare_one(Tune(melody_id, source.sha256, 0, melody))
+        [version] = store_versions([prepared], by=by)
+        store_header_fields({melody_id: prepared.fields}, new=[melody_id] * (version.number == 1))
         announce_change()
         return report(entry, f"{melody_id} is added to the collection.", remarks)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from django.contrib.auth.models import User
 from msgspec.structs import replace
 
+from corpus.fields.headers import store_header_fields
 from corpus.history.entries import Aspect, causes, cited, melody_is_gone, report
 from corpus.melodies.preparing import Tune
 from corpus.melodies.storing import announce_change, changing_collection, prepare_one, store_versions
@@ -139,7 +140,9 @@ def store_change(
         if current.melody != seen.melody:
             raise Refused(f"{record} has been changed in the meantime.{cited(Aspect.VERSION, record.pk)}")
         tune = Tune(record.pk, origin.source_id, origin.tune, melody, origin.encoding)
-        [new] = store_versions([prepare_one(tune)], by=by)
+        [new] = store_versions([prepared := prepare_one(tune)], by=by)
+        if melody.metadata != current.melody.metadata:
+            store_header_fields({record.pk: prepared.fields})
         announce_change()
         if rounds := rounds_keeping(record).get(current.pk):
             also = [*also, f"Version {current.number} stays in {listed(quoted(rounds), 'rounds')}."]

@@ -13,6 +13,7 @@ from corpus.melodies.versions import rounds_keeping
 from corpus.notation.editing.keys import KEY_CHANGES, TONICS
 from corpus.notation.editing.settings import METERS
 from corpus.notation.editing.text import BLANK
+from groundwork.errors import Refused
 from groundwork.pages import redirect_back, route, shown_as_message, tell
 from groundwork.roles import CURATOR, SignedInRequest
 
@@ -30,8 +31,11 @@ def music_editor(request: SignedInRequest, melody_id: str) -> HttpResponse:
     record, form = record_or_404(melody_id), request.POST
     if request.method == "POST":
         # Unsaved text also comes back on the page of a later version, and still belongs to its own.
-        seen = version_or_404(record, form.get("begun_on") or form.get("version", ""))
+        number = form.get("begun_on") or form.get("version")
         with shown_as_message(request):
+            if not number:
+                raise Refused("The form does not say which version was edited.")
+            seen = version_or_404(record, number)
             confirming = "confirm_barring" in form
             tell(
                 request, correct_music(seen, form.get("abc", ""), confirm_barring=confirming, by=request.user)

@@ -68,6 +68,14 @@ def test_only_a_file_with_other_music_replaces_a_correction():
     assert (row.result, "drops a curator’s corrections" in row.detail) == ("conflict", True)
 
 
+def test_typed_headers_become_fields_and_are_undone_with_the_music(curator_api):
+    curator_api.ok("melodies/", "post", id="a", abc=f"C:Anon\n{TUNE}")
+    effects = correct("a", "C:Anon", "C:Valerius")
+    assert curator_api.ok("melodies/a/")["fields"] == {"Composer": "Valerius"}
+    undo(HistoryEntry.objects.get(pk=effects.entry), by=None)
+    assert curator_api.ok("melodies/a/")["fields"] == {"Composer": "Anon"}
+
+
 def test_music_is_read_and_corrected_by_api(curator_api):
     bring({"song.krn": SONG})
     address = "melodies/song/music/"
