@@ -2,6 +2,7 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from corpus.attachments.api import Attachments
+from corpus.collections.api import Collections
 from corpus.fields.api import Fields
 from corpus.history.api import History
 from corpus.importing.api import Uploads
@@ -11,6 +12,7 @@ from groundwork.pages.routing import pages_in
 
 router = SimpleRouter(use_regex_path=False)
 router.register("melodies", Melodies, "api-melody")
+router.register("collections", Collections, "api-collection")
 router.register("norms", Norms, "api-norm")
 router.register("attachments", Attachments, "api-attachment")
 router.register("fields", Fields, "api-field")

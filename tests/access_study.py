@@ -15,6 +15,7 @@ from annotations.rating import saving
 from annotations.rating.worksheet import Worksheet
 from annotations.rounds import drafts, stages
 from annotations.scheme import VOLK_2008
+from corpus.collections.operations import create_collection, put_in_collection
 from corpus.fields.operations import create_field, set_values
 from corpus.importing.uploads import start_upload
 from corpus.norms.operations import rename_norm
@@ -76,6 +77,8 @@ class Study:
         curator, raters = people["curator"], [people[kind] for kind in ("rater", "all roles", "other")]
         self.norm = norm = make_norm("Star", ("AB", "aB"))
         self.entry = rename_norm(make_norm("Luna", ("CD", "Cb")), "Moon", by=curator).entry
+        self.collection = create_collection({"name": "Songs", "rights": "CC0"}, by=curator)[0]
+        put_in_collection(["Star-1"], self.collection, by=curator)
         self.field = create_field("Family", "text", by=curator)[0]
         set_values(["Star-1"], {self.field: "Star"}, by=curator)
         self.closed = make_round([norm], raters, name="Stage 1")
@@ -146,6 +149,7 @@ class Study:
             "norm": self.norm.pk,
             "melody": "Star-1",
             "loose": "Loose",
+            "collection": self.collection.pk,
             "field": self.field.pk,
             "decision": 1,
             "entry": self.entry,

@@ -18,7 +18,8 @@ from annotations.rating.saving import Edit, save_answers
 from annotations.rating.worksheet import Worksheet
 from benchmarks.site import collection, study
 from benchmarks.site.recordings import recorded_things
-from corpus.models import Field, HistoryEntry, MelodyRecord, Norm, Upload, UploadOutcome
+from corpus.collections.operations import create_collection, put_in_collection
+from corpus.models import Field, HistoryEntry, MelodyCollection, MelodyRecord, Norm, Upload, UploadOutcome
 from groundwork.files.store import store
 from groundwork.jobs.tasks import LONG
 from groundwork.jobs.worker import run_jobs
@@ -104,6 +105,7 @@ def things() -> dict[str, Any]:
         "version": assignment.comparison.variant.number,
         "reference": norm.reference_id,
         "loose": MelodyRecord.objects.filter(norm=None).order_by("pk")[0].pk,
+        "collection": MelodyCollection.objects.get().pk,
         "field": Field.objects.all()[0].pk,
         "decision": Decision.objects.get().pk,
         "entry": HistoryEntry.objects.latest("pk").pk,
@@ -121,6 +123,10 @@ def things() -> dict[str, Any]:
 @transaction.atomic
 def _furnish(visitor: User) -> None:
     """What the remaining pages show, such as the report that an upload of the collection would leave."""
+    songs = create_collection({"name": "Meertens", "rights": "CC BY-NC-SA 3.0"}, by=visitor)[0]
+    put_in_collection(
+        list(MelodyRecord.objects.exclude(norm=None).values_list("pk", flat=True)), songs, by=visitor
+    )
     create_token("Scripts", by=visitor)
     save_hybrid(Hybrid("mix", OPTIP, "A copy of optiP"), by=visitor)
     start_ranking(by=visitor)

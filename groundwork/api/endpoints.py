@@ -7,6 +7,7 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
+from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers, viewsets
@@ -14,7 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from groundwork.api.inputs import Input, TableQuery
-from groundwork.credits import credited_table
+from groundwork.credits import credited_table, creditors, credits_for
 from groundwork.effects import Effects
 from groundwork.pages.downloads import table_response
 from groundwork.tables.table import Table
@@ -146,7 +147,11 @@ class Endpoints(viewsets.GenericViewSet[Any]):
 
 
 def _csv_response(table: Table, name: str) -> HttpResponseBase:
-    return table_response(table, name, "csv")
+    """The file stays plain, and a header says where its credits are (RFC 4946)."""
+    response = table_response(table, name, "csv")
+    if credits_for():
+        response["Link"] = ", ".join(f'<{reverse(one.url_name)}>; rel="license"' for one in creditors)
+    return response
 
 
 def _named(columns: Iterable[str], row: Iterable[Any]) -> dict[str, Any]:

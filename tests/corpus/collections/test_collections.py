@@ -3,11 +3,12 @@ from zipfile import ZipFile
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from openpyxl import load_workbook
 
 from annotations.publication.archive import write_publication
-from corpus.collections.operations import delete_collection, describe_collection
+from corpus.collections.operations import delete_collection, describe_collection, put_in_collection
 from corpus.history.tables import changes_table, shown_steps
 from corpus.history.undoing import undo
 from corpus.importing.kinds import Run, kinds
@@ -136,6 +137,7 @@ def test_credits_go_with_every_download_of_their_melodies_only(essen, client, cu
     assert b"CC BY-NC 4.0" in get(f"{table}.tex")
     assert b"CSV with credits" in get("/melodies/")
     assert curator_api.ok("melodies/e-001/notes/")["notes"] == [credits.decode().strip()]
+    assert curator_api.get("/api/melodies/?format=csv")["Link"] == '</api/collections/>; rel="license"'
 
 
 def test_a_publication_carries_them_to_another_site(essen, curator, three_raters, client, run_jobs):
@@ -159,3 +161,22 @@ def test_a_publication_carries_them_to_another_site(essen, curator, three_raters
     kinds["ratings"].importer(list(zip_sources("p.zip", elsewhere)), Run())
     far = record("f-001").collection
     assert (far.name, far.source, far.credit, far.rights) == ("Far", *ABOUT.values())
+
+
+def test_the_api_and_the_pages(curator_api, researcher_api, run_jobs, client):
+    files = [SimpleUploadedFile("001.krn", kern().encode())]
+    curator_api.post(
+        "/api/uploads/", {"files": files, "collection": "Essen", "prefix": "e"}, format="multipart"
+    )
+    run_jobs()
+    (essen,) = researcher_api.ok("collections/")["results"]
+    assert (essen["prefix"], essen["size"]) == ("e-", 1)
+    assert curator_api.ok(f"collections/{essen['id']}/", "patch", **ABOUT).items() >= ABOUT.items()
+    put_in_collection(["e-001"], None, by=None)
+    client.force_login(User.objects.get(username="Curator 1"))
+    client.post(f"/collections/{essen['id']}/", {"action": "add-loose"})
+    for page in "/collections/", "/melodies/e-001/":
+        assert "Collected by &lt;Ü&gt; &amp; Co" in client.get(page).text
+    assert "No melody has the id x" in curator_api.error(
+        409, f"collections/{essen['id']}/melodies/", "post", melodies=["x"]
+    )
