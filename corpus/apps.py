@@ -12,9 +12,11 @@ class CorpusConfig(AppConfig):
         from corpus.importing.kinds import register
         from corpus.melodies import engraving_ahead  # noqa: F401 (it declares derived data)
         from corpus.melodies.hooks import reverters
+        from corpus.melodies.recovery import start_recovery
         from groundwork.jobs import hour_passed, worker_started
 
         worker_started.connect(uploads.drop_abandoned_files)
+        worker_started.connect(start_recovery)
         hour_passed.connect(uploads.drop_abandoned_files)
         hour_passed.connect(forget_removed)
         reverters.update(attachment=attachments.revert_attachments, marks=attachments.revert_marks)

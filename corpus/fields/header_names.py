@@ -6,6 +6,7 @@ from functools import lru_cache
 from corpus.fields.names import BUILT_IN, MAX_NAME_LENGTH, field_key, tidy_name
 from corpus.fields.values import tidy_value
 from corpus.notation.melody import MAX_TEXT_LENGTH, Melody
+from corpus.notation.verses import WORDS
 
 # Running text, what a reader or Tunekin itself wrote, and what concerns only the file.
 _NO_FIELDS = {
@@ -74,7 +75,7 @@ def header_values(melody: Melody) -> dict[str, str]:
 
 
 def other_metadata(melody: Melody) -> list[tuple[str, str]]:
-    return [(name, text) for name, text in melody.metadata if not _field_name(name)]
+    return [(name, text) for name, text in melody.metadata if name != WORDS and not _field_name(name)]
 
 
 @lru_cache(1000)

@@ -27,6 +27,7 @@ from corpus.notation.editing.settings import Settings
 from corpus.notation.errors import NotationError
 from corpus.notation.listing import NOTE_COLUMNS, note_rows
 from corpus.notation.melody import MAX_NOTES
+from corpus.notation.verses import sung_lines, verse_count
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find_all, id_field
 from groundwork.errors import Refused
@@ -60,6 +61,10 @@ class MelodyDetailSerializer(MelodySerializer, EffectsSerializer):
     )
     voices = serializers.ListField(source="music.voices", child=serializers.CharField())
     voice = serializers.IntegerField(source="music.voice")
+    verses = serializers.SerializerMethodField(help_text="The lines of each verse under the notes.")
+
+    def get_verses(self, melody: dict[str, Any]) -> list[list[str]]:
+        return [sung_lines(melody["music"], verse) for verse in range(verse_count(melody["music"]))]
 
     def get_first_notes(self, melody: dict[str, Any]) -> list[int]:
         return versions.first_notes_of(melody["music"])

@@ -4,8 +4,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.engraving import staves
 from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file, versions_table
+from corpus.melodies.pages.verses import verses_shown
+from corpus.melodies.recovery import take_signs
 from corpus.melodies.search import duplicates_of
 from corpus.melodies.versions import (
     choose_voice,
@@ -16,6 +17,7 @@ from corpus.melodies.versions import (
     set_archived,
 )
 from corpus.models import MelodyRecord, MelodyVersion
+from corpus.notation.completing import SIGNS_LEFT_OUT
 from corpus.notation.writing import WRITERS
 from groundwork.errors import Refused
 from groundwork.pages import requested_download, route, shown_as_message, tell
@@ -26,7 +28,9 @@ DUPLICATES_SHOWN = 20
 
 
 def record_or_404(melody_id: str) -> MelodyRecord:
-    return get_object_or_404(MelodyRecord.objects.select_related("current", "norm"), pk=melody_id)
+    return get_object_or_404(
+        MelodyRecord.objects.select_related("current", "norm", "collection"), pk=melody_id
+    )
 
 
 def version_or_404(record: MelodyRecord, number: str | None) -> MelodyVersion:
@@ -46,7 +50,7 @@ def melody_page(request: SignedInRequest, melody_id: str) -> HttpResponse:
     versions = list(record.versions.select_related("created_by").defer("music").order_by("-number"))
     rounds = rounds_keeping(record)
     offers = {"versions": lambda: versions_table(versions, rounds)}
-    if download := requested_download(request, offers, record.pk):
+    if download := requested_download(request, offers, record.pk, [record.pk]):
         return download
     duplicates = list(duplicates_of(record).select_related("norm")[: DUPLICATES_SHOWN + 1])
     context = {
@@ -54,7 +58,8 @@ def melody_page(request: SignedInRequest, melody_id: str) -> HttpResponse:
         "version": version,
         "melody": version.melody,
         "is_current": version == record.current,
-        "staves": staves(version),
+        **verses_shown(request, version),
+        "lacks_signs": SIGNS_LEFT_OUT in version.melody.metadata,
         "versions": [(each, rounds.get(each.pk, [])) for each in versions],
         "duplicates": duplicates[:DUPLICATES_SHOWN],
         "more_duplicates": len(duplicates) > DUPLICATES_SHOWN,
@@ -90,6 +95,8 @@ def change_melody(request: SignedInRequest, melody_id: str) -> HttpResponse:
                 tell(request, confirm_barring(seen, by=by))
             case "voice" if form.get("voice", "").isdecimal():
                 tell(request, choose_voice(seen, int(form["voice"][:9]), by=by))
+            case "signs":
+                tell(request, take_signs(seen, by=by))
             case "restore":
                 earlier = version_or_404(record, form.get("earlier"))
                 tell(request, restore_version(seen, earlier, by=by))
