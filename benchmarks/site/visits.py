@@ -41,7 +41,7 @@ FURTHER_QUERIES = {
     **{name: [""] for name in TABLE if name.startswith("results") and TABLE[name].read},
     "results": ["", "norm={norm_name}", "dimension=contour_line"],
     "discussion": ["q=96"],
-    "melody-file": [f"format={name}" for name in ("kern", "mei", "musicxml", "midi")],
+    "melody-file": [f"format={name}" for name in ("kern", "mei", "musicxml", "midi", "abc")],
     "norm-file": ["format=musicxml"],
     "api-melody-list": ["q=meisje", "page=170"],
     "api-rating-list": ["format=csv"],
@@ -69,6 +69,7 @@ def writes(things: Things) -> Iterator[Visit]:
         return Visit(name, address, method, body)
 
     melody, version, password = things["melody"], things["version"], "correct horse staple"
+    tune = "M:4/4\nL:1/8\nK:G\n" + "D2 | G2 GA B2 AG | F2 ED G2\n" * 5
     passwords = {"new_password1": password, "new_password2": password}
     kern = min(shared_data("mtc-ann/krn").iterdir()).read_text("utf-8")
     tune = ContentFile(kern.encode(), "New.krn")
@@ -95,6 +96,9 @@ def writes(things: Things) -> Iterator[Visit]:
         post("api-attachment-marks", "", "PUT", marks=[]),
         post("melody-lines", breaks="5 12"),
         post("melody-lines-preview", breaks="5 12"),
+        post("melody-music", abc=tune, version=version),
+        post("melody-new", abc=tune, melody="typed"),
+        post("music-preview", abc=tune, melody=melody, version=version),
         post("melodies-move", melody=things["loose"], name=things["norm_name"]),
         post("field-new", name="New", type="date"),
         post("field-change", name="New"),
@@ -151,6 +155,8 @@ def writes(things: Things) -> Iterator[Visit]:
         post("assignment-submit"),
         post("api-melody-detail", "", "PATCH", norm=things["second_norm"]),
         post("api-melody-lines", version=version, first_notes=[5, 12]),
+        post("api-melody-list", id="typed", abc=tune),
+        post("api-melody-music", version=version, meter="3/4", upbeat="1"),
         post("api-melody-voice", version=version, voice=0),
         post("api-norm-list", name="New"),
         post("api-norm-detail", "", "DELETE"),

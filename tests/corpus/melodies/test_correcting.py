@@ -128,6 +128,7 @@ def test_a_guessed_barring_is_marked_until_it_is_confirmed(client, curator_api, 
     bring({}, "a,X,yes\nb,X,\nc,X,")
     client.force_login(make_person("Curator 2", CURATOR))
     assert listed(client, "show=guessed") == ["a", "b", "c"]
+    assert "Confirm the barring" in client.get("/melodies/a/").text
     client.post("/melodies/a/change/", {"action": "barring", "version": 1})
     correct("b", "T:", "T:Named")
     import_melodies(files, replace=True)
