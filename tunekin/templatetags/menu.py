@@ -7,6 +7,9 @@ register = template.Library()
 # Pages whose address does not lie below that of the link they belong to.
 _FILED_UNDER = {
     "melody-features": "melodies",
+    "fields": "melodies",
+    "field": "melodies",
+    "fields-edit": "melodies",
     "norm-features": "norms",
     "feature-histograms": "norms",
     "measures-norm": "norms",
