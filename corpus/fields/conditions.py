@@ -10,10 +10,10 @@
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from math import inf
-from operator import or_
+from operator import and_, attrgetter, or_
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -73,8 +73,6 @@ class Condition(NamedTuple):
         """The field's values that it speaks of."""
         if self.sign == HAS:
             return Q(*[("key__contains", word) for word in value_key(self.value).split()])
-        if not self.value:
-            return Q(key__gt="")
         if span := self.span:
             limits = {"low__lte": span.high, "high__gte": span.low}
             return Q(low__isnull=False, **{name: at for name, at in limits.items() if abs(at) < inf})
@@ -111,19 +109,54 @@ def _checked(condition: Condition) -> Condition:
 
 def meeting(records: QuerySet[MelodyRecord], conditions: Iterable[Condition]) -> QuerySet[MelodyRecord]:
     """All conditions have to hold, but of several with `=` on one field any will do."""
-    alternatives: dict[object, list[Condition]] = {}
+    return records.filter(*(test.of("pk") for test in _tests(conditions)))
+
+
+def values_meeting(field: Field, conditions: Iterable[Condition]) -> QuerySet[FieldValue]:
+    """The field's values, less those that these conditions rule out by the value alone."""
+    tests = _tests(condition for condition in conditions if condition.field == field)
+    return reduce(
+        and_, [test.values for test in tests if not test.is_negated], FieldValue.objects.filter(field=field)
+    )
+
+
+def count_meeting(conditions: Iterable[Condition], everything: int) -> int:
+    """How many of the `everything` melodies that are not archived meet them.
+
+    A melody has one value of a field, so values can be counted in their index, with no look at each melody.
+    """
+    return _count(sorted(_tests(conditions), key=attrgetter("is_negated")), everything)
+
+
+class _Test(NamedTuple):
+    """A melody has one of these values or, if it is negated, none of them."""
+
+    values: QuerySet[FieldValue]
+    is_negated: bool
+
+    def of(self, melody_column: str) -> Exists:
+        has = Exists(self.values.filter(record=OuterRef(melody_column)))
+        return ~has if self.is_negated else has
+
+
+def _tests(conditions: Iterable[Condition]) -> Iterator[_Test]:
+    groups: dict[object, list[Condition]] = {}
     for condition in conditions:
-        alternatives.setdefault(condition.field if condition.sign == IS else condition, []).append(condition)
-    for some in alternatives.values():
-        records = records.filter(_any_of(some))
-    return records
+        groups.setdefault(condition.field if condition.sign == IS else condition, []).append(condition)
+    for group in groups.values():
+        own, (_, sign, value) = FieldValue.objects.filter(field=group[0].field), group[0]
+        named = reduce(or_, [condition.values() for condition in group if condition.value], Q())
+        if sign == IS and not all(condition.value for condition in group):
+            yield _Test(own.exclude(named), is_negated=True)
+        else:
+            yield _Test(own.filter(named), is_negated=sign == IS_NOT and bool(value))
 
 
-def _any_of(conditions: Sequence[Condition]) -> Q:
-    own = FieldValue.objects.filter(record=OuterRef("pk"), field=conditions[0].field)
-    named = [condition.values() for condition in conditions if condition.value]
-    tests = [Q(Exists(own.filter(reduce(or_, named))))] if named else []
-    if len(named) < len(conditions):
-        tests.append(Q(~Exists(own)))
-    holds = reduce(or_, tests)
-    return ~holds if conditions[0].sign == IS_NOT else holds
+def _count(tests: Sequence[_Test], everything: int) -> int:
+    if not tests:
+        return everything
+    first, *others = tests
+    values = first.values.filter(*(test.of("record") for test in others))
+    archived = MelodyRecord.with_removed.filter(archived=True)
+    having = values.count() - values.filter(record__in=archived).count()
+    return _count(others, everything) - having if first.is_negated else having

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
+from corpus.fields.conditions import Condition, count_meeting, values_meeting
 from corpus.fields.queries import fields_state, values_of
 from corpus.fields.values import Type
 from corpus.melodies.derived import sorting
 from corpus.melodies.search import select_melodies
-from corpus.models import BY_ID, Field, FieldValue, MelodyCollection, MelodyRecord
+from corpus.models import BY_ID, Field, FieldValue, HistoryEntry, MelodyCollection, MelodyRecord
 from groundwork.derived import derived
 from groundwork.tables.table import Cell, Table, batches
 
@@ -69,6 +70,10 @@ def filter_state(*_: Any) -> tuple[str, str]:
 
 @derived(filter_state, keep=256)
 def count_melodies(**filters: Any) -> int:
+    """Those that pass the API's `MelodyFilters`."""
+    others = {name: value for name, value in filters.items() if name != "where"}
+    if "where" in filters and {"q": ""} | others == {"q": "", "archived": False, "duplicates": False}:
+        return count_meeting(filters["where"], count_melodies(**others))
     return select_melodies(**filters).order_by().count()
 
 
@@ -78,8 +83,8 @@ class OrderedIds:
     Each kind of value has a query of its own, which can follow an index and stop at the end of the page.
     """
 
-    def __init__(self, records: QuerySet[MelodyRecord], sort: Sort | None = None) -> None:
-        self.parts = _ordered_parts(records, sort) if sort else [records.values_list("pk", flat=True)]
+    def __init__(self, parts: Sequence[Any]) -> None:
+        self.parts = parts
 
     def __iter__(self) -> Iterator[str]:
         return (melody for part in self.parts for melody in part)
@@ -95,17 +100,30 @@ class OrderedIds:
 
 def ordered_ids(sort: Sort | None, **filters: Any) -> OrderedIds:
     """Duplicates stay in their groups."""
-    return OrderedIds(select_melodies(**filters), None if filters["duplicates"] else sort)
+    records = select_melodies(**filters)
+    if not sort or filters["duplicates"]:
+        return OrderedIds([records.values_list("pk", flat=True)])
+    return OrderedIds(_ordered_parts(records, sort, filters.get("where", ())))
 
 
-def _ordered_parts(records: QuerySet[MelodyRecord], sort: Sort) -> list[Any]:
+def _order_state(*_: Any) -> tuple[object, ...]:
+    """A new name for a norm or a collection renews no stamp, but is in the history."""
+    return *filter_state(), HistoryEntry.objects.aggregate(latest=Max("pk"))["latest"]
+
+
+@derived(_order_state, keep=64)
+def ids_between(start: int, stop: int, sort: Sort | None, **filters: Any) -> list[str]:
+    return ordered_ids(sort, **filters)[start:stop]
+
+
+def _ordered_parts(records: QuerySet[MelodyRecord], sort: Sort, where: Iterable[Condition]) -> list[Any]:
     def ordered(rows: QuerySet[Any], *by: str) -> Any:
         return rows.order_by(*("-" * sort.descending + name for name in by)).values_list(by[-1], flat=True)
 
     by_id = records.order_by(*BY_ID).values_list("pk", flat=True)
     if isinstance(sort.column, Field):
         own = FieldValue.objects.filter(field=sort.column)
-        values = own.filter(record__in=records.order_by().values("pk"))
+        values = values_meeting(sort.column, where).filter(record__in=records.order_by().values("pk"))
         unknown = by_id.filter(~Exists(own.filter(record=OuterRef("pk"))))
         if sort.column.type == Type.TEXT:
             return [ordered(values, "key", "record_id"), unknown]

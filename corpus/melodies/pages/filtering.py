@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Exists, Min, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -54,7 +54,7 @@ def suggest_values(request: HttpRequest) -> HttpResponse:
 @derived(filter_state, keep=256)
 def _commonest(field: Field, words: str) -> list[tuple[str, str, int]]:
     values = FieldValue.objects.filter(Condition(field, HAS, words).values(), field=field)
-    present = values.exclude(record__in=MelodyRecord.with_removed.filter(archived=True))
+    present = values.filter(~Exists(MelodyRecord.with_removed.filter(pk=OuterRef("record"), archived=True)))
     counted = present.values_list("key").annotate(count=Count("*"), first=Min("record"))
     commonest = list(counted.order_by("-count", "key")[:SUGGESTIONS])
     written = dict(values.filter(record__in=[row[2] for row in commonest]).values_list("record", "text"))

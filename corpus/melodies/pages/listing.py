@@ -10,7 +10,14 @@ from django.shortcuts import redirect, render
 from corpus.melodies.api.filters import filter_query
 from corpus.melodies.api.melodies import MelodyFilters, MelodyQuery
 from corpus.melodies.incipits import version_incipits
-from corpus.melodies.listing import ListedMelody, count_melodies, melodies_table, melody_rows, ordered_ids
+from corpus.melodies.listing import (
+    ListedMelody,
+    count_melodies,
+    ids_between,
+    melodies_table,
+    melody_rows,
+    ordered_ids,
+)
 from corpus.melodies.pages.columns import field_cells, list_columns
 from corpus.melodies.search import select_melodies
 from corpus.models import Field, MelodyRecord, Norm
@@ -44,16 +51,19 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
         return redirect("norm", int(pk))  # which says what became of it
     show, asked = _tab(request), requested_filters(request, MelodyQuery)
     sort, filters = asked.pop("sort", None), asked | TABS[show][1]
-    ids = ordered_ids(sort, **filters)
-    if download := requested_download(request, {"melodies": lambda: melodies_table(ids)}):
+    if download := requested_download(
+        request, {"melodies": lambda: melodies_table(ordered_ids(sort, **filters))}
+    ):
         return download
-    found = ids[: MOST_FOUND + 1] if filters["q"] or show in ("proposed", "guessed", "duplicates") else None
+    is_cut = filters["q"] or show in ("proposed", "guessed", "duplicates")
+    found = ids_between(0, MOST_FOUND + 1, sort, **filters) if is_cut else None
     count = count_melodies(**filters) if found is None else len(found)
     page = requested_page(request, range(count if found is None else min(count, MOST_FOUND)), PAGE_SIZE)
-    places = slice(page.object_list.start, page.object_list.stop)
+    start, stop = page.object_list.start, page.object_list.stop
+    ids = ids_between(start, stop, sort, **filters) if found is None else found[start:stop]
     columns = list_columns(request, filters, sort)
     fields = [one.shows for one in columns.shown if isinstance(one.shows, Field)]
-    rows = melody_rows((ids if found is None else found)[places], fields)
+    rows = melody_rows(ids, fields)
     context = {
         "page": page,
         "more": count > page.paginator.count,

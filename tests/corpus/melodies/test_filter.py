@@ -5,13 +5,18 @@ from itertools import combinations
 
 import pytest
 from django.utils.http import urlencode
+from hypothesis import given
+from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from annotations.models import Round
 from annotations.rounds.drafts import save_draft
 from annotations.scheme import VOLK_2008
-from corpus.melodies.listing import Sort, ordered_ids
+from corpus.fields.conditions import read_condition
+from corpus.melodies.listing import Sort, count_melodies, ordered_ids
+from corpus.melodies.search import select_melodies
 from corpus.models import Field, FieldValue, MelodyRecord
+from corpus.norms.operations import create_norm, rename_norm
 from groundwork.jobs.worker import run_jobs
 from groundwork.roles import CURATOR
 from similarity.features import compute_features
@@ -50,6 +55,41 @@ def test_conditions_find_their_melodies(researcher_api, star):
     }.items():
         assert researcher_api.column("id", "melodies/", where=conditions) == found, conditions
     assert researcher_api.column("id", "melodies/", collection="dances", norm=star.pk) == ["Star-2"]
+
+
+VALUES = {
+    "Place": ("=Odessa", "=Kyiv", "!=Odessa"),
+    "Date": ("=1930..", "=spring", "!=1920s"),
+    "Age": ("=9", "=..10", "!=70.5"),
+}
+CONDITIONS = st.sampled_from(["Place", "Date", "Age"]).flatmap(
+    lambda name: st.sampled_from([f"{name}{test}" for test in ("=", "!=", "~9", "~o", *VALUES[name])])
+)
+
+
+def test_counts_and_sorted_lists_agree_with_the_filter(star):
+    MelodyRecord.objects.filter(pk="Star-1").update(archived=True)
+    fields = list(Field.objects.all())
+
+    @given(st.lists(CONDITIONS, max_size=4), st.sampled_from(fields))
+    def check(texts, field):
+        filters = {
+            "archived": False,
+            "duplicates": False,
+            "where": tuple(read_condition(t, fields) for t in texts),
+        }
+        found = sorted(select_melodies(**filters).values_list("pk", flat=True))
+        assert count_melodies(**filters) == len(found)
+        assert sorted(ordered_ids(Sort(field), **filters)) == found
+
+    check()
+
+
+def test_a_list_sorted_by_norm_follows_a_new_name(client, curator, star):
+    other, _ = create_norm("Sun", ["m2"], by=curator)
+    assert listed(client, "sort=norm")[0] == "Star-0"
+    rename_norm(other, "Moon", by=curator)
+    assert listed(client, "sort=norm")[0] == "m2"
 
 
 def test_a_wrong_filter_is_refused_with_its_cause(researcher_api, client, curator, star):
