@@ -84,7 +84,7 @@ def _matching(mine: QuerySet[Assignment], text: str, shown: Presentation) -> Q:
     found = Q(comparison__norm_name__unaccent__icontains=text) if shown.norm else Q(pk=None)
     if shown.ids and shown.titles and shown.norm and shown.notation:
         variants = MelodyRecord.objects.filter(pk__in=mine.values("comparison__variant__record"))
-        return found | Q(comparison__variant__record__in=search_melodies(variants, text))
+        return found | Q(comparison__variant__record__in=search_melodies(variants, text, in_fields=False))
     if shown.ids:
         found |= Q(comparison__variant__record__id__icontains=text)
     if shown.titles:

@@ -93,7 +93,7 @@ class Cataloguing:
             write_values(((pk, field.pk), value) for pk, value in self._planned[field.name].items())
         melodies = {pk for planned in self._planned.values() for pk in planned}
         if len(melodies) > _BATCH:
-            execute("ANALYZE (SKIP_LOCKED) corpus_fieldvalue (record_id, field_id, low)")
+            execute("ANALYZE (SKIP_LOCKED) corpus_fieldvalue (record_id, field_id, key, low, high)")
         refresh_words(sorted(melodies))
 
     def _plan(self, file: CatalogueFile) -> list[Outcome]:

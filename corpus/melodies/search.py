@@ -40,10 +40,13 @@ def is_narrowing(filters: Mapping[str, Any]) -> bool:
     return bool(filters.keys() - {"q"} or search_terms(filters.get("q", "")))
 
 
-def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
+def search_melodies(
+    records: QuerySet[MelodyRecord], query: str, *, in_fields: bool = True
+) -> QuerySet[MelodyRecord]:
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
-        records = records.filter(Q(text__words__contains=term) | Q(text__field_words__contains=term))
+        found = Q(text__words__contains=term)
+        records = records.filter(found | Q(text__field_words__contains=term) if in_fields else found)
     return records
 
 

@@ -225,9 +225,10 @@ def test_an_undone_import_leaves_a_field_that_other_melodies_have():
 
 
 @pytest.mark.slow
-def test_the_klezmer_tunes_import_with_their_catalogue_as_it_is():
+def test_the_klezmer_tunes_import_with_their_catalogue_as_it_is(researcher_api):
     outcomes = import_files(list(all_sources([shared_data("klezmer")])), Run())
     assert details(outcomes, "conflict", "refused", "unknown") == []
-    assert (len(found("odessa")) >= 3, list(values("Location").values()).count("Odessa")) == (True, 3)
+    from_odessa = ["beregovski001", "beregovski166", "beregovski248"]
+    assert researcher_api.column("id", "melodies/", where="Location=Odessa") == found("odessa") == from_odessa
     assert (types()["Date"], values("Mode")["beregovski001"]) == ("date", "G minor")
     assert "both name beregovski162" in details(outcomes, "warning")[0]

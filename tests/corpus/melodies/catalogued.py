@@ -1,7 +1,7 @@
 """A small collection with fields."""
 
-from corpus.fields.values import span_of, value_key
-from corpus.models import Field, FieldValue, MelodyCollection, MelodyRecord
+from corpus.fields.storing import Value, refresh_words, write_values
+from corpus.models import Field, MelodyCollection, MelodyRecord
 from tests.factories import kern, make_melody, make_norm
 
 TYPES = {"Place": "text", "Date": "date", "Age": "number"}
@@ -23,10 +23,10 @@ def make_catalogued():
     MelodyRecord.objects.filter(pk__in=["Star-2", "m2"]).update(collection=collection)
     for place, (name, type_) in enumerate(TYPES.items()):
         field = Field.objects.create(name=name, type=type_)
-        for melody, texts in CATALOGUE.items():
-            if text := texts[place]:
-                low, high = span_of(text, type_) or (None, None)
-                FieldValue.objects.create(
-                    record_id=melody, field=field, text=text, key=value_key(text), low=low, high=high
-                )
+        write_values(
+            ((melody, field.pk), Value(texts[place], "catalogue", ""))
+            for melody, texts in CATALOGUE.items()
+            if texts[place]
+        )
+    refresh_words(CATALOGUE)
     return norm

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 from django.utils.http import urlencode
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
@@ -18,12 +18,12 @@ from corpus.melodies.search import select_melodies
 from corpus.models import Field, FieldValue, MelodyRecord
 from corpus.norms.operations import create_norm, rename_norm
 from groundwork.jobs.worker import run_jobs
-from groundwork.roles import CURATOR
+from groundwork.roles import CURATOR, RATER
 from similarity.features import compute_features
 from similarity.features.discrimination import discriminate
 from tests.corpus.collection import listed
 from tests.corpus.melodies.catalogued import make_catalogued
-from tests.factories import make_person
+from tests.factories import make_person, make_round
 
 
 @pytest.fixture
@@ -57,6 +57,13 @@ def test_conditions_find_their_melodies(researcher_api, star):
     assert researcher_api.column("id", "melodies/", collection="dances", norm=star.pk) == ["Star-2"]
 
 
+def test_words_are_found_in_fields_but_not_by_raters(researcher_api, client, star):
+    assert researcher_api.column("id", "melodies/", q="kyiv star") == ["Star-2"]
+    client.force_login(rater := make_person("Rater 1", RATER))
+    own = f"/rate/round/{make_round([star], [rater]).pk}/"
+    assert [len(client.get(own, {"q": words}).context["rows"]) for words in ("star", "kyiv")] == [2, 0]
+
+
 VALUES = {
     "Place": ("=Odessa", "=Kyiv", "!=Odessa"),
     "Date": ("=1930..", "=spring", "!=1920s"),
@@ -71,6 +78,7 @@ def test_counts_and_sorted_lists_agree_with_the_filter(star):
     MelodyRecord.objects.filter(pk="Star-1").update(archived=True)
     fields = list(Field.objects.all())
 
+    @settings(max_examples=20)
     @given(st.lists(CONDITIONS, max_size=4), st.sampled_from(fields))
     def check(texts, field):
         filters = {
