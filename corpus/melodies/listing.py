@@ -30,7 +30,7 @@ class Sort(NamedTuple):
     descending: bool = False
 
     def __str__(self) -> str:
-        return f"{'-' * self.descending}{self.column}"
+        return "-" * self.descending + str(self.column).lstrip("-")  # a field is found without its hyphens
 
 
 class ListedMelody(NamedTuple):

@@ -87,9 +87,9 @@ class MelodyQuery(MelodyFilters, TableQuery):
     )
 
     def validate_sort(self, text: str) -> Sort:
-        for name, descending in (text, False), (text.removeprefix("-"), True):
-            if column := name.lower() if name.lower() in SORTABLE else field_named(name):
-                return Sort(column, descending)
+        name = text.removeprefix("-")
+        if column := name.lower() if name.lower() in SORTABLE else field_named(name):
+            return Sort(column, descending=name != text)
         raise serializers.ValidationError(f"There is no column “{name}” to sort by.")
 
 

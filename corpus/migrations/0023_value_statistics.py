@@ -8,6 +8,6 @@ ALTER STATISTICS values_together SET STATISTICS 1000;
 
 
 class Migration(migrations.Migration):
-    dependencies = [("corpus", "0021_catalogue_columns")]
+    dependencies = [("corpus", "0022_recovery")]
 
     operations = [migrations.RunSQL(STATISTICS, "DROP STATISTICS values_together")]
