@@ -6,6 +6,8 @@ from fractions import Fraction
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from corpus.notation.errors import NotationError, PlacedError
 from corpus.notation.melody import Melody
 from corpus.notation.pitch import Key
@@ -77,13 +79,23 @@ def read(tune: TuneText, voice: int = 0) -> Melody:
         raise NotationError("The tune has no K: line, which gives the key and must come before the music.")
     if any(part.staff.is_cut_off for part in reader.voices.values()):
         reader.remarks.sentences.append(CUT_OFF)
-    return build_melody(
+    melody = build_melody(
         [part.staff for part in reader.voices.values() if part.staff.measures],
         voice,
         title=reader.title,
         metadata=reader.metadata + _text_blocks(tune.text) + reader.remarks.metadata(),
         tempo=reader.tempo,
     )
+    return _with_loose_ties(melody, reader.loose_ties) if reader.loose_ties else melody
+
+
+def _with_loose_ties(melody: Melody, places: set[str]) -> Melody:
+    """They are neither drawn nor heard. If the file has been edited so that one would be, none is taken."""
+    events = [
+        replace(e, tied=True) if e.pitch and str(n) in places else e for n, e in enumerate(melody.events)
+    ]
+    tied = replace(melody, events=tuple(events))
+    return tied if len(tied) == len(melody) else melody
 
 
 def _text_blocks(text: str) -> list[tuple[str, str]]:
@@ -146,6 +158,7 @@ class _Reader:
         self.metadata: list[tuple[str, str]] = []
         self.remarks = Remarks()
         self.tempo: float | None = None
+        self.loose_ties: set[str] = set()
         self.in_body = False
         self.token: re.Match[str] | None = None  # the one that is being read
         self.voices: dict[str, Voice] = {}
@@ -249,6 +262,8 @@ class _Reader:
             staff = self._voice.staff
             named = abc_fields.parse_key(value.strip(), staff.key).key or staff.key
             staff.key = Key(staff.key.sharps, named.tonic, "" if "modeless" in value else named.mode)
+        elif name == "tunekin:loose-ties":
+            self.loose_ties = set(value.split())
         elif name == "tunekin:ending-stops":
             self._voice.staff.ending = ""
 

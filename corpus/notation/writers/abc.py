@@ -1,7 +1,8 @@
 """ABC 2.1, with a row of music for each line of the song and its words beneath.
 
-Two things that ABC cannot say go into directives and remarks, which other programs skip: `tunekin:tonic`, for
-a key whose signature does not follow from its tonic and mode, and `tunekin:ending-stops`.
+What ABC cannot say goes into directives and remarks, which other programs skip, so that the file comes back
+with the same content hash: `tunekin:tonic` for a key whose signature does not follow from its tonic and mode,
+`tunekin:ending-stops`, and `tunekin:loose-ties` for the events with a tie that leads to another pitch.
 """
 
 import re
@@ -26,6 +27,9 @@ _JUMPS = {SEGNO: "segno", CODA: "coda", TO_CODA: "dacoda", FINE: "fine", DA_CAPO
 
 def write(melody: Melody) -> bytes:
     title, *fields = field_rows(melody.title, saved_metadata(melody))
+    ties = layout.ties(melody)
+    if loose := [str(n) for n, event in enumerate(melody.events) if event.tied and n not in ties]:
+        fields.append(f"%%tunekin:loose-ties {' '.join(loose)}")
     rows = ["%abc-2.1", "X:1", title, f"%%abc-creator {CREATOR}", *fields, *music_rows(melody), ""]
     return "\n".join(rows).encode()
 

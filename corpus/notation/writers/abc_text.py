@@ -57,7 +57,7 @@ class Verse:
 
     def _syllable(self, lyric: str) -> str:
         """A hyphen that the neighbouring syllable does not answer is written as a letter."""
-        text = printable(lyric[self._within_word :])
+        text = printable(lyric)[self._within_word :]
         answered = bool(self._coming) and self._coming[-1].startswith("-") and len(self._coming[-1]) > 1
         self._within_word = answered and text.endswith("-") and len(text) > 1
         if self._within_word:

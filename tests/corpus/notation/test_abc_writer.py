@@ -2,13 +2,13 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corpus.notation.melody import Melody
 from corpus.notation.reading import read_file
-from corpus.notation.writers import abc, layout
+from corpus.notation.writers import abc
 from testbed import oracles
 from tests.corpus.notation.melodies import meertens, melodies, typed
 from tests.corpus.notation.test_writing import SONG, round_trip
@@ -37,13 +37,12 @@ def test_real_melodies_come_back_whole():
 
 
 def without_what_abc_lacks(melody: Melody) -> Melody:
-    """A grace note has only a pitch, a value and slurs, and a tie leads to the same pitch."""
-    ties = layout.ties(melody)
+    """A grace note has only a pitch, a value, a tie and slurs."""
     events = [
-        replace(event, lyric="", marks=(), tied=False, value=replace(event.value, actual=1, normal=1))
+        replace(event, lyric="", marks=(), value=replace(event.value, actual=1, normal=1))
         if event.grace
-        else replace(event, tied=index in ties)
-        for index, event in enumerate(melody.events)
+        else event
+        for event in melody.events
     ]
     return replace(melody, events=tuple(events))
 
@@ -57,6 +56,7 @@ def test_any_melody_comes_back_whole(melody):
 _texts = st.text("a-_*|~\\%&;:# é", min_size=1, max_size=5).map(lambda text: " ".join(text.split()))
 
 
+@example(lyrics=["lin-", "- de in", "|", "a-"], name="a", text="b")
 @given(lyrics=st.lists(_texts, min_size=4, max_size=4), name=_texts.filter(bool), text=_texts.filter(bool))
 def test_any_words_come_back(lyrics, name, text):
     song = typed("{4c 4d} {4e 4f}")
