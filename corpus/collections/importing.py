@@ -48,7 +48,7 @@ def join_collection(report: Sequence[Outcome], run: Run) -> list[Outcome]:
     for melody_id, file in ids.items():
         if (own := present.get(melody_id)) == name:
             continue
-        row = Outcome(Result.LABELLED, melody_id, file, f"Put in the collection “{name}”.")
+        row = Outcome(Result.COLLECTED, melody_id, file, f"Put in the collection “{name}”.")
         if own and results[melody_id] not in (Result.ADDED, Result.REPLACED):
             row = row._replace(detail=f"{row.detail} It was in “{own}”.", replaces=f"{melody_id} in {own}")
             if not run.may_replace(row.replaces):

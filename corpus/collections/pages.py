@@ -18,7 +18,7 @@ PAGE_SIZE = 50
 @route("collections/", "collections", CURATOR, RESEARCHER)
 def collection_list(request: SignedInRequest) -> HttpResponse:
     found = operations.sized_collections(request.GET.get("q", ""))
-    if download := requested_download(request, {"collections": lambda: collections_table(found)}, about=()):
+    if download := requested_download(request, {"collections": lambda: collections_table(found)}):
         return download
     context = {"page": requested_page(request, found, PAGE_SIZE)}
     return render(request, "corpus/collections/collections.html", context)

@@ -19,6 +19,7 @@ class Result(StrEnum):
     LABELLED = "labelled"
     DESCRIBED = "described"  # a catalogue gave the melody values of fields
     SAME = "same"  # as a catalogue says
+    COLLECTED = "collected"  # a melody that the site had has joined the import's collection
     AGREES = "agrees"  # a label that says what is already so
     CONFLICT = "conflict"
     REFUSED = "refused"
@@ -35,6 +36,7 @@ CHANGES = (
     Result.REPLACED,
     Result.WITHDRAWN,
     Result.LABELLED,
+    Result.COLLECTED,
     Result.DESCRIBED,
 )
 FAILURES = (Result.REFUSED, Result.CONFLICT)
@@ -45,6 +47,7 @@ WORDING = {
     Result.DESCRIBED: "given fields",
     Result.SAME: "with the same fields",
     Result.COLUMN: "columns taken",
+    Result.COLLECTED: "put in the collection",
     Result.AGREES: "labels that already agree",
     Result.CONFLICT: "in conflict",
     Result.UNKNOWN: "rows of unknown melodies",

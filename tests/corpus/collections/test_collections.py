@@ -13,7 +13,7 @@ from corpus.history.tables import changes_table, shown_steps
 from corpus.history.undoing import undo
 from corpus.importing.kinds import Run, kinds
 from corpus.importing.melodies import import_files
-from corpus.models import HistoryEntry, MelodyCollection, MelodyRecord
+from corpus.models import FieldValue, HistoryEntry, MelodyCollection, MelodyRecord
 from corpus.notation.sources import zip_sources
 from corpus.notation.writing import WRITERS
 from groundwork.errors import Refused
@@ -180,3 +180,15 @@ def test_the_api_and_the_pages(curator_api, researcher_api, run_jobs, client):
     assert "No melody has the id x" in curator_api.error(
         409, f"collections/{essen['id']}/melodies/", "post", melodies=["x"]
     )
+
+
+def test_melodies_that_are_here_join_the_collection_of_an_import():
+    bring({"001.krn": kern()})
+    assert bring({"001.krn": kern()}, collection="Essen") == [("unchanged", "001"), ("collected", "001")]
+    assert members() == {"001": "Essen"}
+
+
+def test_a_catalogue_names_melodies_without_the_prefix(essen):
+    bring({"catalogue.csv": "melody,Place,Singer\n001,Odessa,A\n002,Kyiv,B\n"}, collection="Essen")
+    places = FieldValue.objects.filter(field__name="Place").values_list("record", "text")
+    assert dict(places) == {"e-001": "Odessa", "e-002": "Kyiv"}
