@@ -118,5 +118,7 @@ def _in_the_collection(round_: Round, versions: QuerySet[MelodyVersion]) -> list
 def _times(round_: Round, attachment: Attachment, version: MelodyVersion) -> list[float] | None:
     if round_.per_line:
         return line_times(attachment, version)
-    seconds = attachment.marks["seconds"] if attachment.marks else [0, attachment.media.seconds]
+    seconds: list[float] = (
+        attachment.marks["seconds"] if attachment.marks else [0, attachment.media.seconds or 0]
+    )
     return [seconds[0], seconds[-1]]

@@ -11,6 +11,7 @@ from corpus.attachments.formats.facts import as_clock
 from corpus.attachments.matching import Match, Matcher
 from corpus.attachments.media_files import keep, make_copies
 from corpus.attachments.operations import add_attachment
+from corpus.history.entries import Aspect, causes
 from corpus.importing.kinds import Run
 from corpus.importing.outcomes import Outcome, Result
 from corpus.melodies.storing import changing_collection
@@ -97,6 +98,11 @@ class _Plan:
                     detail = f"Another file is attached under this name. Replacing removes it{marks}."
                     return self.run.conflict(row._replace(result=Result.CONFLICT, detail=detail))
                 said.append(f"The earlier file of this name is removed{marks}.")
+            elif removal := _removal(melody, file):
+                row = row._replace(replaces=f"removal {removal.pk} of {file.sha256}")
+                if not self.run.may_replace(row.replaces):
+                    detail = f"It was removed from this melody. ({removal}) Replacing attaches it again."
+                    return self.run.conflict(row._replace(result=Result.CONFLICT, detail=detail))
             if self.entry:
                 self._store(file, melody, namesakes)
             self.contents[melody, file.sha256] = file.name
@@ -109,6 +115,15 @@ class _Plan:
         with changing_collection(self.run.by, self.entry):
             Attachment.objects.filter(pk__in=[each.pk for each in replaced]).update(removed_at=timezone.now())
             add_attachment(melody, media, file.name)
+
+
+def _removal(melody: str, file: CheckedFile) -> HistoryEntry | None:
+    """By which a curator took this file off the melody. To undo an import is no such choice."""
+    earlier = (
+        Attachment.with_removed.filter(record=melody, media=file.sha256).exclude(removed_at=None).first()
+    )
+    entry = causes(Aspect.ATTACHMENT, [str(earlier.pk)]).get(str(earlier.pk)) if earlier else None
+    return entry if entry and not entry.undoes_id else None
 
 
 def _in_words(file: CheckedFile) -> str:

@@ -35,7 +35,7 @@ class PresentAttachments(models.Manager["Attachment"]):
     def get_queryset(self) -> models.QuerySet["Attachment"]:
         present = super().get_queryset().filter(removed_at=None, record__removed=False)
         has_copies = models.Exists(MediaCopy.objects.filter(media=models.OuterRef("media")))
-        return present.select_related("media__original").annotate(is_ready=has_copies)
+        return present.select_related("media__original").annotate(copied=has_copies)
 
 
 class Attachment(models.Model):
@@ -48,7 +48,6 @@ class Attachment(models.Model):
     marks = models.JSONField(null=True)
     removed_at = models.DateTimeField(null=True)  # it is kept for a while, so that this can be undone
 
-    is_ready: bool
     objects = PresentAttachments()
     with_removed = models.Manager()  # noqa: DJ012
 
@@ -58,3 +57,8 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether its copies had been made when `objects` fetched it."""
+        return vars(self)["copied"]

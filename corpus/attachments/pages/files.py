@@ -1,5 +1,6 @@
 """Attaching, fetching and removing recordings and scans. The melody's own page shows them."""
 
+from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
@@ -8,7 +9,6 @@ from corpus.attachments.serving import serve_copy, serve_original
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.pages.melody import record_or_404
 from corpus.models import Attachment
-from groundwork.errors import Refused
 from groundwork.pages import route, shown_as_message, tell
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
@@ -17,10 +17,10 @@ from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 @explains_what_is_gone
 def attach_files(request: SignedInRequest, melody_id: str) -> HttpResponse:
     record = record_or_404(melody_id)
-    for file in request.FILES.getlist("files") or [None]:
+    if not (files := request.FILES.getlist("files")):
+        messages.error(request, "Choose a recording or a scan first.")
+    for file in files:
         with shown_as_message(request):
-            if file is None:
-                raise Refused("Choose a recording or a scan first.")
             tell(request, attach(record, file, by=request.user)[1])
     return redirect("melody", melody_id)
 

@@ -32,11 +32,11 @@ def marks_page(request: SignedInRequest, pk: int) -> HttpResponse:
         messages.warning(request, f"{attachment} is still being prepared. Mark its lines once it plays.")
         return redirect("melody", record.pk)
     version = record.current
-    times = ["" if time is None else str(time) for time in times_to_correct(attachment, version)]
+    typed = ["" if time is None else str(time) for time in times_to_correct(attachment, version)]
     context = {
         "record": record,
         "attachment": attachment,
-        "rows": list(zip([*staves(version), None], times, strict=True)),
+        "rows": list(zip([*staves(version), None], typed, strict=True)),
         "outdated": attachment.marks and not line_times(attachment, version),
         "seen": marks_stamp(attachment, version),
     }

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from corpus.attachments.matching import Matcher
+from corpus.attachments.operations import remove_attachment
 from corpus.history.undoing import undo
 from corpus.importing.kinds import Run
 from corpus.importing.melodies import import_files
@@ -111,3 +112,14 @@ def test_a_recording_does_not_go_to_another_song_under_the_same_id(db):
     assert results(import_files(files, Run()))[:2] == [("conflict", "001"), ("refused", "001")]
     import_files(files, Run(settings={"prefix": "b-"}))
     assert attachments() == [("b-001", "001.wav", True)]
+
+
+def test_an_import_does_not_undo_a_removal(curator):
+    make_melody("song")
+    files = [source("song.png", picture())]
+    import_files(files, Run())
+    undo(HistoryEntry.objects.get(), by=curator)
+    assert results(import_files(files, Run())) == [("attached", "song")]
+    remove_attachment(Attachment.objects.get(), by=curator)
+    assert results(import_files(files, Run())) == [("conflict", "song")]
+    assert results(import_files(files, Run(replace=True))) == [("attached", "song")]
