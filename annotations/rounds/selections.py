@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from corpus.fields.conditions import Condition
-from corpus.melodies.api.filters import filter_in_words
+from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.search import narrow
 from corpus.melodies.words import search_terms
 from corpus.models import BY_ID, Field, MelodyCollection, MelodyRecord, Norm

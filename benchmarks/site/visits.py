@@ -26,6 +26,7 @@ FURTHER_QUERIES = {
     "melodies": [
         *("q=en", "q=meisje", "q=de+een+van", "q=zzzz", "q=zq", "page=300"),
         *("show=unclassified", "show=proposed", "show=duplicates", "show=archived"),
+        *("sort=title", "sort=-notes"),  # fields are timed by benchmarks/filtering.py
     ],
     "norms": ["q=96", "show=unreferenced", "page=60"],
     "history": ["q=meisje", "norm={norm}", "melody={melody}"],
@@ -34,6 +35,7 @@ FURTHER_QUERIES = {
     "round-melodies": ["q=meisje"],
     "features": ["q=meisje", "page=600"],
     "feature-power": ["q=96"],
+    "group-power": ["q=meisje", "unclassified=true"],
     "fragment-search": ["q=G4+G4+A4+B4+G4+B4+A4+D4"],
     "fragment-echo": ["q=G4+G4+A4+B4+G4+B4+A4+D4"],
     "rating-comparisons": ["q=96"],

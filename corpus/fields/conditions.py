@@ -17,6 +17,7 @@ from operator import and_, attrgetter, or_
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import Combinable
 
 from corpus.fields.dates import Span
 from corpus.fields.queries import field_named
@@ -134,7 +135,7 @@ class _Test(NamedTuple):
     values: QuerySet[FieldValue]
     is_negated: bool
 
-    def of(self, melody_column: str) -> Exists:
+    def of(self, melody_column: str) -> Combinable:
         has = Exists(self.values.filter(record=OuterRef(melody_column)))
         return ~has if self.is_negated else has
 

@@ -129,7 +129,11 @@ def _ordered_parts(records: QuerySet[MelodyRecord], sort: Sort, where: Iterable[
             return [ordered(values, "key", "record_id"), unknown]
         readable = ordered(values.filter(low__isnull=False), "low", "high", "record_id")
         return [readable, ordered(values.filter(low=None), "key", "record_id"), unknown]
-    lacking = {"title": {"title": ""}, "norm": {"norm": None}, "collection": {"collection": None}}
+    lacking: dict[str, dict[str, str | None]] = {
+        "title": {"title": ""},
+        "norm": {"norm": None},
+        "collection": {"collection": None},
+    }
     if unknown_if := lacking.get(sort.column):
         return [
             ordered(records.exclude(**unknown_if), SORTABLE[sort.column], *BY_ID),

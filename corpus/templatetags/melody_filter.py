@@ -3,7 +3,8 @@ from typing import Any
 
 from django import template
 
-from corpus.melodies.api.filters import FilterWithoutWords, filter_parts
+from corpus.melodies.api.filters import FilterWithoutWords
+from corpus.melodies.filter_wording import filter_parts
 from corpus.models import Field, MelodyCollection
 
 register = template.Library()

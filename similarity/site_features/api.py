@@ -6,8 +6,9 @@ from django.http import HttpResponseBase
 from rest_framework import serializers
 from rest_framework.decorators import action
 
-from corpus.melodies.api.filters import MelodyFilter, filter_in_words
+from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.api.melodies import MelodyFilters
+from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.search import select_melodies
 from corpus.models import MelodyRecord
 from groundwork.api.endpoints import TABLE, Endpoints, operation

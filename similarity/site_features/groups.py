@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus.melodies.api.filters import filter_in_words
+from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.listing import filter_state
 from corpus.melodies.search import is_narrowing, narrow
 from groundwork.derived import derived

@@ -8,7 +8,8 @@ from django.template.loader import render_to_string
 
 from corpus.fields.conditions import HAS, Condition
 from corpus.fields.queries import field_named
-from corpus.melodies.api.filters import MelodyFilter, filter_parts
+from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.filter_wording import filter_parts
 from corpus.melodies.listing import count_melodies, filter_state
 from corpus.melodies.search import search_norms
 from corpus.models import Field, FieldValue, MelodyCollection, MelodyRecord, Norm

@@ -7,8 +7,8 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from corpus.melodies.api.filters import filter_query
 from corpus.melodies.api.melodies import MelodyFilters, MelodyQuery
+from corpus.melodies.filter_wording import filter_query
 from corpus.melodies.incipits import version_incipits
 from corpus.melodies.listing import (
     ListedMelody,
@@ -59,7 +59,7 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
     found = ids_between(0, MOST_FOUND + 1, sort, **filters) if is_cut else None
     count = count_melodies(**filters) if found is None else len(found)
     page = requested_page(request, range(count if found is None else min(count, MOST_FOUND)), PAGE_SIZE)
-    start, stop = page.object_list.start, page.object_list.stop
+    start, stop = (page.number - 1) * PAGE_SIZE, page.end_index()
     ids = ids_between(start, stop, sort, **filters) if found is None else found[start:stop]
     columns = list_columns(request, filters, sort)
     fields = [one.shows for one in columns.shown if isinstance(one.shows, Field)]

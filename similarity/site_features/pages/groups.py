@@ -11,7 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.api.filters import MelodyFilter, filter_in_words, filter_query
+from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.filter_wording import filter_in_words, filter_query
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.listing import count_melodies
 from corpus.melodies.search import is_narrowing, narrow

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.api.filters import filter_query
 from corpus.melodies.api.melodies import MelodyFilters
+from corpus.melodies.filter_wording import filter_query
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.listing import count_melodies
 from corpus.melodies.search import select_melodies
@@ -27,7 +27,7 @@ def features(request: HttpRequest) -> HttpResponse:
     if download := requested_download(request, {"features": lambda: features_table(records.order_by("pk"))}):
         return download
     page = requested_page(request, range(count_melodies(**filters)), PER_PAGE)
-    ids = list(records.values_list("pk", flat=True)[page.object_list.start : page.object_list.stop])
+    ids = list(records.values_list("pk", flat=True)[(page.number - 1) * PER_PAGE : page.end_index()])
     matrix = load_features(MelodyRecord.objects.filter(pk__in=ids).order_by(*BY_ID))
     sources = list(dict.fromkeys(one.source for one in matrix.features))
     source = request.GET["set"] if request.GET.get("set") in sources else sources[0]
