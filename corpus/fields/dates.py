@@ -117,6 +117,8 @@ def _single(text: str, month_first: bool) -> Span | None:
     text = text.strip()
     if decade := _DECADE.fullmatch(text):
         return _years(int(decade[1]) * 10, int(decade[1]) * 10 + 9)
+    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
+        return _days(*map(int, compact.groups()))
     numbers, words = [], []
     for digits, word, other in _PARTS.findall(text):
         if other:

@@ -13,13 +13,14 @@ from groundwork.text import storable
 _KEY_BYTES = 1600  # with a melody's id, this fits in a row of an index
 _UNKNOWN = re.compile(r"[-–—?.'’\s]*")
 _NO_NUMBER_OR_DATE = re.compile(
-    r"\[?(unknown|undated|n/?a|n\.? ?d|s\.? ?[ad]|[oz]\.? ?j|onbekend|unbekannt)\.?]?"
+    r"\[?(unknown|undated|nan|null|n/?a|n\.? ?d|s\.? ?[ad]|[oz]\.? ?j|onbekend|unbekannt)\.?]?"
 )
 _NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d{1,20}|\.)?|\.\d{1,20})(e[-+]\d\d?)?")
 _THOUSANDS = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<sign>[,. '])\d{3}((?P=sign)\d{3}){0,4}(?P<rest>(?!(?P=sign))[.,]\d+)?"
 )
 _EITHER_NUMBER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_COUNT_OF_DAYS = re.compile(r"\d{5}")
 _YEARS = range(1000, 2101)
 _MOST = 0.9  # the share of a column's different values that have to be of a type
 
@@ -74,7 +75,7 @@ def fits(text: str, type_: str) -> bool:
 
 def read_number(text: str) -> float | None:
     """With a decimal point or comma. A comma before just three digits, as in 1,250, groups thousands."""
-    text = " ".join(text.lower().replace("−", "-").split())
+    text = " ".join(normalize("NFKC", text).lower().replace("−", "-").split())
     if (grouped := _THOUSANDS.fullmatch(text)) and (grouped["rest"] or text.count(".") != 1):
         text = text.replace(grouped["sign"], "")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
@@ -91,7 +92,8 @@ def guess_type(name: str, texts: Collection[str]) -> str:
     numbers = [number for text in known if (number := read_number(text)) is not None]
     are_years = not is_counted and all(number in _YEARS for number in numbers)
     if is_dated or are_years:
-        dates = sum(read_date(text) is not None for text in known)
+        # A spreadsheet's count of days is not read, but as a date the report names it.
+        dates = sum(bool(read_date(text) or _COUNT_OF_DAYS.fullmatch(text)) for text in known)
         if dates >= len(known) * (0.5 if is_dated else _MOST):
             return "date-month-first" if is_month_first(known) else "date"
     return "number" if len(numbers) >= len(known) * _MOST else "text"
@@ -100,7 +102,7 @@ def guess_type(name: str, texts: Collection[str]) -> str:
 def ambiguity(texts: Collection[str], type_: str, month_first: bool) -> str:
     """A sentence on a value that could be read in two ways, if the others leave that open."""
     if type_ == Type.NUMBER and (text := next(filter(_EITHER_NUMBER.fullmatch, texts), None)):
-        return f"“{text}” is read as {read_number(text):g}."
+        return f"“{text}” is read as {read_number(text):g}. If that is wrong, write it as in 1250 or 1.2500."
     if type_ == Type.DATE and (text := ambiguous_date(texts, month_first)):
         first, other = ("month", "day") if month_first else ("day", "month")
         return f"“{text}” is read with the {first} first. If the {other} comes first, change the type."

@@ -65,6 +65,7 @@ class FieldChooser:
         self.fields = list(Field.objects.all())  # new ones are not saved here
         self.deleted = list(Field.with_removed.filter(state=Field.State.DELETED))
         self.retyped: list[Field] = []
+        self.settled: list[Field] = []  # provisional ones that get another type
 
     def choose(
         self, heading: str, texts: Collection[str], headings: Collection[str], taken: Collection[Field]
@@ -83,7 +84,7 @@ class FieldChooser:
         if use != field.type_name:
             note += f" It held {field.type_label}." * (not is_new)
             field.type_name = use
-            self.retyped += [field] * bool(field.pk)
+            (self.settled if is_new else self.retyped).extend([field] * bool(field.pk))
         return field, Column(heading, use, note, examples_of(texts))
 
     def _why_left_out(

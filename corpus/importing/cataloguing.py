@@ -84,11 +84,10 @@ class Cataloguing:
         if not self._planned:
             return
         fields = [field for field in self.chooser.fields if field.name in self._planned]
-        for field in fields:
-            if not field.pk or field in self.chooser.retyped:
-                field.save()
-        for field in self.chooser.retyped:
+        for field in [*self.chooser.retyped, *self.chooser.settled]:
+            field.save()
             refresh_spans(field)
+        Field.objects.bulk_create(field for field in fields if not field.pk)
         for field in fields:
             write_values(((pk, field.pk), value) for pk, value in self._planned[field.name].items())
         melodies = {pk for planned in self._planned.values() for pk in planned}
@@ -153,7 +152,10 @@ class Cataloguing:
                     filled.append(_Filled(field, [tidied[cell] for cell in cells], planned))
                     outcomes += [Outcome(Result.WARNING, "", file.name, one) for one in doubts(field, texts)]
             self.columns.append(column)
-            result = Result.SKIPPED if column.use == SKIP else Result.COLUMN
+            is_retyped = index != ids and field in self.chooser.retyped
+            result = (
+                Result.SKIPPED if column.use == SKIP else Result.REPLACED if is_retyped else Result.COLUMN
+            )
             detail = f"The column “{heading}”: {USES[column.use]}. {column.note}"
             outcomes.append(Outcome(result, "", file.name, detail))
         return filled, outcomes

@@ -106,6 +106,10 @@ def test_the_column_of_ids_and_the_types_can_be_chosen():
     assert (values("Tune"), field_named("Age")) == ({"b": "001", "001": "b"}, None)
     assert FieldValue.objects.get(field=field_named("Year"), record="b").low == 1935_03_04
     assert "“late” cannot be read as a date" in details(outcomes, "warning")[0]
+    again = bring({"table.csv": table}, columns=["copy of=id", "Year=text", "Age=skip"])
+    assert ("It held dates" in details(again, "replaced")[0], types()["Year"]) == (True, "text")
+    bring({"c.krn": f"!!!ONM: 12\n{SONG}", "table.csv": "melody,Number\nb,A7\n"})
+    assert types()["Number"] == "text"
 
 
 def test_a_catalogue_overrules_a_header_and_conflicts_with_a_catalogue_or_an_edit():

@@ -18,7 +18,7 @@ DATES = {
         1935_03_12,
         1935_03_12,
     ): "12.3.1935|12-03-1935|12/3/1935|1935-03-12|1935/03/12/|12 March 1935|12.III.1935"
-    "|March 12th, 1935|12. März 1935|12 mrt. 1935|1935-03-12 00:00:00|1935 March 12|12-Mar-1935",
+    "|March 12th, 1935|12. März 1935|12 mrt. 1935|1935-03-12 00:00:00|1935 March 12|12-Mar-1935|19350312",
     (1936_02_01, 1936_02_29): "1936-02|2.1936|Feb 1936|février 1936",
     (1928_01_01, 1932_12_31): "1928-1932|1928–32|1928/1932|1928///-1932///|ca. 1928 - ca. 1932|1928..1932"
     "|between 1928 and 1932|1932; 1928",
@@ -60,6 +60,8 @@ def test_numbers_with_either_decimal_sign():
         ("Collected", ["1930", "ca. 1850", "n.d."], "date"),
         ("Date", ["1930", "spring"], "date"),
         ("Date", ["3/25/1935", "3/4/1935"], "date-month-first"),
+        ("Date", ["12855", "13479"], "date"),
+        ("Tempo", ["９６．５", "NaN"], "number"),
         ("Page", ["1930", "1204"], "number"),
         ("Age", ["71", "8,5"], "number"),
         ("Bars", ["9–12", "8"], "text"),
@@ -73,7 +75,7 @@ def test_what_could_be_read_in_two_ways_is_named_unless_other_values_settle_it()
     assert "“3/4/1935” is read with the day first" in ambiguity(["3/4/1935"], "date", False)
     assert "with the day first" in ambiguity(["3.4.1935", "3.25.1935"], "date", False)
     assert ambiguity(["3/4/1935", "25/3/1935"], "date", False) == ambiguity(["3.4.1935"], "date", False) == ""
-    assert ambiguity(["7", "1,250"], "number", False) == "“1,250” is read as 1250."
+    assert ambiguity(["7", "1,250"], "number", False).startswith("“1,250” is read as 1250.")
 
 
 def test_unknown_values_and_keys():

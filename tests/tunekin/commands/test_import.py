@@ -32,7 +32,10 @@ def test_import_names_bad_files_and_conflicts_and_stores_the_rest(empty_site, tm
     assert "Replaced: 1." in empty_site.run("import", folder / "a.krn", "--replace").stderr
 
     (alone := tmp_path / "norms.txt").write_text("melody,norm\na,X\n")
-    assert "Labels applied: 1." in empty_site.run("import", "--labels", alone).stderr
+    (catalogue := tmp_path / "places.txt").write_text("Tune;Place;Year\na;Odessa;1930\n")
+    tables = empty_site.run("import", "--labels", alone, "--fields", catalogue, "--column", "Year=skip")
+    assert "Labels applied: 1. Given fields: 1." in tables.stderr
+    assert "“Year”: left out" in tables.stderr
     assert "Name music files" in empty_site.run("import", status=2).stderr
 
 
