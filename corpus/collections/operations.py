@@ -13,7 +13,7 @@ from corpus.notation.melody import MAX_TEXT_LENGTH
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.tables.names import find_alike
-from groundwork.wording import listed, listed_are
+from groundwork.wording import listed_are
 
 COLUMNS = ("name", "prefix", "source", "credit", "rights")
 MAX_PREFIX_LENGTH = 40
@@ -85,8 +85,8 @@ def describe_collection(
             return Effects(f"“{now}” is already so. Nothing was changed.")
         MelodyCollection.objects.filter(pk=now.pk).update(**changes)
         also = ["The ids of its melodies stay as they are."] if "prefix" in changes else []
-        what = listed(list(changes), "details")
-        return report(entry, f"The collection “{changes.get('name', now)}” has a new {what}.", also)
+        what = ", ".join(changes)
+        return report(entry, f"The collection “{changes.get('name', now)}” is changed: {what}.", also)
 
 
 def delete_collection(collection: MelodyCollection, *, by: User | None) -> Effects:

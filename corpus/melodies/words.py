@@ -31,7 +31,7 @@ def fold(text: str) -> str:
 
 def lyrics_of(melody: Melody) -> str:
     """The words of all the verses under the notes."""
-    return " ".join([sung_text(melody.events, verse) for verse in range(verse_count(melody))])
+    return sung_text(melody.events, *range(verse_count(melody)))
 
 
 def words_of(melody_id: str, melody: Melody) -> str:

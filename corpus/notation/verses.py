@@ -40,9 +40,10 @@ def with_only_verse(melody: Melody, verse: int) -> Melody:
     return replace(melody, events=tuple(events))
 
 
-def sung_text(events: Sequence[Event], verse: int) -> str:
-    """With the syllables joined into words."""
-    return _SYLLABLE_BREAK.sub("", " ".join(filter(None, [syllable_in(event, verse) for event in events])))
+def sung_text(events: Sequence[Event], *verses: int) -> str:
+    """With the syllables joined into words. A word can go on from the end of a verse into the next."""
+    syllables = [syllable_in(event, verse) for verse in verses for event in events]
+    return _SYLLABLE_BREAK.sub("", " ".join(filter(None, syllables)))
 
 
 def sung_lines(melody: Melody, verse: int) -> list[str]:

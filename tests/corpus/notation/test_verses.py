@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mido import MidiFile
 from msgspec.structs import replace
 
+from corpus.melodies.words import lyrics_of
 from corpus.notation import storage
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.reading import read_file
@@ -118,3 +119,4 @@ def test_a_real_song_has_nine():
     melody = read(path.name, path.read_bytes())
     assert [verse_count(saved(melody, format)) for format in KEEPING_VERSES] == [9] * 4
     assert sum(len(list(filter(None, (e.lyric, *e.verses)))) for e in melody.events) == 283
+    assert lyrics_of(melody).count("ajadinhos") == 2
