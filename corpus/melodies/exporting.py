@@ -1,5 +1,6 @@
 """Melodies as files, and the collection as tables."""
 
+import re
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -13,7 +14,6 @@ from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
 from groundwork.credits import CREDITS_FILE, credits_for, credits_text, zip_with_credits
 from groundwork.errors import Refused
-from groundwork.pages.downloads import safe_file_name
 from groundwork.tables.table import Table
 from groundwork.tables.writing import to_csv
 
@@ -40,7 +40,7 @@ def version_file(version: MelodyVersion, format: str) -> VersionFile:
     """In one of `FORMATS`."""
     if format == WITH_CREDITS:
         content, name, extension, _ = version_file(version, ORIGINAL)
-        member = f"{safe_file_name(name)}.{extension}"
+        member = re.sub(r"[/\\]", "-", f"{name}.{extension}")
         return VersionFile(
             b"".join(zip_with_credits(member, [content], credits_for([version.record_id]))), name, "zip"
         )

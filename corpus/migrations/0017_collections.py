@@ -14,7 +14,7 @@ $$);
 CREATE TRIGGER stamp_collection AFTER UPDATE OF collection_id ON corpus_melodyrecord
     FOR EACH STATEMENT EXECUTE FUNCTION renew_stamp('sorting');
 """
-UNDO = [f"DROP TRIGGER {name}_collection ON corpus_melodyrecord" for name in ("record", "stamp")]
+UNDO = "".join(f"DROP TRIGGER {name}_collection ON corpus_melodyrecord;" for name in ("record", "stamp"))
 
 
 class Migration(migrations.Migration):
