@@ -1,0 +1,1 @@
+"""The multiple alignment of a norm: a column for every note of every variant."""
