@@ -1,4 +1,4 @@
-"""optiP for all pairs beside parasail's fastest routine on one core; then every measure and command."""
+"""Every measure on one core, then the commands. `benchmarks.alignment` sets two of them beside parasail."""
 
 import argparse
 import sys
@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from statistics import median_low
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-import parasail
 import psutil
 
 from benchmarks.harness import seconds
@@ -23,47 +22,19 @@ from similarity.measures.blocks import score_matrix
 from similarity.measures.warm_up import warm_up
 from testbed.shared_data import shared_data
 
-ALPHABET = "".join(map(chr, range(33, 127)))
-PARASAIL_SCORES = parasail.matrix_create(ALPHABET, 2, -1, case_sensitive=True)
-ROUTINES = ("nw_striped_profile_16", "nw_scan_profile_16", "nw_diag_16", "nw_striped_profile_sat")
+
+class Times(NamedTuple):
+    clock: float
+    processor: float
 
 
-def ours(measure: Measure, melodies: Sequence[Melody]) -> None:
+def all_pairs(measure: Measure, melodies: Sequence[Melody]) -> None:
     """From melodies to the matrix: making the abstractions is part of the time."""
     score_matrix(measure.prepare(melodies), symmetric=measure.symmetric)
 
 
-def theirs(routine: str, texts: Sequence[str]) -> list[int]:
-    """Each pair once, on pitch alone. Making the texts is not part of the time."""
-    align, scores = getattr(parasail, routine), []
-    for place, query in enumerate(texts):
-        if "profile" in routine:
-            profile = getattr(parasail, f"profile_create_{routine.rpartition('_')[2]}")(
-                query, PARASAIL_SCORES
-            )
-            scores += [align(profile, text, 3, 1).score for text in texts[place + 1 :]]
-        else:
-            scores += [align(query, text, 3, 1, PARASAIL_SCORES).score for text in texts[place + 1 :]]
-    return scores
-
-
-def as_text(melody: Melody) -> str:
-    lowest = median_low(melody.notes.midi) - len(ALPHABET) // 2
-    return "".join(ALPHABET[pitch - lowest] for pitch in melody.notes.midi)
-
-
-def beside_parasail(label: str, melodies: Sequence[Melody]) -> None:
-    pairs, texts = len(melodies) * (len(melodies) - 1) / 2, list(map(as_text, melodies))
-    other, routine = min((seconds(partial(theirs, routine, texts)), routine) for routine in ROUTINES)
-    own = seconds(partial(ours, MEASURES["optiP"], melodies))
-    print(
-        f"{label}: optiP {pairs / own:,.0f} pairs a second, {routine} {pairs / other:,.0f}: "
-        f"{other / own:.1f} times as fast"
-    )
-
-
-def run_command(label: str, *arguments: object) -> float:
-    """Prints what the command takes from start to exit, and returns its time on the clock."""
+def run_command(label: str, *arguments: object) -> Times:
+    """Prints and returns what the command takes from start to exit."""
     start, peak, busy = time.perf_counter(), 0, 0.0
     process = psutil.Popen([sys.executable, "-m", "tunekin", *map(str, arguments)], stdout=DEVNULL)
     while process.returncode is None:
@@ -74,10 +45,10 @@ def run_command(label: str, *arguments: object) -> float:
         sys.exit(f"{label} failed.")
     elapsed = time.perf_counter() - start
     print(f"{label}: {elapsed:.2f} s, {busy:.2f} s of processor time, peak {peak / 1e6:.0f} MB")
-    return elapsed
+    return Times(elapsed, busy)
 
 
-def run_matrix(label: str, path: Path, measure: str, threads: int) -> float:
+def run_matrix(label: str, path: Path, measure: str, threads: int) -> Times:
     with TemporaryDirectory() as scratch:
         options = "--measure", measure, "--threads", threads, "--out", Path(scratch, "matrix.npy")
         return run_command(f"matrix by {measure}, {label}, --threads {threads}", "matrix", path, *options)
@@ -96,7 +67,7 @@ def commands(small: Path, by_size: Sequence[Source]) -> None:
         one, several = (
             run_matrix(f"{len(paths):,} melodies", Path(scratch), "optiP", threads) for threads in (1, cores)
         )
-        print(f"{cores} threads are {one / several:.1f} times as fast as one")
+        print(f"{cores} threads are {one.clock / several.clock:.1f} times as fast as one")
 
 
 def main() -> None:
@@ -110,22 +81,12 @@ def main() -> None:
         run_matrix("mtc-fs-inst", shared_data("mtc-fs-inst/krn.zip"), measure, usable_cores())
         return
     large = sorted(find_sources([shared_data("mtc-fs-inst/krn.zip")]), key=lambda source: len(source.data()))
-    small, spread, long = (
-        [reading.melody for source in sources for reading in source.read() if reading.melody]
-        for sources in (
-            find_sources([shared_data("mtc-ann/krn")]),
-            sorted(large[::32], key=lambda source: source.name),
-            large[-150:],
-        )
-    )
-    beside_parasail("mtc-ann", small)
-    beside_parasail("every 32nd melody of mtc-fs-inst", spread)
-    beside_parasail(
-        f"the 150 largest files of mtc-fs-inst, {sum(map(len, long)) // len(long)} notes on average", long
-    )
+    small = [
+        melody for source in find_sources([shared_data("mtc-ann/krn")]) if (melody := source.read()[0].melody)
+    ]
     print(f"{'measure':10} {'pairs a second, mtc-ann':>24} {'one pair, ms':>14}")
     for one in MEASURES.values():
-        rate = len(small) * (len(small) - 1) / 2 / seconds(partial(ours, one, small), 2)
+        rate = len(small) * (len(small) - 1) / 2 / seconds(partial(all_pairs, one, small), 2)
         print(f"{one.name:10} {rate:24,.0f} {1000 * seconds(partial(one, *small[:2])):14.2f}")
     commands(shared_data("mtc-ann/krn"), large)
 

@@ -1,0 +1,94 @@
+"""New fragment searches on the page, against a signed-in request that does nothing.
+
+The site is built on the first run and kept. Each fragment is taken from another melody, so nothing is known
+of its hits. They are timed as they are once the engraving job has run, and again with nothing engraved.
+Times are the processor's, PostgreSQL's included.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlencode
+
+from tunekin.database.site import open_site
+
+SEARCHES = 7
+NAMES = "C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B"
+
+
+def measure(count: int) -> None:
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
+    from benchmarks.site import collection, requests
+    from benchmarks.site.visits import Visit
+    from corpus.models import Engraving
+    from groundwork.roles import RESEARCHER
+    from similarity.measures.warm_up import warm_up
+    from similarity.search import relatives
+    from similarity.search.index import search_index
+    from similarity.search.index_rows import searchable
+    from tunekin.accounts.people import add_person
+
+    if not searchable().exists():
+        collection.import_collection(count)
+    if len(collection.unlisted()):
+        collection.index_in_groups()
+    search_index.refresh()
+    warm_up()
+    settings.ROOT_URLCONF = "benchmarks.site.urls"
+    person = User.objects.first() or add_person("Researcher", [RESEARCHER], by=None)
+    visitor = requests.Visitor(person, requests.processor_clock())
+    records = searchable().filter(current__note_count__gt=40).select_related("current").order_by("current_id")
+    versions = [record.current for record in records[:SEARCHES]]
+
+    def seconds(query: dict) -> float:
+        relatives._hits.kept.cache_clear()
+        answer = visitor.send(Visit("", f"/search/?{urlencode(query)}"))
+        if answer.status != 200 or b"marked" not in answer.start:
+            raise SystemExit(f"{query} found nothing.")
+        return answer.seconds
+
+    def typed(notes: int, octaves: bool) -> list[dict]:
+        pitches = [version.melody.notes.midi[:notes] for version in versions]
+        return [{"q": " ".join(NAMES[m % 12] + str(m // 12 - 1) * octaves for m in midi)} for midi in pitches]
+
+    kinds = {
+        "8 notes, typed": typed(8, True),
+        "8 notes, typed without octaves": typed(8, False),
+        "12 notes, selected": [{"version": version.pk, "first": 3, "last": 14} for version in versions],
+        "30 notes, selected": [{"version": version.pk, "first": 3, "last": 32} for version in versions],
+    }
+    print(f"{count:,} melodies. A process's first search takes {seconds(typed(5, True)[0]):.2f} s.")
+    for name, queries in kinds.items():
+        times = []
+        for query in queries:
+            Engraving.objects.all().delete()
+            times.append(
+                (
+                    seconds(query),
+                    seconds(query),
+                    min(visitor.send(requests.NOTHING).seconds for _ in range(3)),
+                )
+            )
+        bare, engraved, nothing = map(median, zip(*times, strict=True))
+        print(
+            f"{name}: {1000 * engraved:.0f} ms, {engraved / nothing:.0f} times nothing (at most 50); "
+            f"with nothing engraved {1000 * bare:.0f} ms, {bare / nothing:.0f} times"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--melodies", type=int, default=18_000)
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "tunekin-timing"))
+    options = parser.parse_args()
+    os.environ.update(TUNEKIN_HOME=str(options.folder / f"fragments-{options.melodies}"), DATABASE_URL="")
+    with open_site():
+        measure(options.melodies)
+
+
+if __name__ == "__main__":
+    main()
