@@ -29,7 +29,7 @@ def store_header_fields(headers: Mapping[str, Mapping[str, str]], new: Collectio
             write_values(item for item in wanted.items() if item[0][0] not in known)
     if not known:
         return
-    stored = stored_values(known, Field.objects.values_list("pk", flat=True))
+    stored = stored_values(known, [field.pk for field in Field.objects.all()])
     own = {slot: value for slot, value in stored.items() if value.origin == Origin.HEADER}
     remove_values(own.keys() - wanted.keys())
     write_values(

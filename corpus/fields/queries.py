@@ -11,7 +11,7 @@ from corpus.melodies.derived import music, stamp
 from corpus.models import BY_ID, CollectionStamp, Field, FieldValue, MelodyRecord
 from groundwork.derived import derived
 from groundwork.sql import execute
-from groundwork.tables.table import Cell, Table, batches
+from groundwork.tables.table import Table, batches
 
 
 def fields_state(*_: object) -> str:
@@ -130,7 +130,7 @@ def catalogue_table(melody_ids: Iterable[str]) -> Table:
     """It imports as it is."""
     fields = list(Field.objects.all())
 
-    def rows() -> Iterator[list[Cell]]:
+    def rows() -> Iterator[list[str | None]]:
         for batch in batches(melody_ids):
             values = values_of(batch, fields)
             yield from ([pk, *(values[pk].get(field.pk) for field in fields)] for pk in batch)

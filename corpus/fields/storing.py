@@ -21,12 +21,12 @@ class Value(NamedTuple):
     catalogued: str = ""
 
 
-def stored_values(melody_ids: Collection[str], field_ids: Collection[int] | None = None) -> dict[Slot, Value]:
+def stored_values(melody_ids: Collection[str], field_ids: Collection[int]) -> dict[Slot, Value]:
     """Also those that were cleared."""
     rows = execute(
         """SELECT record_id, field_id, text, origin, catalogued FROM corpus_fieldvalue
-        WHERE record_id = ANY(%s) AND (%s OR field_id = ANY(%s::bigint[]))""",
-        [list(melody_ids), field_ids is None, list(field_ids or ())],
+        WHERE record_id = ANY(%s) AND field_id = ANY(%s::bigint[])""",
+        [list(melody_ids), list(field_ids)],
     )
     return {(melody_id, field_id): Value(*value) for melody_id, field_id, *value in rows}
 

@@ -54,7 +54,7 @@ def _restore(now: Field, earlier: Field) -> None:
 
 
 def _revert_values(steps: QuerySet[HistoryStep]) -> None:
-    melodies = set()
+    melodies: set[str] = set()
     for batch in batches(steps.values_list("subject", "before").iterator(_BATCH), _BATCH):
         earlier = {slot_of(subject): before for subject, before in batch}
         remove_values(slot for slot, before in earlier.items() if not before)

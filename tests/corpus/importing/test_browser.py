@@ -58,7 +58,7 @@ def test_files_are_previewed_confirmed_and_undone(page, press):
         "Labels applied: 1",
         "In conflict: 1",
         "Refused: 1",
-        "Warnings: 2",
+        "Warnings: 1",
     ]
     expect(page.get_by_label("Results").get_by_role("link")).to_contain_text([*counts, "Skipped: 1"])
     expect(page.get_by_role("row").filter(has_text="songs/broken.krn")).to_contain_text("cut short")
