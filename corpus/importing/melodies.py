@@ -91,6 +91,9 @@ def import_with_labels(sources: Sequence[Source], labels: LabelsFile, run: Run) 
                 _refresh_statistics()
             report += outcomes
     report += list(import_media(media[max(0, run.files_done - len(music)) :], run, entry, report))
+    matched = {row.file for row in report if row.melody} if media else set()
+    with_media = {storable(source.folder) for source in media if storable(source.name) in matched}
+    others = [row for row in others if not (row.detail == NO_MUSIC and row.file in with_media)]
     if run.files_done <= len(music) + len(media):
         with step():
             added = [outcome.melody for outcome in report if outcome.result == Result.ADDED]
@@ -131,21 +134,19 @@ KIND = Kind(
 
 
 def _music_among(sources: Sequence[Source], table_names: Sequence[str]) -> tuple[list[Source], list[Outcome]]:
-    """Also a row for each file that is not taken, and for each folder or zip that gave nothing."""
-    music, others, with_media = [], [], set()
+    """Also a row for each file that is not taken, and for each folder or zip without music or tables."""
+    music, others = [], []
     for source in sources:
         if is_media(source):
-            with_media.add(source.folder)
-        elif not (why := left_out(source)):
+            continue
+        if not (why := left_out(source)):
             music.append(source)
         elif why.is_music:
             others.append(Outcome(Result.WARNING, "", storable(source.name), why.cause))
         else:
             cause = _OTHER_TABLE if is_table(source) else why.cause
             others.append(Outcome(Result.SKIPPED, "", storable(source.name), cause))
-    for folder in sorted(
-        {source.folder for source in sources} - {source.folder for source in music} - with_media
-    ):
+    for folder in sorted({source.folder for source in sources} - {source.folder for source in music}):
         if not any(name.startswith(f"{folder}/") for name in table_names):
             others.append(Outcome(Result.REFUSED, "", storable(folder), NO_MUSIC))
     return music, others
