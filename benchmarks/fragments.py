@@ -27,7 +27,7 @@ def measure(count: int) -> None:
     from corpus.models import Engraving
     from groundwork.roles import RESEARCHER
     from similarity.measures.warm_up import warm_up
-    from similarity.search import relatives
+    from similarity.search import fragments
     from similarity.search.index import search_index
     from similarity.search.index_rows import searchable
     from tunekin.accounts.people import add_person
@@ -45,7 +45,7 @@ def measure(count: int) -> None:
     versions = [record.current for record in records[:SEARCHES]]
 
     def seconds(query: dict) -> float:
-        relatives._hits.kept.cache_clear()
+        fragments._hits.kept.cache_clear()
         answer = visitor.send(Visit("", f"/search/?{urlencode(query)}"))
         if answer.status != 200 or b"marked" not in answer.start:
             raise SystemExit(f"{query} found nothing.")

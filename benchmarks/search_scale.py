@@ -80,11 +80,9 @@ def measure(count: int) -> None:
     from corpus.models import MelodyVersion
     from corpus.notation.storage import decode
     from groundwork.roles import RESEARCHER
-    from similarity.alignment.fragments import Fragment
     from similarity.measures.warm_up import warm_up
     from similarity.search.index import search_index
     from similarity.search.index_rows import searchable
-    from similarity.search.relatives import search_fragment
     from tunekin.accounts.people import add_person
 
     *files, last = sources(count + 1)
@@ -108,9 +106,6 @@ def measure(count: int) -> None:
     theirs *= 15_493 / len(targets)
     print(f"family through the API {ours:.1f} ms, parasail with 15,493 {theirs:.1f} ms", end="")
     print(f": ratio {ours / theirs:.2f} (at most 1)")
-    fragments = [Fragment.of(record.current.melody, 0, 8) for record in records]
-    timed("a process's first fragment search", lambda: search_fragment(fragments[0]))
-    print(f"a fragment of eight notes {median_ms(search_fragment, fragments):.0f} ms")
     import_melodies([last])
     print(f"family while the index is behind {median_ms(ask, [record.pk for record in records]):.0f} ms")
     timed("adding one melody to the index", search_index.refresh)

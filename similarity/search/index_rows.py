@@ -42,6 +42,12 @@ def searchable() -> QuerySet[MelodyRecord]:
     return MelodyRecord.objects.filter(archived=False)
 
 
+def records_of(versions: Iterable[int]) -> dict[int, MelodyRecord]:
+    """The searchable records whose current version is one of these, with that version and their norm."""
+    records = searchable().filter(current_id__in=set(versions)).select_related("current", "norm")
+    return {record.current_id: record for record in records}
+
+
 @derived(music, keep=1)
 def current_versions() -> np.ndarray:
     versions = searchable().aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]

@@ -1,27 +1,22 @@
-"""Searching the collection: a melody's relatives, its likeliest norms, and the places that hold a fragment.
+"""Searching the collection: a melody's relatives and its likeliest norms.
 
 Every record that is returned comes with its `current` version and its `norm`, and is not archived.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from django.contrib.postgres.aggregates import ArrayAgg
 
-from corpus.melodies.listing import filter_state
-from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord, MelodyVersion, Norm
-from groundwork.derived import derived
 from similarity.alignment.family import Ranking, rank_relatives
-from similarity.alignment.fragments import Fragment, Hit, find_fragment
 from similarity.alignment.linking import find_neighbours, link_scores
 from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.norms import likeliest_norms
 from similarity.alignment.scores import indexes
 from similarity.alignment.tracks import join_encoded, make_tracks
-from similarity.search.held import Collection, held_collection, held_written_notes
-from similarity.search.index_rows import NEIGHBOURS, searchable, unpack_lists
+from similarity.search.held import Collection, held_collection
+from similarity.search.index_rows import NEIGHBOURS, records_of, searchable, unpack_lists
 
 _CONTEXT = 2 * NEAREST  # the melodies that stand in for the collection while it has no index
 
@@ -42,14 +37,6 @@ class Suggestions(NamedTuple):
     no_norm: float  # the chance that the melody belongs to none of the collection's norms
 
 
-class FragmentHit(NamedTuple):
-    record: MelodyRecord
-    score: float  # 1 is an exact match
-    transposition: int  # the semitones that bring the melody onto the fragment
-    notes: tuple[int, ...]  # the sounding notes that were matched, from 0
-    same_pitch: tuple[bool, ...]  # for each of these, after the transposition
-
-
 def find_relatives(record: MelodyRecord, limit: int = 20) -> list[Relative]:
     """The likeliest first, and never more than `NEAREST + FURTHER`."""
     return relatives_of([record], limit)[0]
@@ -61,7 +48,7 @@ def relatives_of(records: Sequence[MelodyRecord], limit: int = 20) -> list[list[
         dict(zip(ranking.melodies[:limit].tolist(), ranking.family_scores.tolist(), strict=False))
         for ranking in _rank([record.current_id for record in records])
     ]
-    found = _records(version for scores in nearest for version in scores)
+    found = records_of(version for scores in nearest for version in scores)
     return [[Relative(found[pk], score) for pk, score in scores.items() if pk in found] for scores in nearest]
 
 
@@ -76,7 +63,7 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
         candidates = likeliest_norms(ranking, [norm_of.get(version) for version in versions])
         shown.append({versions[one.nearest]: one.confidence for one in candidates[:limit]})
         no_norm.append(max(1 - sum(one.confidence for one in candidates), 0))
-    nearest = _records(version for confidences in shown for version in confidences)
+    nearest = records_of(version for confidences in shown for version in confidences)
     return [
         Suggestions(
             [
@@ -88,37 +75,6 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
         )
         for confidences, chance in zip(shown, no_norm, strict=True)
     ]
-
-
-def search_fragment(fragment: Fragment, limit: int = 50, **filters: Any) -> list[FragmentHit]:
-    """The best place in each melody that has the fragment or something like it, best first.
-
-    `filters` are those of a `MelodyFilter`.
-    """
-    as_key = Fragment(tuple(fragment.midi), fragment.lengths and tuple(fragment.lengths))
-    hits = _hits(as_key, limit, len(held_written_notes().current), **filters)
-    found = _records(hits)
-    return [
-        FragmentHit(found[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
-        for version, hit in hits.items()
-        if version in found
-    ]
-
-
-@derived(filter_state)
-def _hits(fragment: Fragment, limit: int, searched: int, **filters: Any) -> dict[int, Hit]:
-    """Kept for the further pages and the download. `searched` grows while an import's tracks are made."""
-    tracks, versions, current = held_written_notes()
-    if is_narrowing(filters):
-        passing = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
-        current = current[np.isin(versions[current], passing)]
-    hits = find_fragment(fragment, tracks, among=current, limit=limit)
-    return {int(versions[hit.melody]): hit for hit in hits}
-
-
-def _records(versions: Iterable[int]) -> dict[int, MelodyRecord]:
-    records = searchable().filter(current_id__in=set(versions)).select_related("current", "norm")
-    return {record.current_id: record for record in records}
 
 
 def _rank(queries: list[int]) -> list[Ranking]:

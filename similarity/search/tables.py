@@ -7,8 +7,9 @@ from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord
 from groundwork.tables.table import Cell, Table
 from similarity.alignment.neighbours import FURTHER, NEAREST
+from similarity.search.fragments import FragmentHit
 from similarity.search.index_rows import searchable
-from similarity.search.relatives import FragmentHit, Relative, find_relatives
+from similarity.search.relatives import Relative, find_relatives
 
 _FOUND = ("melody", "title", "norm", "score")
 

@@ -11,8 +11,9 @@ from similarity.measures import MEASURES
 from similarity.measures.warm_up import warm_up
 from similarity.models import EncodedMelody, NeighbourList, WrittenNotes
 from similarity.search import held, index_building
+from similarity.search.fragments import search_fragments
 from similarity.search.index import index_status, search_index
-from similarity.search.relatives import find_relatives, relatives_of, search_fragment, suggest_norms
+from similarity.search.relatives import find_relatives, relatives_of, suggest_norms
 from tests.factories import make_melody
 from tests.similarity.alignment.tunes import tune
 
@@ -55,7 +56,7 @@ def test_search_works_before_the_index_is_built():
     records = add(range(5))
     assert not index_status().complete
     assert set(ids(find_relatives(records[0], 2))) == {"0-1", "0-2"}
-    assert ids(search_fragment(Fragment.of(records[3].current.melody, 0, 20)))[0] == "1-0"
+    assert ids(search_fragments([Fragment.of(records[3].current.melody, 0, 20)]))[0] == "1-0"
 
 
 def test_a_melody_is_found_before_the_job_has_reached_it():
@@ -78,11 +79,11 @@ def test_an_archived_melody_never_appears_and_returns_when_restored(run_jobs):
     query, archived, *_ = add(range(25))
     fragment = Fragment.of(archived.current.melody, 0, 15)
     search_index.refresh()
-    assert "0-1" in ids(search_fragment(fragment))
+    assert "0-1" in ids(search_fragments([fragment]))
     before = stored()
     set_archived(archived, True, by=None)
     for _ in range(2):
-        assert "0-1" not in ids(find_relatives(query, 100)) + ids(search_fragment(fragment))
+        assert "0-1" not in ids(find_relatives(query, 100)) + ids(search_fragments([fragment]))
         assert ids(find_relatives(query, 1)) == ["0-2"]
         search_index.refresh()
     assert set(ids(find_relatives(archived, 2))) == {"0-0", "0-2"}
@@ -160,7 +161,7 @@ def test_a_request_makes_only_so_many_encodings(monkeypatch):
 
 def test_an_empty_collection_and_one_of_a_single_melody():
     assert search_index.refresh()["linked"] == 0
-    assert search_fragment(Fragment([60, 62, 64])) == relatives_of([]) == suggest_norms([]) == []
+    assert search_fragments([Fragment([60, 62, 64])]) == relatives_of([]) == suggest_norms([]) == []
     (only,) = add([0], [0])
     for _ in range(2):
         assert find_relatives(only) == []
@@ -191,7 +192,7 @@ def test_searching_needs_no_code_that_warming_up_has_not_compiled():
     query, other, *_ = add(range(6))
     find_relatives(query)
     search_index.refresh()
-    assert search_fragment(Fragment.of(query.current.melody, 0, 9))
+    assert search_fragments([Fragment.of(query.current.melody, 0, 9)])
     pair_lines(query.current.melody, other.current.melody)
     assert [one.signatures for one in kernels] == compiled
     assert list(map(len, compiled)) == [1, 1, 1, 1, 2, 1]
