@@ -6,14 +6,13 @@ lyrics, and as bare as a MIDI file, so that the network leans on no cue that a f
 
 import re
 
+import autograd.numpy as anp
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
-from scipy.special import expit
 
 from corpus.notation.lines.cues import Gaps, describe_gaps
 from corpus.notation.lines.proposal import PASSES, Weights, breaks, log_odds
-from fitting.descent import Adam
+from fitting.descent import descend
 from testbed.lines import accuracy, boundaries, read, without_lyrics
 
 STATE, HIDDEN, BATCH, RATE, DECAY = 24, 48, 16, 0.004, 0.2
@@ -53,28 +52,9 @@ def initial(gaps: Gaps, random: np.random.Generator) -> dict[str, NDArray]:
     return {name: values.astype(np.float32) for name, values in weights.items()}
 
 
-def gradients(weights: Weights, gaps: Gaps, answers: NDArray) -> dict[str, NDArray]:
-    """Of the mean cross-entropy, by backpropagation through `log_odds`."""
-    trace: list[NDArray] = []
-    error = (expit(log_odds(weights, gaps, trace)) - answers)[:, None] / len(answers)
-    found = {}
-
-    def back(name: str, error: NDArray, rectified: bool = False) -> NDArray:
-        values = trace.pop()
-        found[name], found[f"{name} bias"] = values.T @ error, error.sum(axis=0)
-        return error @ weights[name].T * (values > 0) if rectified else error @ weights[name].T
-
-    count, links = len(answers), gaps.related.size
-    scatter = csc_array(
-        (np.ones(links, np.float32), gaps.related.ravel() % (count + 1), np.arange(links + 1)),
-        (count + 1, links),
-    )
-    error = back("odds", error)
-    for n in reversed(range(PASSES)):
-        context = back(f"context {n}", back(f"update {n}", error, rectified=True))
-        error = error + (scatter @ context.reshape(links, STATE))[:-1]
-    back("cues", back("start", error, rectified=True))
-    return found
+def cross_entropy(weights: Weights, gaps: Gaps, answers: NDArray) -> float:
+    odds = log_odds(weights, gaps)
+    return anp.mean(anp.logaddexp(0, odds) - answers * odds)
 
 
 def best_threshold(weights: Weights, examples: list[Example]) -> tuple[float, float]:
@@ -92,13 +72,16 @@ def fit_lines(melodies: list[list[Example]], epochs: int) -> dict[str, NDArray]:
     aside = [each[0] for each in melodies[::20]]
     training = [each for index, each in enumerate(melodies) if index % 20]
     weights = initial(aside[0][0], random)
-    batches = len(training) // BATCH
-    descent = Adam(list(weights.values()), epochs * batches, RATE, DECAY, warm_up=200)
-    for epoch in range(epochs):
-        for batch in np.array_split(random.permutation(len(training)), batches):
-            examples = [training[index][(index + epoch) % len(training[index])] for index in batch]
-            slopes = gradients(weights, *joined(examples))
-            descent.step([slopes[name] for name in weights])
-        f1, threshold = best_threshold(weights, aside)
-        print(f"epoch {epoch + 1}: F1 {f1:.3f} on the melodies set aside, at {threshold}", flush=True)
+    batches = [
+        [training[index][(index + epoch) % len(training[index])] for index in batch]
+        for epoch in range(epochs)
+        for batch in np.array_split(random.permutation(len(training)), len(training) // BATCH)
+    ]
+
+    def loss(weights: Weights, step: int) -> float:
+        return cross_entropy(weights, *joined(batches[step]))
+
+    weights = descend(loss, weights, len(batches), RATE, DECAY, warm_up=len(batches) // 10 + 1)
+    f1, threshold = best_threshold(weights, aside)
+    print(f"F1 {f1:.3f} on the melodies set aside, at {threshold}")
     return weights | {"threshold": np.array(threshold)}

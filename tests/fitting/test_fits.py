@@ -41,7 +41,7 @@ def test_the_fitted_search_finds_the_relatives_and_norms_of_other_tunes():
 
 def test_the_fitted_lines_are_those_of_other_tunes():
     examples = [versions("a.krn", tune(seed).encode()) for seed in range(25)]
-    weights = fit_lines(examples[:18], epochs=120)
+    weights = fit_lines(examples[:18], epochs=30)
     with np.load(proposal.WEIGHTS) as shipped:
         assert {name: values.shape for name, values in weights.items()} == {
             n: shipped[n].shape for n in shipped

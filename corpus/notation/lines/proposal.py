@@ -91,19 +91,17 @@ def breaks(odds: NDArray, threshold: float) -> NDArray[np.intp]:
     return 1 + np.flatnonzero((inner > threshold) & (inner > rivals[:-2]) & (inner >= rivals[2:]))
 
 
-def log_odds(weights: Weights, gaps: Gaps, trace: list[NDArray] | None = None) -> NDArray:
-    """The log odds of a break at each gap. `trace` collects each layer's input, which fitting needs."""
+def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
+    """The log odds of a break at each gap. The fitting differentiates this very function."""
 
-    def layer(name: str, values: NDArray) -> NDArray:
-        if trace is not None:
-            trace.append(values)
-        return values @ weights[name] + weights[f"{name} bias"]
+    def layer(name: str, values: NDArray, rectified: bool = False) -> NDArray:
+        values = values @ weights[name] + weights[f"{name} bias"]
+        return values * (values > 0) if rectified else values
 
-    state = layer("start", np.maximum(layer("cues", gaps.cues), 0))
+    state, present = layer("start", layer("cues", gaps.cues, True)), gaps.related[:, :, None] >= 0
     for n in range(PASSES):
-        padded = np.vstack([state, np.zeros_like(state[0])])
-        context = padded.take(gaps.related, axis=0).reshape(len(state), -1)
-        state = state + layer(f"update {n}", np.maximum(layer(f"context {n}", context), 0))
+        context = (state[gaps.related] * present).reshape(len(state), -1)
+        state = state + layer(f"update {n}", layer(f"context {n}", context, True))
     return layer("odds", state)[:, 0]
 
 
