@@ -15,12 +15,11 @@ from similarity.models import NeighbourList
 from similarity.search.held import unpack_encoded
 from similarity.search.index_rows import (
     ENCODED,
-    NEIGHBOURS,
     WRITTEN,
     current_versions,
     lacking,
+    read_lists,
     store_lists,
-    unpack_lists,
 )
 
 THREADS = min(usable_cores(), 8)
@@ -47,19 +46,8 @@ def build_missing() -> int:
 
 
 def _sound_lists(versions: np.ndarray) -> tuple[Neighbours, np.ndarray]:
-    """The stored lists by place in `versions`, and which are there.
-
-    A list that names a version no longer in the collection is deleted, to be found afresh.
-    """
-    neighbours, sound = Neighbours.empty(len(versions)), np.zeros(len(versions), bool)
-    for chunk in batches(versions.tolist()):
-        packed = NEIGHBOURS.read(chunk)
-        stored, rows = unpack_lists(packed.values()), np.searchsorted(versions, list(packed))
-        places = np.searchsorted(versions, stored.melodies).clip(max=len(versions) - 1)
-        absent = stored.melodies == ABSENT
-        whole = (absent | (versions[places] == stored.melodies)).all(1)
-        neighbours.melodies[rows[whole]] = np.where(absent, ABSENT, places)[whole]
-        neighbours.scores[rows[whole]], sound[rows[whole]] = stored.scores[whole], True
+    """As `read_lists`. The stored lists that it leaves out are deleted, to be found afresh."""
+    neighbours, sound = read_lists(versions)
     with transaction.atomic():
         for chunk in batches(
             np.setdiff1d(list(NeighbourList.objects.values_list("pk")), versions[sound]).tolist()

@@ -10,7 +10,8 @@ from corpus.melodies.derived import PerVersion, music
 from corpus.models import MelodyRecord
 from corpus.notation.melody import Melody
 from groundwork.derived import DerivedRows, derived
-from similarity.alignment.neighbours import NEAREST, Neighbours
+from groundwork.tables.table import batches
+from similarity.alignment.neighbours import ABSENT, NEAREST, Neighbours
 from similarity.alignment.network import WEIGHTS
 from similarity.models import EncodedMelody, NeighbourList, WrittenNotes
 
@@ -63,6 +64,23 @@ def lacking(rows: DerivedRows) -> list[int]:
 def unpack_lists(packed: Iterable[bytes | memoryview]) -> Neighbours:
     rows = np.frombuffer(b"".join(packed), _LIST)
     return Neighbours(rows["melodies"], rows["scores"])
+
+
+def read_lists(versions: np.ndarray) -> tuple[Neighbours, np.ndarray]:
+    """The stored lists by place in the sorted `versions`, and which are there.
+
+    A list that names any other version is left out.
+    """
+    neighbours, sound = Neighbours.empty(len(versions)), np.zeros(len(versions), bool)
+    for chunk in batches(versions.tolist()):
+        packed = NEIGHBOURS.read(chunk)
+        stored, rows = unpack_lists(packed.values()), np.searchsorted(versions, list(packed))
+        places = np.searchsorted(versions, stored.melodies).clip(max=len(versions) - 1)
+        absent = stored.melodies == ABSENT
+        whole = (absent | (versions[places] == stored.melodies)).all(1)
+        neighbours.melodies[rows[whole]] = np.where(absent, ABSENT, places)[whole]
+        neighbours.scores[rows[whole]], sound[rows[whole]] = stored.scores[whole], True
+    return neighbours, sound
 
 
 def store_lists(versions: Sequence[int], lists: Neighbours) -> None:
