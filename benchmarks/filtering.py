@@ -48,6 +48,7 @@ QUERIES = [
     "sort=title",
     "sort=norm",
     "sort=-notes",
+    "sort=lines",
 ]
 
 
@@ -85,9 +86,8 @@ def build() -> None:
             WHERE abs(hashtext(id || {field}) % 100) < {share * 100} ORDER BY id"""
         )
     execute(
-        """INSERT INTO corpus_melodytext (record_id, words, field_words)
-        SELECT value.record_id, min(words), string_agg(key, ' ') FROM corpus_fieldvalue value
-        JOIN corpus_melodytext own ON own.record_id = split_part(value.record_id, '-', 2) GROUP BY 1"""
+        """INSERT INTO corpus_melodytext (record_id, words) SELECT id, words FROM corpus_melodyrecord
+        JOIN corpus_melodytext own ON own.record_id = split_part(id, '-', 2)"""
     )
     execute("RESET session_replication_role")
     execute("VACUUM ANALYZE")

@@ -3,6 +3,7 @@
 The import is the whole command, from its start to its exit, into an empty site with `fsync` on.
 music21 is timed on an even sample, once it has been imported, unless `--sample 1` asks for every file.
 `--times 10` imports ten copies of the collection under new ids.
+The exit status is 1 if the import is less than ten times as fast.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from testbed.shared_data import shared_data
 from tunekin.database.embedded import EmbeddedDatabase
 
 CORES = min(usable_cores(), MAX_WORKERS)
+LEAST_RATIO = 10
 
 
 class Cost(NamedTuple):
@@ -118,7 +120,7 @@ def main() -> None:
     print(f"music21 parses  {theirs.seconds:6.1f} s, {theirs.cpu_seconds:6.1f} s of processor time")
     print(f"Tunekin imports {ours.seconds:6.1f} s, {ours.cpu_seconds:6.1f} s of processor time")
     ratios = theirs.seconds / ours.seconds, theirs.cpu_seconds / ours.cpu_seconds
-    print("ratio {:.1f} (at least 5), by processor time {:.1f}".format(*ratios))
+    print(f"ratio {ratios[0]:.1f} (at least {LEAST_RATIO}), by processor time {ratios[1]:.1f}")
     print(f"peak memory {ours.megabytes:.0f} MB (under 1,000)")
 
     chosen = files if options.times > 1 else dict(list(files.items())[::10])
@@ -132,6 +134,8 @@ def main() -> None:
     print(
         f"{many / few:.0f} times the melodies take {growth[0]:.1f} times as long (processor: {growth[1]:.1f})"
     )
+    if ratios[0] < LEAST_RATIO:
+        raise SystemExit(f"The import is less than {LEAST_RATIO} times as fast as music21.")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class Condition(NamedTuple):
     @property
     def span(self) -> Span | None:
         def read(text: str) -> Span | None:
-            return span_of(text, self.field.type, self.field.month_first) if text else Span(-inf, inf)
+            return span_of(text, self.field.type_name) if text else Span(-inf, inf)
 
         first, last = map(read, self.ends or [self.value] * 2)
         return Span(first.low, last.high) if first and last else None

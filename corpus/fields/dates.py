@@ -5,7 +5,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 FIRST_DAY, LAST_DAY = 101, 9999_12_31  # the open ends of "before 1900" and "after 1900"
@@ -82,18 +82,17 @@ def _day_in_words(day: int, only_year: bool) -> str:
     return str(day // 10_000) if only_year else f"{day % 100} {month} {day // 10_000}"
 
 
-def is_month_first(texts: Iterable[str]) -> bool:
-    """Whether some of these dates are like 3/25/1935, and none like 25/3/1935."""
+def month_orders(texts: Iterable[str]) -> set[bool]:
+    """Has True if some of these dates are like 3/25/1935, and False if some are like 25/3/1935."""
     pairs = [(int(found[1]), int(found[3])) for found in map(_DAY_AND_MONTH.search, texts) if found]
-    return any(second > 12 for _, second in pairs) and all(first <= 12 for first, _ in pairs)
+    return {second > 12 for first, second in pairs if max(first, second) > 12}
 
 
-def ambiguous_date(texts: Iterable[str], month_first: bool) -> str | None:
+def ambiguous_date(texts: Collection[str], month_first: bool) -> str | None:
     """A date like 3/4/1935, unless the others bear out the order. With full stops the day is first."""
-    found = [(int(m[1]), m[2], int(m[3]), m.string) for m in map(_DAY_AND_MONTH.search, texts) if m]
-    orders = {second > 12 for first, _, second, _ in found if max(first, second) > 12}
-    if orders == {month_first}:
+    if (orders := month_orders(texts)) == {month_first}:
         return None
+    found = [(int(m[1]), m[2], int(m[3]), m.string) for m in map(_DAY_AND_MONTH.search, texts) if m]
     either = (text for a, sign, b, text in found if a != b and max(a, b) <= 12 and (orders or sign != "."))
     return next(either, None)
 

@@ -6,15 +6,7 @@ from django.contrib.auth.models import User
 
 from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key, tidy_name
 from corpus.fields.queries import misfits
-from corpus.fields.storing import (
-    Origin,
-    Value,
-    refresh_spans,
-    refresh_words,
-    refresh_words_of,
-    stored_values,
-    write_values,
-)
+from corpus.fields.storing import Origin, Value, refresh_spans, stored_values, write_values
 from corpus.fields.values import EXAMPLES, TYPES, fits, tidy_value
 from corpus.history.entries import field_is_gone, melody_is_gone, report
 from corpus.melodies.storing import changing_collection
@@ -59,7 +51,6 @@ def delete_field(field: Field, *, by: User | None) -> Effects:
         field = _as_it_is_now(field)
         field.state = Field.State.DELETED
         field.save()
-        refresh_words_of(field)
         return report(entry, f"The field “{field}” is deleted, with its values. Imports leave it out.")
 
 
@@ -67,7 +58,6 @@ def set_values(melody_ids: Collection[str], texts: Mapping[Field, str], *, by: U
     """Give all these melodies the same values. An empty text, or a dash, clears a value."""
     with changing_collection(by) as entry:
         ids = _present(melody_ids)
-        changed: set[str] = set()
         sentences = []
         for field, typed in texts.items():
             field = _as_it_is_now(field)
@@ -75,9 +65,7 @@ def set_values(melody_ids: Collection[str], texts: Mapping[Field, str], *, by: U
             before = {pk: stored.get((pk, field.pk), Value("", Origin.EDIT.value)) for pk in ids}
             if differing := [pk for pk in ids if before[pk].text != text]:
                 write_values(((pk, field.pk), _edited(before[pk], text)) for pk in differing)
-                changed.update(differing)
                 sentences.append(_what_was_set(field, text, differing, {before[pk].text for pk in differing}))
-        refresh_words(changed)
         return report(entry, " ".join(sentences) or "Nothing was changed: the values are so already.")
 
 

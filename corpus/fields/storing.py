@@ -1,11 +1,10 @@
 """Writing fields and values, for whoever has locked the collection."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from corpus.fields.values import span_of, value_key
-from corpus.melodies.words import fold
 from corpus.models import Field, FieldValue
 from groundwork.sql import execute
 from groundwork.tables.table import batches
@@ -32,13 +31,11 @@ def stored_values(melody_ids: Collection[str], field_ids: Collection[int]) -> di
 
 
 def write_values(values: Iterable[tuple[Slot, Value]]) -> None:
-    """Follow it with `refresh_words`, unless the values are all from headers."""
     fields = Field.with_removed.in_bulk()
 
     @lru_cache(_BATCH)
     def compared_as(field_id: int, text: str) -> tuple[str, float | None, float | None]:
-        field = fields[field_id]
-        low, high = span_of(text, field.type, field.month_first) or (None, None)
+        low, high = span_of(text, fields[field_id].type_name) or (None, None)
         return value_key(text), low, high
 
     for batch in batches(values, _BATCH):
@@ -66,7 +63,7 @@ def remove_values(slots: Iterable[Slot]) -> None:
 def refresh_spans(field: Field) -> None:
     """After its type has changed."""
     texts = list(FieldValue.objects.filter(field=field).values_list("text", flat=True).distinct())
-    spans = [span_of(text, field.type, field.month_first) or (None, None) for text in texts]
+    spans = [span_of(text, field.type_name) or (None, None) for text in texts]
     execute(
         """UPDATE corpus_fieldvalue value SET low = new.low, high = new.high
         FROM unnest(%s::text[], %s::float8[], %s::float8[]) AS new (text, low, high)
@@ -74,28 +71,3 @@ def refresh_spans(field: Field) -> None:
             AND (value.low, value.high) IS DISTINCT FROM (new.low, new.high)""",
         [texts, [low for low, _ in spans], [high for _, high in spans], field.pk],
     )
-
-
-def refresh_words(melody_ids: Iterable[str]) -> None:
-    """The words by which a search finds these melodies. Those of a header are among the file's own words."""
-    present = list(Field.objects.values_list("pk", flat=True))
-    for batch in batches(melody_ids, _BATCH):
-        texts: Mapping[str, str] = dict(
-            execute(
-                """SELECT record_id, string_agg(key, ' ' ORDER BY field_id) FROM corpus_fieldvalue
-                WHERE record_id = ANY(%s) AND field_id = ANY(%s::bigint[]) AND origin <> %s GROUP BY 1""",
-                [batch, present, Origin.HEADER.value],
-            )
-        )
-        execute(
-            """UPDATE corpus_melodytext SET field_words = new.words
-            FROM unnest(%s::text[], %s::text[]) AS new (melody, words)
-            WHERE record_id = new.melody AND field_words <> new.words""",
-            [batch, [fold(texts.get(melody_id, "")) for melody_id in batch]],
-        )
-
-
-def refresh_words_of(field: Field) -> None:
-    """After it was deleted or brought back."""
-    values = FieldValue.objects.filter(field=field).exclude(origin=Origin.HEADER)
-    refresh_words(values.values_list("record", flat=True))

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from corpus.fields.names import field_key
-from corpus.fields.storing import (
-    Origin,
-    Value,
-    refresh_spans,
-    refresh_words,
-    refresh_words_of,
-    remove_values,
-    write_values,
-)
+from corpus.fields.storing import Origin, Value, refresh_spans, remove_values, write_values
 from corpus.history.entries import Aspect, cited, slot_of
 from corpus.models import Field, FieldValue, HistoryEntry, HistoryStep
 from groundwork.errors import Refused
@@ -49,18 +41,13 @@ def _restore(now: Field, earlier: Field) -> None:
     earlier.save()
     if now.type_name != earlier.type_name:
         refresh_spans(earlier)
-    if now.state != earlier.state:
-        refresh_words_of(earlier)
 
 
 def _revert_values(steps: QuerySet[HistoryStep]) -> None:
-    melodies: set[str] = set()
     for batch in batches(steps.values_list("subject", "before").iterator(_BATCH), _BATCH):
         earlier = {slot_of(subject): before for subject, before in batch}
         remove_values(slot for slot, before in earlier.items() if not before)
         write_values((slot, Value(*before)) for slot, before in earlier.items() if before)
-        melodies.update(melody_id for melody_id, _ in earlier)
-    refresh_words(melodies)
 
 
 def _refuse_if_described_since(entry: HistoryEntry) -> None:

@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key, tidy_name
 from corpus.fields.operations import not_of_type, shortened
 from corpus.fields.queries import field_named
-from corpus.fields.values import TYPES, ambiguity, fits, guess_type
+from corpus.fields.values import TYPES, ambiguity, fits, guess_type, misreading, undecided_number
 from corpus.models import Field
 from groundwork.errors import Refused
 
 ID, SKIP = "id", "skip"
 USES = {ID: "the melody’s id", **{name: choice.label for name, choice in TYPES.items()}, SKIP: "left out"}
 _EXAMPLES = 3
+_UNDECIDED = " Nothing shows whether “{}” has decimals or thousands. To read it as a number, choose a type."
+_CLASH = (
+    "The field “{}” holds {}, but this column is written otherwise, so “{}” would be misread. "
+    "Write it as the field is, or choose a type for the whole field."
+)
 
 
 class Column(NamedTuple):
@@ -81,6 +86,8 @@ class FieldChooser:
         self.provisional.discard(field.pk)
         use = chosen if chosen in TYPES else guess_type(name, texts) if is_new else field.type_name
         note = f"A new field{f', “{field}”' * (field.name != heading)}." if is_new else f"It fills “{field}”."
+        if is_new and not chosen and (number := undecided_number(texts)) and use == "text":
+            note += _UNDECIDED.format(number) * all(fits(text, "number") for text in texts)
         if use != field.type_name:
             note += f" It held {field.type_label}." * (not is_new)
             field.type_name = use
@@ -113,7 +120,8 @@ class FieldChooser:
         if is_count or (is_download and key in BUILT_IN):
             return "Tunekin has this column of its own."
         if field:
-            return ""
+            clash = field.pk not in self.provisional and misreading(texts, field.type_name)
+            return _CLASH.format(field, field.type_label, clash) if clash else ""
         if field_named(_field_name(heading), self.deleted):
             return "A curator has deleted this field. To make it anew, choose a type for the column."
         return "" if texts else "It is empty."
@@ -124,7 +132,7 @@ def doubts(field: Field, texts: Collection[str]) -> list[str]:
     sentences = []
     if misfits := [text for text in texts if not fits(text, field.type)]:
         sentences.append(not_of_type(field, misfits))
-    if sentence := ambiguity(texts, field.type, field.month_first):
+    if sentence := ambiguity(texts, field.type_name):
         sentences.append(f"In “{field}”, {sentence}")
     return sentences
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from corpus.fields.names import field_key, tidy_name
 from corpus.fields.operations import shortened
-from corpus.fields.storing import Origin, Value, refresh_spans, refresh_words, stored_values, write_values
+from corpus.fields.storing import Origin, Value, refresh_spans, stored_values, write_values
 from corpus.fields.values import tidy_value
 from corpus.history.entries import Aspect
 from corpus.importing.catalogue_columns import (
@@ -93,7 +93,6 @@ class Cataloguing:
         melodies = {pk for planned in self._planned.values() for pk in planned}
         if len(melodies) > _BATCH:
             execute("ANALYZE (SKIP_LOCKED) corpus_fieldvalue (record_id, field_id, key, low, high)")
-        refresh_words(sorted(melodies))
 
     def _plan(self, file: CatalogueFile) -> list[Outcome]:
         account = Account()

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import Count, Func, Q, QuerySet, TextField, Value, Window
+from django.db.models import Count, Func, QuerySet, TextField, Value, Window
+from django.db.models.functions import Collate
 
 from corpus.fields.conditions import Condition, meeting
 from corpus.melodies.derived import music
 from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
-from corpus.models import BY_ID, MelodyRecord, MelodyVersion, Norm
+from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyText, MelodyVersion, Norm
 from corpus.norms.operations import tidy_name
 from groundwork.derived import derived
 
@@ -45,9 +46,19 @@ def search_melodies(
 ) -> QuerySet[MelodyRecord]:
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
-        found = Q(text__words__contains=term)
-        records = records.filter(found | Q(text__field_words__contains=term) if in_fields else found)
+        found = MelodyText.objects.filter(words__contains=term).values("record")
+        records = records.filter(pk__in=found.union(_described_by(term), all=True) if in_fields else found)
     return records
+
+
+def _described_by(term: str) -> QuerySet[FieldValue, Any]:
+    """The melodies with this term in a value that is not from their file. Any punctuation can part words."""
+    values = FieldValue.with_cleared.filter(field__in=Field.objects.values("pk"))
+    for word in (words := term.split()):
+        values = values.filter(key__contains=word)
+    if len(words) > 1:
+        values = values.alias(words=Collate("key", "default")).filter(words__regex=r"\W+".join(words))
+    return values.exclude(origin=FieldValue.Origin.HEADER).values("record")
 
 
 def duplicates_of(record: MelodyRecord) -> QuerySet[MelodyRecord]:

@@ -1,5 +1,6 @@
 """What is known of a melody, such as its place and year. It is no part of a version."""
 
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 
 from corpus.fields.values import TYPES, Type
@@ -22,6 +23,7 @@ class Field(models.Model):
     name = models.TextField()
     type = models.TextField(choices=[(one.value, one.value) for one in Type], default=Type.TEXT.value)
     month_first = models.BooleanField(default=False)  # 3/4/1935 is in March
+    decimal_comma = models.BooleanField(default=False, db_default=False)  # 1.200 is twelve hundred
     earlier_names = models.JSONField(default=list)  # by which files may still call it
     state = models.TextField(choices=State, default=State.PRESENT)
 
@@ -37,11 +39,12 @@ class Field(models.Model):
     @property
     def type_name(self) -> str:
         """One of `TYPES`."""
-        return f"{self.type}{'-month-first' * self.month_first}"
+        return f"{self.type}{'-month-first' * self.month_first}{'-decimal-comma' * self.decimal_comma}"
 
     @type_name.setter
     def type_name(self, name: str) -> None:
-        self.type, self.month_first = TYPES[name].type.value, TYPES[name].month_first
+        type_, _, self.month_first, self.decimal_comma = TYPES[name]
+        self.type = type_.value
 
     @property
     def type_label(self) -> str:
@@ -85,5 +88,12 @@ class FieldValue(models.Model):
                 name="values_by_span",
                 fields=["field", "low", "high", "record"],
                 condition=models.Q(low__isnull=False, key__gt=""),
+            ),
+            # The words of a header are among those of its file.
+            GinIndex(
+                name="value_words",
+                fields=["key"],
+                opclasses=["gin_trgm_ops"],
+                condition=~models.Q(origin="header"),
             ),
         ]

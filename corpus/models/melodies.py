@@ -86,13 +86,9 @@ class MelodyText(models.Model):
 
     record = models.OneToOneField(MelodyRecord, models.CASCADE, primary_key=True, related_name="text")
     words = models.TextField()
-    field_words = models.TextField(default="", db_default="")  # of the values that are not from its file
 
     class Meta:
-        indexes = [
-            GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"]),
-            GinIndex(name="field_words", fields=["field_words"], opclasses=["gin_trgm_ops"]),
-        ]
+        indexes = [GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"])]
 
 
 class SourceFile(models.Model):
@@ -127,6 +123,7 @@ class MelodyVersion(models.Model):
         indexes = [
             models.Index(name="proposed_lines", fields=["id"], condition=models.Q(lines_proposed=True)),
             models.Index(name="guessed_barring", fields=["id"], condition=models.Q(barring_guessed=True)),
+            models.Index(name="versions_by_notes", fields=["note_count"]),
         ]
 
     def __str__(self) -> str:

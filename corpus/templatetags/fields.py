@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from corpus.fields.conditions import HAS, IS, Condition
 from corpus.fields.dates import in_words, read_date
 from corpus.fields.header_names import header_values, other_metadata
-from corpus.fields.values import EXAMPLES
+from corpus.fields.values import EXAMPLES, Type, read_number
 from corpus.models import Field, FieldValue, MelodyRecord
 from corpus.notation.melody import Melody
 
@@ -46,5 +46,8 @@ def melodies_with(field: Field, text: str) -> str:
 
 
 @register.filter
-def date_as_read(field: Field, text: str) -> str:
+def as_read(field: Field, text: str) -> str:
+    if field.type == Type.NUMBER:
+        number = read_number(text, field.decimal_comma)
+        return "not a number" if number is None else f"{number:.15g}"
     return in_words(span) if (span := read_date(text, field.month_first)) else "not a date"

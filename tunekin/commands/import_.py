@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     "columns",
     multiple=True,
     metavar="HEADING=USE",
-    help="Take a catalogue's column as id, text, number, date or date-month-first, or skip it.",
+    help="Take a catalogue's column as id, text, number, number-decimal-comma, date or date-month-first, "
+    "or skip it.",
 )
 @click.option("--collection", default="", metavar="NAME", help="The collection that the melodies belong to.")
 @click.option("--prefix", default="", metavar="TEXT", help="Put before each id, such as essen-.")

@@ -112,6 +112,32 @@ def test_the_column_of_ids_and_the_types_can_be_chosen():
     assert types()["Number"] == "text"
 
 
+def test_a_column_is_read_as_its_own_values_show_or_not_at_all():
+    bring(MUSIC | {"c.krn": SONG, "d.krn": SONG})
+
+    def read(name):
+        return dict(FieldValue.objects.filter(field=field_named(name)).values_list("text", "low"))
+
+    outcomes = bring({"a.csv": "Tune;Size;Copies;Day\n001;1.200;1.200;25/3/1935\nb;0,5;950;\n"})
+    assert (read("Size"), read("Copies")) == ({"1.200": 1200, "0,5": 0.5}, {"1.200": None, "950": None})
+    assert "Nothing shows whether “1.200” has decimals or thousands" in details(outcomes, "column")[2]
+    change_field(field_named("Copies"), type_name="number-decimal-comma", by=None)
+    assert read("Copies")["1.200"] == 1200
+    undo_last()
+    assert read("Copies")["1.200"] is None
+    causes = details(bring({"b.csv": "Tune,Size,Day\nc,2.500,3/4/1935\nd,0.5,3/25/1935\n"}), "skipped")
+    assert ["“2.500” would be misread" in causes[0], "“3/4/1935” would be" in causes[1]] == [True, True]
+    assert (len(read("Size")), len(read("Day"))) == (2, 1)
+
+
+def test_a_search_finds_words_and_phrases_of_the_fields_that_are_there():
+    bring(MUSIC | {"list.csv": 'Tune,Place\n001,St.-Pétersbourg\nb,"Одесса, St. Anna"\n'})
+    assert (found('"st petersbourg"'), found('"petersbourg st"'), found("St.")) == (["001"], [], ["001", "b"])
+    assert (found('"одесса st"'), found('"о st"')) == (["b"], [])
+    delete_field(field_named("Place"), by=None)
+    assert found("одесса") == []
+
+
 def test_a_catalogue_overrules_a_header_and_conflicts_with_a_catalogue_or_an_edit():
     bring(MUSIC | {"list.csv": CATALOGUE})
     edit("b", "Age", "9")

@@ -52,6 +52,8 @@ def test_numbers_with_either_decimal_sign():
     numbers = {"12": 12, "−0,5": -0.5, "1.5": 1.5, "1,250": 1250, "1.250,5": 1250.5, "1 250 000": 1250000}
     numbers |= {"101.": 101, "1.250": 1.25, "1E+03": 1000, "9–12": None, "nan": None, "3126_1": None}
     assert {text: read_number(text) for text in numbers} == numbers
+    numbers |= {"1,250": 1.25, "1.250": 1250, "+1.250": 1250}
+    assert {text: read_number(text, decimal_comma=True) for text in numbers} == numbers
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,11 @@ def test_numbers_with_either_decimal_sign():
         ("Date", ["12855", "13479"], "date"),
         ("Tempo", ["９６．５", "NaN"], "number"),
         ("Page", ["1930", "1204"], "number"),
-        ("Age", ["71", "8,5"], "number"),
+        ("Age", ["71", "8,5"], "number-decimal-comma"),
+        ("Copies", ["1.200", "1.200.000"], "number-decimal-comma"),
+        ("Copies", ["1.200", "0.125"], "number"),
+        ("Copies", ["1.200", "950"], "text"),
+        ("Copies", ["1.200", "0,5", "0.5"], "text"),
         ("Bars", ["9–12", "8"], "text"),
     ],
 )
@@ -72,10 +78,10 @@ def test_a_type_is_guessed(name, texts, expected):
 
 
 def test_what_could_be_read_in_two_ways_is_named_unless_other_values_settle_it():
-    assert "“3/4/1935” is read with the day first" in ambiguity(["3/4/1935"], "date", False)
-    assert "with the day first" in ambiguity(["3.4.1935", "3.25.1935"], "date", False)
-    assert ambiguity(["3/4/1935", "25/3/1935"], "date", False) == ambiguity(["3.4.1935"], "date", False) == ""
-    assert ambiguity(["7", "1,250"], "number", False).startswith("“1,250” is read as 1250.")
+    assert "“3/4/1935” is read with the day first" in ambiguity(["3/4/1935"], "date")
+    assert "with the day first" in ambiguity(["3.4.1935", "3.25.1935"], "date")
+    assert ambiguity(["3/4/1935", "25/3/1935"], "date") == ambiguity(["3.4.1935"], "date") == ""
+    assert ambiguity(["7", "1,250"], "number").startswith("“1,250” is read as 1250.")
 
 
 def test_unknown_values_and_keys():

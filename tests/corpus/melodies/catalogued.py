@@ -1,6 +1,6 @@
 """A small collection with fields."""
 
-from corpus.fields.storing import Value, refresh_words, write_values
+from corpus.fields.storing import Value, write_values
 from corpus.models import Field, MelodyCollection, MelodyRecord
 from tests.factories import kern, make_melody, make_norm
 
@@ -28,5 +28,4 @@ def make_catalogued():
             for melody, texts in CATALOGUE.items()
             if texts[place]
         )
-    refresh_words(CATALOGUE)
     return norm
