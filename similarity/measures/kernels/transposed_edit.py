@@ -114,57 +114,69 @@ def _fill(
 
     Cells more than `above` or `below` the diagonal stay as they are, which can only overstate a distance.
     """
-    none, ones, count = spread(np.int16(0)), spread(np.int16(-1)), 2
+    none, ones, count = spread(np.int16(0)), spread(np.int16(-1)), 3
     while 2 * min(len(own), longest) >> count:
         count += 1
-    lowest, highest = own.min(), own.max()
+    lowest, highest, sides = own.min(), own.max(), equals.view(np.int8)
     for digit in range(count):
         store(digits, digit, none)
     for i in range(len(own)):
         store(state, 2 * i, ones)
         store(state, 2 * i + 1, none)
     for j in range(0, longest, _COLUMNS):
-        _mark_equal(block[j * LANES :], lowest, highest, ring, equals)
+        _mark_equal(block, j, lowest, highest, ring, equals, sides)
         a = b = c = d = none, none
         for i in range(max(j - above, 0), min(j + _COLUMNS + below, len(own))):
-            at, vertical = (
-                (own[uint64(i)] - lowest + _SIDE) * _COLUMNS,
-                (load(state, 2 * i), load(state, 2 * i + 1)),
-            )
+            at = (own[uint64(i)] - lowest + _SIDE) * _COLUMNS
+            vertical = load(state, 2 * i), load(state, 2 * i + 1)
             a, vertical = _cell(a, vertical, load(equals, at))
             b, vertical = _cell(b, vertical, load(equals, at + 1))
             c, vertical = _cell(c, vertical, load(equals, at + 2))
             d, vertical = _cell(d, vertical, load(equals, at + 3))
             store(state, 2 * i, vertical[0])
             store(state, 2 * i + 1, vertical[1])
+        # A column saves 0, 1 or 2, so four of them carry at most once from the lowest three digits.
+        passed = none
         for column, (level, down) in enumerate((a, b, c, d)):
             going = if_equal(load(block, j + column), _ENDED, 0, ones)
-            odd, last = (level ^ down) & going, load(digits, 0)
-            store(digits, 0, last ^ odd)
-            carry = (last & odd) | (down & going)
-            for digit in range(1, count):
-                before = load(digits, digit)
-                store(digits, digit, before ^ carry)
-                carry = before & carry
+            passed = passed | _add(digits, 1, 3, _add(digits, 0, 1, (level ^ down) & going) | (down & going))
+        _add(digits, 3, count, passed)
     return count
 
 
 @njit(inline="always")
-def _mark_equal(columns: Shorts, lowest: int, highest: int, ring: int, equals: Shorts) -> None:
+def _mark_equal(
+    block: Shorts, j: int, lowest: int, highest: int, ring: int, equals: Shorts, sides: np.ndarray
+) -> None:
     """For each of the query's symbols and each column, the shifts at which they are equal.
 
-    A lane has a byte for each side of the ring. From one symbol to the next, its bit moves one place up.
+    A lane has a byte for each side of the ring, and `sides` is `equals` as bytes. From one symbol to the
+    next, the bit moves one place up.
     """
     for column in range(_COLUMNS):
-        theirs = load(columns, column)
+        theirs = load(block, j + column)
         store(equals, column, ((theirs - (ring + 1) * _SIDE) & 255) | ((theirs + ring * _SIDE) << 8))
-    sides, parts = equals.view(np.int8), 2 * _COLUMNS * LANES // INT8_LANES
-    for part in range(parts):
-        first, bits = load(sides, part) - (lowest - _SIDE), spread(np.int8(0))
-        for row in range(1, highest - lowest + _SIDE + 1):
-            first = first - 1
-            bits = bits + bits - if_equal(first, 0, -1, 0)
-            store(sides, row * parts + part, bits)
+    parts = 2 * _COLUMNS * LANES // INT8_LANES
+    for part in range(0, parts, 4):
+        firsts = load(sides, part), load(sides, part + 1), load(sides, part + 2), load(sides, part + 3)
+        a = b = c = d = spread(np.int8(0))
+        symbol = a + (lowest - _SIDE)
+        for at in range(parts + part, (highest - lowest + _SIDE + 1) * parts, parts):
+            symbol += 1
+            a, b = a + a - if_equal(firsts[0], symbol, -1, 0), b + b - if_equal(firsts[1], symbol, -1, 0)
+            c, d = c + c - if_equal(firsts[2], symbol, -1, 0), d + d - if_equal(firsts[3], symbol, -1, 0)
+            for offset, bits in enumerate((a, b, c, d)):
+                store(sides, at + offset, bits)
+
+
+@njit(inline="always")
+def _add(digits: Shorts, first: int, stop: int, carry: Any) -> Any:
+    """Adds a bit to these binary digits, and returns what is carried beyond them."""
+    for digit in range(first, stop):
+        before = load(digits, digit)
+        store(digits, digit, before ^ carry)
+        carry = before & carry
+    return carry
 
 
 @njit(inline="always")
