@@ -19,9 +19,8 @@ from numba import config, extending, njit, types
 from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(
-    ","
-)
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
 _AVX512, _AVX2 = "+avx512bw" in _FEATURES, "+avx2" in _FEATURES
 
 INT8_LANES, FLOAT64_LANES = 32, 8

@@ -13,7 +13,7 @@ from similarity.alignment.recurrence import fill_cell, trace_back
 from similarity.alignment.shifts import REACH, SHIFTS
 from similarity.vectors import INT8_LANES, LANES, allocate, load, load_from, spread, store, store_bytes
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 UNISON = 320  # the place of equal pitches in `Gains.pitch`, which has as many on either side
 

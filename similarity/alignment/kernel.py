@@ -36,7 +36,7 @@ from similarity.vectors import (
     store_bytes,
 )
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 HALF = 4
 _BITS = 5

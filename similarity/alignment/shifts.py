@@ -6,7 +6,7 @@ from numba import njit
 from similarity.alignment.kernel import LENGTH, PITCH
 from similarity.vectors import LANES, converted, if_greater, larger, load, magnitude, smaller, spread, store
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 REACH = 15  # how far a shift may lie from the difference between the melodies' mean pitches
 SHIFTS, _BINS = 2 * REACH + 1, 128

@@ -15,7 +15,7 @@ from similarity.measures.scorer import Indexes
 from similarity.vectors import UINT64_LANES as LANES
 from similarity.vectors import allocate, load, spread, store
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 Words = NDArray[np.uint64]
 

@@ -13,7 +13,7 @@ from similarity.measures.scorer import Indexes
 from similarity.vectors import FLOAT64_LANES as LANES
 from similarity.vectors import allocate, any_less, if_greater, load, magnitude, smaller, spread, store
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 Reals = NDArray[np.float64]
 

@@ -29,7 +29,7 @@ from similarity.vectors import (
     store,
 )
 
-# Compiled against vectors.py and recurrence.py with the checksum d3f62b5e.
+# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 Shorts = NDArray[np.int16]
 
