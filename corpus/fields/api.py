@@ -9,11 +9,14 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from corpus.fields import operations, queries
+from corpus.fields.jobs import queue_change_if_long, queue_edit_if_long
 from corpus.fields.values import TYPES
+from corpus.history.entries import newest_step
 from corpus.melodies.api.fields import MelodyId
 from corpus.models import Field
 from groundwork.api.endpoints import NOTHING, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, PageQuery, TableQuery, words_field
+from groundwork.jobs.api import JobSerializer
 from groundwork.roles import CURATOR, RESEARCHER
 
 
@@ -55,6 +58,9 @@ class NewValue(Input):
     value = serializers.CharField(allow_blank=True, allow_null=True, help_text="Empty or null clears it.")
 
 
+NOW_OR_LATER = {200: FieldSerializer, 202: JobSerializer}
+
+
 class Fields(Endpoints):
     roles, writing_roles = (CURATOR, RESEARCHER), (CURATOR,)
     queryset = Field.objects.all()
@@ -76,12 +82,13 @@ class Fields(Endpoints):
         """A field."""
         return self.one(pk)
 
-    @operation(FieldSerializer, body=FieldChange)
+    @operation(NOW_OR_LATER, body=FieldChange)
     def partial_update(self, pk: int, **change: Any) -> Response:
-        """Rename a field, or change its type."""
-        name, type_name = change.get("name"), change.get("type")
-        effects = operations.change_field(self.get_object(), name=name, type_name=type_name, by=self.person)
-        return self.changed(pk, effects)
+        """Rename a field, or change its type. For very many values the answer is a job."""
+        field, name, type_name, by = self.get_object(), change.get("name"), change.get("type"), self.person
+        if job := queue_change_if_long(field, name=name, type_name=type_name, seen=newest_step(), by=by):
+            return Response(JobSerializer(job).data, 202)
+        return self.changed(pk, operations.change_field(field, name=name, type_name=type_name, by=by))
 
     @operation(NOTHING)
     def destroy(self, pk: int) -> Response:
@@ -99,12 +106,14 @@ class Fields(Endpoints):
             field.name, counted.count(), lambda part: queries.values_table(field, counted[part])
         )
 
-    @operation(FieldSerializer, body=NewValue)
+    @operation(NOW_OR_LATER, body=NewValue)
     @action(detail=True, methods=["post"])
     def edit(self, pk: int, melodies: Sequence[str], value: str | None) -> Response:
-        """Give melodies a value, or clear it."""
-        effects = operations.set_values(melodies, {self.get_object(): value or ""}, by=self.person)
-        return self.changed(pk, effects)
+        """Give melodies a value, or clear it. For very many melodies the answer is a job."""
+        field, text = self.get_object(), value or ""
+        if job := queue_edit_if_long(melodies, field, text, seen=newest_step(), by=self.person):
+            return Response(JobSerializer(job).data, 202)
+        return self.changed(pk, operations.set_values(melodies, {field: text}, by=self.person))
 
     @operation(TABLE, query=TableQuery)
     @action(detail=False)

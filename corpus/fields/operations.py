@@ -14,7 +14,11 @@ from corpus.models import Field, MelodyRecord
 from corpus.notation.melody import MAX_TEXT_LENGTH
 from groundwork.effects import Effects
 from groundwork.errors import Refused
+from groundwork.jobs import report_progress
+from groundwork.tables.table import batches
 from groundwork.wording import listed, quoted, some_of
+
+_BATCH = 2000
 
 
 def create_field(name: str, type_name: str, *, by: User | None) -> tuple[Field, Effects]:
@@ -22,8 +26,8 @@ def create_field(name: str, type_name: str, *, by: User | None) -> tuple[Field, 
     with changing_collection(by) as entry:
         if Field.objects.count() >= MAX_FIELDS:
             raise Refused(f"A site can have at most {MAX_FIELDS} fields. Delete one first.")
-        field = Field(name=_free_name(name))
-        field.type_name = _known_type(type_name)
+        field = Field(name=free_name(name))
+        field.type_name = known_type(type_name)
         field.save()
         return field, report(entry, f"The field “{field}” is added. It holds {field.type_label}.")
 
@@ -34,12 +38,12 @@ def change_field(
     """Rename it, or change its type. The values stay as they are written, so nothing is lost."""
     with changing_collection(by) as entry:
         field, done, also = _as_it_is_now(field), [], []
-        if name is not None and (name := _free_name(name, field)) != field.name:
+        if name is not None and (name := free_name(name, field)) != field.name:
             done.append(f"The field “{field}” is now named “{name}”.")
             field.name, field.earlier_names = name, list(dict.fromkeys([*field.earlier_names, field.name]))
-        if type_name is not None and _known_type(type_name) != field.type_name:
+        if type_name is not None and known_type(type_name) != field.type_name:
             field.type_name = type_name
-            refresh_spans(field)
+            refresh_spans(field, report_progress)
             done.append(f"The field “{field}” now holds {field.type_label}.")
             also += [not_of_type(field, texts)] if (texts := misfits(field)) else []
         field.save()
@@ -61,10 +65,12 @@ def set_values(melody_ids: Collection[str], texts: Mapping[Field, str], *, by: U
         sentences = []
         for field, typed in texts.items():
             field = _as_it_is_now(field)
-            text, stored = _fitting(typed, field), stored_values(ids, [field.pk])
+            text, stored = fitting(typed, field), stored_values(ids, [field.pk])
             before = {pk: stored.get((pk, field.pk), Value("", Origin.EDIT.value)) for pk in ids}
             if differing := [pk for pk in ids if before[pk].text != text]:
-                write_values(((pk, field.pk), _edited(before[pk], text)) for pk in differing)
+                for number, batch in enumerate(batches(sorted(differing), _BATCH)):
+                    report_progress(number * _BATCH, len(differing), "Melodies")
+                    write_values(((pk, field.pk), _edited(before[pk], text)) for pk in batch)
                 sentences.append(_what_was_set(field, text, differing, {before[pk].text for pk in differing}))
         return report(entry, " ".join(sentences) or "Nothing was changed: the values are so already.")
 
@@ -101,7 +107,7 @@ def _present(melody_ids: Collection[str]) -> set[str]:
     return ids
 
 
-def _fitting(typed: str, field: Field) -> str:
+def fitting(typed: str, field: Field) -> str:
     text = tidy_value(typed)
     if len(text) > MAX_TEXT_LENGTH:
         raise Refused(f"The value of “{field}” is longer than {MAX_TEXT_LENGTH:,} characters.")
@@ -119,13 +125,13 @@ def _as_it_is_now(field: Field) -> Field:
     raise Refused(field_is_gone(field))
 
 
-def _known_type(type_name: str) -> str:
+def known_type(type_name: str) -> str:
     if type_name not in TYPES:
         raise Refused(f"A field's type is one of {', '.join(TYPES)}.")
     return type_name
 
 
-def _free_name(name: str, own: Field | None = None) -> str:
+def free_name(name: str, own: Field | None = None) -> str:
     name = tidy_name(name)
     if not (key := field_key(name)):
         raise Refused("Give the field a name.")

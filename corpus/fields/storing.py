@@ -1,6 +1,6 @@
 """Writing fields and values, for whoever has locked the collection."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -60,14 +60,16 @@ def remove_values(slots: Iterable[Slot]) -> None:
         )
 
 
-def refresh_spans(field: Field) -> None:
+def refresh_spans(field: Field, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
     """After its type has changed."""
-    texts = list(FieldValue.objects.filter(field=field).values_list("text", flat=True).distinct())
-    spans = [span_of(text, field.type_name) or (None, None) for text in texts]
-    execute(
-        """UPDATE corpus_fieldvalue value SET low = new.low, high = new.high
-        FROM unnest(%s::text[], %s::float8[], %s::float8[]) AS new (text, low, high)
-        WHERE field_id = %s AND value.text = new.text
-            AND (value.low, value.high) IS DISTINCT FROM (new.low, new.high)""",
-        [texts, [low for low, _ in spans], [high for _, high in spans], field.pk],
-    )
+    read = lru_cache(_BATCH)(lambda text: span_of(text, field.type_name) or (None, None))
+    stored = list(FieldValue.objects.filter(field=field).values_list("record", "text", "low", "high"))
+    for number, batch in enumerate(batches(stored, _BATCH)):
+        progress(number * _BATCH, len(stored))
+        if rows := [(pk, *read(text)) for pk, text, low, high in batch if read(text) != (low, high)]:
+            execute(
+                """UPDATE corpus_fieldvalue SET low = new.low, high = new.high
+                FROM unnest(%s::text[], %s::float8[], %s::float8[]) AS new (melody, low, high)
+                WHERE record_id = new.melody AND field_id = %s""",
+                [*map(list, zip(*rows, strict=True)), field.pk],
+            )

@@ -7,10 +7,11 @@ from hashlib import sha256
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from corpus.fields.jobs import queue_edit_if_long
 from corpus.fields.operations import set_values
 from corpus.fields.queries import melodies_with
 from corpus.fields.values import tidy_value
-from corpus.history.pages.meanwhile import explains_what_is_gone, unless_overruling
+from corpus.history.pages.meanwhile import explains_what_is_gone, step_seen, unless_overruling
 from corpus.melodies.pages.listing import listed_melodies
 from corpus.models import Field, MelodyRecord
 from corpus.norms.pages.changing import selected_melodies
@@ -52,8 +53,10 @@ def edit_many(request: SignedInRequest) -> HttpResponse:
                 raise Refused("The list has changed since this page was shown. Check it, and save again.")
             if not (text := form.get("value", "").strip()) and "clear" not in form:
                 raise Refused("Type a value, or press “Clear the field”.")
-            texts = {_field(form["field"]): "" if "clear" in form else text}
-            tell(request, unless_overruling(request, lambda: set_values(ids, texts, by=request.user)))
+            field, text, by = _field(form["field"]), "" if "clear" in form else text, request.user
+            if job := queue_edit_if_long(ids, field, text, seen=step_seen(request), by=by):
+                return redirect(job)
+            tell(request, unless_overruling(request, lambda: set_values(ids, {field: text}, by=by)))
             return redirect_back(request, "melodies")
     context = {
         "count": len(ids),

@@ -1,16 +1,18 @@
 """The list of fields, and one field with its values."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.fields import operations, queries
 from corpus.fields.api import FieldQuery, ValuesQuery
+from corpus.fields.jobs import queue_change_if_long
 from corpus.fields.values import TYPES
 from corpus.history.entries import field_is_gone
-from corpus.history.pages.meanwhile import unless_overruling
+from corpus.history.pages.meanwhile import step_seen, unless_overruling
 from corpus.models import Field
-from groundwork.effects import Effects
 from groundwork.pages import (
     requested_download,
     requested_filters,
@@ -66,13 +68,15 @@ def field_page(request: SignedInRequest, pk: int) -> HttpResponse:
 @route("fields/<int:pk>/change/", "field-change", CURATOR, method="POST")
 def change_field(request: SignedInRequest, pk: int) -> HttpResponse:
     field = get_object_or_404(Field.with_removed, pk=pk)
+    name, type_name, by = request.POST.get("name"), request.POST.get("type"), request.user
     with shown_as_message(request):
-        tell(request, unless_overruling(request, lambda: _change(request, field)))
+        if "delete" in request.POST:
+            change = partial(operations.delete_field, field, by=by)
+        elif job := queue_change_if_long(
+            field, name=name, type_name=type_name, seen=step_seen(request), by=by
+        ):
+            return redirect(job)
+        else:
+            change = partial(operations.change_field, field, name=name, type_name=type_name, by=by)
+        tell(request, unless_overruling(request, change))
     return redirect("field", pk) if Field.objects.filter(pk=pk).exists() else redirect("fields")
-
-
-def _change(request: SignedInRequest, field: Field) -> Effects:
-    form, by = request.POST, request.user
-    if "delete" in form:
-        return operations.delete_field(field, by=by)
-    return operations.change_field(field, name=form.get("name"), type_name=form.get("type"), by=by)

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from corpus.history.entries import last_name, melody_is_gone, norm_is_gone, refuse_if_overruling
+from corpus.history.entries import last_name, melody_is_gone, newest_step, norm_is_gone, refuse_if_overruling
 from corpus.melodies.storing import changing_collection
 from corpus.models import MelodyRecord, Norm
 from groundwork.pages.routing import View
@@ -23,9 +23,14 @@ def unless_overruling(request: SignedInRequest, operation: Callable[[], Result])
     """Refuse the operation if it changes what was changed after the form's `{% seen_until %}`."""
     with changing_collection(request.user) as entry:
         result = operation()
-        if (seen := request.POST.get("seen", "")).isdecimal():
-            refuse_if_overruling(entry, int(seen[:18]))
+        refuse_if_overruling(entry, step_seen(request))
         return result
+
+
+def step_seen(request: HttpRequest) -> int:
+    """The form's `{% seen_until %}`. A form without it overrules nothing that has been done so far."""
+    seen = request.POST.get("seen", "")
+    return int(seen[:18]) if seen.isdecimal() else newest_step()
 
 
 def explains_what_is_gone(view: View) -> View:

@@ -21,6 +21,27 @@ def test_a_stale_form_overwrites_nothing(client, curator):
     assert (values("Place")["001"], values("Age")) == ("Kyiv", {"001": "72", "b": "8"})
 
 
+def test_a_job_changes_very_many_values_and_overrules_nobody(client, curator, run_jobs, monkeypatch):
+    monkeypatch.setattr("corpus.fields.jobs.MOST_VALUES_AT_ONCE", 1)
+    bring(MUSIC | {"list.csv": CATALOGUE})
+    client.force_login(curator)
+    age = field_named("Age").pk
+    form = {"listed": client.get("/fields/edit/").context["listed"], "field": age}
+    assert "cannot be read as one" in client.post("/fields/edit/", form | {"value": "old"}).text
+    job = client.post("/fields/edit/", form | {"value": "5"}).url
+    edit("b", "Age", "9")
+    run_jobs()
+    assert "“Age” of b has been changed since" in client.get(job).text
+    assert values("Age") == {"001": "71", "b": "9"}
+    body = {"melodies": ["001", "b"], "value": "1.200"}
+    assert client.post(f"/api/fields/{age}/edit/", body, content_type="application/json").status_code == 202
+    client.post(f"/fields/{age}/change/", {"name": "Years", "type": "number-decimal-comma"})
+    assert (types()["Age"], values("Age")["b"]) == ("number", "9")
+    run_jobs()
+    assert client.get("/api/melodies/?where=Years%3D1000..1300").json()["count"] == 2
+    assert "“Age” of 001 and b is now “1.200”" in client.get("/history/").text
+
+
 def test_fields_by_api(client, curator):
     bring(MUSIC)
     client.force_login(curator)
