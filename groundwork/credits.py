@@ -5,8 +5,7 @@ A CSV has no place for that, so it comes with its credits only inside a zip.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from tempfile import TemporaryFile
+from io import BytesIO
 from textwrap import wrap
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -60,16 +59,30 @@ def credits_text(paragraphs: Iterable[str]) -> bytes:
     return "".join(f"{paragraph}\n\n" for paragraph in paragraphs).encode()
 
 
-def zip_with_credits(name: str, pieces: Iterable[bytes], credits: Sequence[str]) -> Iterator[bytes]:
-    """One file, exactly as it is. `credits` is read after `pieces`."""
-    with TemporaryFile() as file:
-        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-            with archive.open(name, "w", force_zip64=True) as member:
-                member.writelines(pieces)
-            with archive.open(CREDITS_FILE, "w") as member:
-                member.write(credits_text(credits))
-        file.seek(0)
-        yield from iter(partial(file.read, 1 << 20), b"")
+class _Pipe(BytesIO):
+    """It cannot seek, so a zip is written to it straight through, and can be taken out as it grows."""
+
+    def tell(self) -> int:
+        raise OSError
+
+    def take(self) -> bytes:
+        written = self.getvalue()
+        self.truncate(self.seek(0))
+        return written
+
+
+def zip_with_credits(
+    name: str, pieces: Iterable[bytes], credits: Sequence[str], level: int | None = None
+) -> Iterator[bytes]:
+    """One file, exactly as it is. `credits` is read after `pieces`. At `level` 0 nothing is compressed."""
+    with ZipFile(pipe := _Pipe(), "w", ZIP_DEFLATED, compresslevel=level) as archive:
+        with archive.open(name, "w", force_zip64=True) as member:
+            for piece in pieces:
+                member.write(piece)
+                yield from filter(None, [pipe.take()])
+        with archive.open(CREDITS_FILE, "w") as member:
+            member.write(credits_text(credits))
+    yield pipe.take()
 
 
 def credited_svg(svg: str, ids: Collection[str] | None = None) -> str:

@@ -51,6 +51,12 @@ class NewAttachment(Input):
     file = serializers.FileField(allow_empty_file=True, help_text="Sound, an image or a PDF, of up to 1 GB.")
 
 
+class FileQuery(Input):
+    credits = serializers.BooleanField(
+        default=False, help_text="In a zip with `CREDITS.txt`, if the melody is in a collection."
+    )
+
+
 class CopyQuery(Input):
     number = serializers.IntegerField(min_value=1, max_value=10_000, default=1, help_text="A scan's page.")
 
@@ -93,11 +99,11 @@ class Attachments(Endpoints):
         """Remove it from its melody. Rounds that have opened keep it."""
         return with_effects(Response({}), remove_attachment(self.get_object(), by=self.person))
 
-    @operation(FILE)
+    @operation(FILE, query=FileQuery)
     @action(detail=True)
-    def file(self, pk: int) -> HttpResponseBase:
+    def file(self, pk: int, credits: bool) -> HttpResponseBase:
         """The file as it was given. Takes a `Range` header."""
-        return serve_original(self.request, self.get_object())
+        return serve_original(self.request, self.get_object(), credits)
 
     @operation(FILE, query=CopyQuery)
     @action(detail=True)

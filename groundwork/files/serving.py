@@ -1,12 +1,15 @@
 """A stored file as the answer to a request, whole or in the range of bytes that is asked for."""
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
+from pathlib import PurePosixPath
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
 
+from groundwork.credits import zip_with_credits
 from groundwork.errors import Refused
 from groundwork.files.store import pieces_of
 from groundwork.models import StoredFile
@@ -39,13 +42,28 @@ def serve_file(
     try:
         pieces = pieces_of(file, part)
     except Refused:
-        return HttpResponse("The file is missing from the site's store.", "text/plain", status=404)
+        return _missing()
     return FileInPieces(
         () if request.method == "HEAD" else pieces,
         media_type,
         status=206 if asked else 200,
         headers=headers | {"Content-Length": str(len(part))},
     )
+
+
+def serve_with_credits(file: StoredFile, name: str, credits: Sequence[str]) -> HttpResponseBase:
+    """In a zip that leaves as it is written. Sound and images would gain little by being compressed."""
+    try:
+        pieces = zip_with_credits(re.sub(r"[/\\]", "-", name), pieces_of(file), credits, level=0)
+    except Refused:
+        return _missing()
+    disposition = content_disposition_header(True, f"{PurePosixPath(name).stem}.zip")
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+    return FileInPieces(pieces, "application/zip", headers=headers)
+
+
+def _missing() -> HttpResponse:
+    return HttpResponse("The file is missing from the site's store.", "text/plain", status=404)
 
 
 def _asked_for(request: HttpRequest, size: int) -> range | None:

@@ -27,7 +27,7 @@ def attach_files(request: SignedInRequest, melody_id: str) -> HttpResponse:
 
 @route("attachments/<int:pk>/", "attachment-original", CURATOR, RESEARCHER, method="GET")
 def original(request: SignedInRequest, pk: int) -> HttpResponseBase:
-    return serve_original(request, get_object_or_404(Attachment.objects, pk=pk))
+    return serve_original(request, get_object_or_404(Attachment.objects, pk=pk), "credits" in request.GET)
 
 
 @route("attachments/<int:pk>/copy/<int:number>/", "attachment-copy", CURATOR, RESEARCHER, method="GET")

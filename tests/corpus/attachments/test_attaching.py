@@ -1,4 +1,6 @@
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from django.core.files.storage import default_storage
@@ -12,7 +14,7 @@ from corpus.history.entries import listed_entries
 from corpus.history.tables import changes_table, shown_steps
 from corpus.history.undoing import undo
 from corpus.melodies.versions import set_lines
-from corpus.models import Attachment, HistoryEntry, MediaFile, MelodyRecord
+from corpus.models import Attachment, HistoryEntry, MediaFile, MelodyCollection, MelodyRecord
 from groundwork.errors import Refused
 from groundwork.files.store import prune
 from groundwork.models import StoredFile
@@ -79,6 +81,26 @@ def test_the_api(curator_api, researcher_api, song, run_jobs):
     assert researcher_api.column("name", "attachments/") == []
     curator_api.ok(f"history/{removal}/undo/", "post")
     assert researcher_api.ok(address)["marks"] == [0, 1, 2]
+
+
+def test_a_recording_downloads_with_the_credits_of_its_collection(client, curator, song):
+    client.post("/melodies/song/attach/", {"files": [SimpleUploadedFile("tape.wav", tones())]})
+    pk = Attachment.objects.get().pk
+    assert "?credits" not in client.get("/melodies/song/").text
+    collection = MelodyCollection.objects.create(name="Tapes", rights="CC BY 4.0")
+    MelodyRecord.objects.update(collection=collection)
+    assert f'href="/attachments/{pk}/?credits=yes"' in client.get("/melodies/song/").text
+    for address in (f"/attachments/{pk}/", f"/api/attachments/{pk}/file/"):
+        archive = ZipFile(BytesIO(client.get(f"{address}?credits=yes").getvalue()))
+        assert (archive.read("tape.wav"), b"Rights: CC BY 4.0" in archive.read("CREDITS.txt")) == (
+            tones(),
+            True,
+        )
+        alone = client.get(address)
+        assert (alone.getvalue(), alone["Link"]) == (
+            tones(),
+            f'</api/collections/{collection.pk}/>; rel="license"',
+        )
 
 
 def test_history_and_undo(curator, song):
