@@ -47,16 +47,16 @@ def version_incipits(versions: Iterable[int]) -> dict[int, SafeString]:
 
 def melody_incipits(ids: Iterable[str | None]) -> dict[str, SafeString]:
     """Of those of these melodies that are there, as they are now."""
-    return _by_key(MelodyRecord.objects.filter(pk__in=list(ids)).values_list("pk", "current"))
+    return incipits_by_key(MelodyRecord.objects.filter(pk__in=list(ids)).values_list("pk", "current"))
 
 
 def norm_incipits(names: Iterable[str]) -> dict[str, SafeString]:
     """Each norm's reference, by the norm's name."""
     references = MelodyRecord.objects.filter(reference_of__name__in=list(names))
-    return _by_key(references.values_list("reference_of__name", "current"))
+    return incipits_by_key(references.values_list("reference_of__name", "current"))
 
 
-def _by_key(versions: Iterable[tuple[str, int]]) -> dict[str, SafeString]:
+def incipits_by_key(versions: Iterable[tuple[str, int]]) -> dict[str, SafeString]:
     version_of = dict(versions)
     drawn = version_incipits(version_of.values())
     return {key: drawn[version] for key, version in version_of.items()}

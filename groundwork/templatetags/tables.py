@@ -51,11 +51,13 @@ def show_table(
     links: Mapping[tuple[int, str], str] | None = None,
     limit: int = 300,
     pictures: Mapping[Any, SafeString] | None = None,
+    pictured: str = "",
 ) -> dict[str, Any]:
     """A table with its title, notes and downloads. `links` gives addresses by (row index, column name).
 
-    `pictures` has, by the value of a row's first cell, what the page shows next to that cell.
+    `pictures` has what the page shows next to a cell, by its value, in the column `pictured` or the first.
     """
+    place = (table.shown or table.columns).index(pictured) if pictures and pictured else 0
     table = table.for_people()
     rows = list(islice(table.rows, limit + 1))
     numeric = numeric_columns(table.columns, rows)
@@ -70,7 +72,7 @@ def show_table(
                 text = f'<a href="{escape(address)}">{text}</a>'
             cells.append(f'<td class="number">{text}</td>' if is_number else f"<td>{text}</td>")
         if pictures:
-            cells.insert(1, f"<td>{pictures.get(rows[index][0], '')}</td>")
+            cells.insert(place + 1, f"<td>{pictures.get(rows[index][place], '')}</td>")
         return mark_safe(f"<tr>{''.join(cells)}</tr>")
 
     return {
@@ -79,7 +81,7 @@ def show_table(
         "name": name,
         "headings": list(zip(map(heading, table.columns), numeric, strict=True)),
         "body": mark_safe("".join(map(row_html, range(min(len(rows), limit))))),
-        "has_pictures": bool(pictures),
+        "pictures_after": place if pictures else None,
         "cut_at": limit if len(rows) > limit else None,
     }
 

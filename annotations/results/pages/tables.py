@@ -10,7 +10,9 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import resolve, reverse
+from django.utils.safestring import SafeString
 
+from annotations.models import Comparison
 from annotations.results.api import result_table
 from annotations.results.block import Block
 from annotations.results.blocks import PAGES
@@ -25,11 +27,13 @@ from annotations.statistics.raters import everyone_in
 from annotations.statistics.ratings import Integers, Ratings, scope_label
 from annotations.statistics.tables import TABLES
 from annotations.statistics.values import tone_of
+from corpus.melodies.incipits import incipits_by_key
 from groundwork.derived import derived
 from groundwork.pages import requested_download, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 
 ROWS_SHOWN = 150  # a multiple of three, which keeps the coefficients of one group together
+INCIPITS_SHOWN = 50
 RATERS_NAMED = 8  # the values of an item with more are folded away
 # Each column of an agreement table is the kind of the items behind it.
 KINDS = {
@@ -84,7 +88,7 @@ def tables(request: HttpRequest) -> HttpResponse:
         "labels": scale.labels != ZERO_TO_TWO.labels
         and sorted(scale.labels.items(), key=lambda one: float(one[0])),
         "has_scopes": any(scope != scope_label(scope) for scope in selection.ratings.rated_scopes),
-        "blocks": [_shown(request, block) for block in blocks],
+        "blocks": [_shown(request, block, selection) for block in blocks],
         "one_rater": len(set(selection.raters)) == 1,
     }
     return render(request, "annotations/results/tables.html", frame(request, closed, name) | context)
@@ -146,10 +150,14 @@ def _file_prefix(selection: Selection) -> str:
     return rounds[0].name[:40] if len(rounds) == 1 else ""
 
 
-def _shown(request: HttpRequest, block: Block) -> dict[str, Any]:
+def _shown(request: HttpRequest, block: Block, selection: Selection) -> dict[str, Any]:
     """Each table of a page is paged by itself, and its chart has the same rows."""
     key = f"page-{block.name}"
-    page = Paginator(range(len(block.rows)), ROWS_SHOWN).get_page(request.GET.get(key))
+    has_music = block.name == "melodies"
+    size = min(ROWS_SHOWN, INCIPITS_SHOWN) if has_music else ROWS_SHOWN
+    page = Paginator(range(len(block.rows)), size).get_page(request.GET.get(key))
+    start, stop = (page.number - 1) * size, page.number * size
+    melodies = tuple(row["melody"] for row in block.rows[start:stop]) if has_music else ()
 
     def address(number: int) -> str:
         query = request.GET.copy()
@@ -158,11 +166,21 @@ def _shown(request: HttpRequest, block: Block) -> dict[str, Any]:
 
     return {
         "block": block,
-        "part": block.part((page.number - 1) * ROWS_SHOWN, page.number * ROWS_SHOWN),
+        "part": block.part(start, stop),
+        "incipits": _rated_incipits(selection.source, melodies) if melodies else None,
         "page": page,
         "previous": page.has_previous() and address(page.number - 1),
         "next": page.has_next() and address(page.number + 1),
     }
+
+
+@derived(keep=16)
+def _rated_incipits(source: RoundSelection, melodies: tuple[str, ...]) -> dict[str, SafeString]:
+    """As they were rated, in the latest of these rounds, whatever has been corrected since."""
+    rated = Comparison.objects.filter(
+        round__in=[one.pk for one in source.rounds], variant__record__in=melodies
+    )
+    return incipits_by_key(rated.order_by("round").values_list("variant__record", "variant").distinct())
 
 
 @derived()

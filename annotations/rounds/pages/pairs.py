@@ -18,7 +18,7 @@ from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pairs_file import pairs_table
 from annotations.rounds.passing import usual_passing
 from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, Kind, ListedPair, Wanted
-from corpus.melodies.incipits import version_incipits
+from corpus.melodies.incipits import melody_incipits, version_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.api.inputs import Input, in_words
@@ -98,6 +98,7 @@ def _choose(request: SignedInRequest, round_: Round, way: str) -> HttpResponse:
                 tell(request, choosing.add_source(round_, **_posted(request, NewChoice), by=request.user))
                 return redirect("round", round_.pk)
         return redirect(request.get_full_path())
+    picked = pair_lists.rows_of(round_, Kind.LIST)[:-101:-1] if way == "hand" else []
     context = {
         "round": round_,
         "way": way,
@@ -106,7 +107,8 @@ def _choose(request: SignedInRequest, round_: Round, way: str) -> HttpResponse:
         "usual_measure": UNRELATED_BY,
         "most_pairs": MOST_PAIRS,
         "most_in_a_sample": choosing.MOST_IN_A_SAMPLE,
-        "picked": pair_lists.rows_of(round_, Kind.LIST)[:-101:-1],
+        "picked": picked,
+        "incipits": melody_incipits(melody for pair in picked for melody in (pair.reference, pair.variant)),
         "has_own": round_.comparisons.exists() or round_.norms.exists(),
     }
     return render(request, "annotations/rounds/pairs/choose.html", context)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file, versions_table
+from corpus.melodies.incipits import version_incipits
 from corpus.melodies.pages.verses import verses_shown
 from corpus.melodies.recovery import take_signs
 from corpus.melodies.search import duplicates_of
@@ -62,6 +63,9 @@ def melody_page(request: SignedInRequest, melody_id: str) -> HttpResponse:
         "lacks_signs": SIGNS_LEFT_OUT in version.melody.metadata,
         "versions": [(each, rounds.get(each.pk, [])) for each in versions],
         "duplicates": duplicates[:DUPLICATES_SHOWN],
+        "incipits": version_incipits(other.current_id for other in duplicates[:DUPLICATES_SHOWN])
+        if duplicates
+        else {},
         "more_duplicates": len(duplicates) > DUPLICATES_SHOWN,
         "writers": WRITERS,
     }

@@ -9,8 +9,10 @@ from annotations.models import Round
 from annotations.results.pages.filters import TABS
 from annotations.rounds.stages import close_round
 from annotations.scheme import ALL_SIX
+from corpus.melodies.incipits import incipit_html
+from corpus.models import MelodyRecord, MelodyVersion
 from groundwork.roles import CURATOR, RATER, RESEARCHER
-from tests.factories import make_norm, make_person, make_round, rate_round
+from tests.factories import kern, make_melody, make_norm, make_person, make_round, rate_round
 
 # These take no filters, and have tests of their own.
 OF_RATINGS = [name for name in TABS if name not in ("motifs", "closed-rounds", "publication")]
@@ -181,6 +183,21 @@ def test_one_rater_who_is_ticked_is_set_against_the_others(client, closed):
     )
     shared, lower = (page(client, link).xpath("//tbody/tr") for link in links)
     assert (len(shared), [row.xpath(".//@data-value") for row in lower]) == (32, [["2", "2", "0"]] * 4)
+
+
+def test_the_table_of_melodies_shows_each_variant_as_it_was_rated(client, closed):
+    variant = closed.comparisons.first().variant
+    other = make_melody("other", kern("CD")).current
+    corrected = MelodyVersion.objects.create(
+        **{name: getattr(other, name) for name in ("source", "music", "digest", "note_count", "line_count")},
+        record=variant.record,
+        number=2,
+    )
+    MelodyRecord.objects.filter(pk=variant.record_id).update(current=corrected)
+    shown = page(client, "/results/melodies/")
+    sounds = shown.xpath(f"//td[a='{variant.record_id}']/following-sibling::td[1]/span/@data-sound")
+    rated, now = (html.fromstring(incipit_html(one.melody)).get("data-sound") for one in (variant, corrected))
+    assert sounds == [rated] != [now]
 
 
 def test_a_long_table_is_paged_with_its_chart_and_the_downloads_have_every_row(client, closed, monkeypatch):
