@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from corpus.notation.lines import proposal
+from fitting.discovery import all_link_scores, as_json, fit_discovery
 from fitting.lines import fit_lines, versions
 from fitting.search import fit_search
 from similarity.alignment import network
+from similarity.clustering import merging
 from testbed.lines import split_files
-from testbed.meertens import read_labelled
+from testbed.meertens import numbered, read_labelled
 
 
 def main() -> None:
@@ -28,11 +30,18 @@ def main() -> None:
     lines = fits.add_parser("lines", help="the proposal of lines")
     lines.add_argument("--epochs", type=int, default=5)
     lines.add_argument("--out", type=Path, default=proposal.WEIGHTS)
+    discovery = fits.add_parser("discovery", help="the clustering that proposes norms; run it after `search`")
+    discovery.add_argument("--collections", type=int, default=60, help="drawn for each of four passes")
+    discovery.add_argument("--out", type=Path, default=merging.WEIGHTS)
     options = parser.parse_args()
     if options.fit == "search":
         networks = fit_search(*read_labelled("fit"), options.steps, options.collections)
         text = json.dumps(networks, separators=(",", ":"), default=np.ndarray.tolist)
         options.out.write_text(text + "\n", "utf-8")
+    elif options.fit == "discovery":
+        melodies, names = read_labelled("fit")
+        model = fit_discovery(*all_link_scores(melodies), numbered(names), options.collections)
+        options.out.write_text(as_json(model), "utf-8")
     else:
         weights = fit_lines([versions(name, data) for name, data, _ in split_files("fit")], options.epochs)
         halved = {name: values.astype(np.float16) for name, values in weights.items()}

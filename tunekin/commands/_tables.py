@@ -1,6 +1,6 @@
 """What every command that is given a labels, ranking or ratings file shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,3 +35,12 @@ def read_table_file(read: Callable[..., Content], path: Path) -> Content:
     if account.encoding and not named_encoding():
         click.echo(f"{path}: {NAME_ENCODING}", err=True)
     return content
+
+
+def check_labelled(labelled: Collection[str], read: Iterable[str], labels_path: Path) -> None:
+    """Tells of melodies that have a norm in the labels file but were not read, and stops if none was."""
+    absent = sorted(set(labelled).difference(read))
+    if len(absent) == len(labelled):
+        raise click.ClickException(f"{labels_path} gives a norm to none of the melodies that were read.")
+    if absent:
+        click.echo(f"Labelled but not read, and so left out: {len(absent):,}, such as {absent[0]}.", err=True)

@@ -8,7 +8,7 @@ from similarity.features.discrimination import discriminate
 from similarity.features.subsets import best_subset
 from tunekin.commands._output import print_table
 from tunekin.commands._reading import paths_argument, read_melodies
-from tunekin.commands._tables import FILE, read_table_file
+from tunekin.commands._tables import FILE, check_labelled, read_table_file
 
 
 @click.command()
@@ -36,11 +36,7 @@ def command(paths: tuple[Path, ...], labels_path: Path, subset: str | None, size
     if subset is not None and subset not in norms.values():
         raise click.ClickException(f"{labels_path} has no norm named “{subset}”.")
     matrix = compute_features(read_melodies(paths))
-    absent = sorted(norms.keys() - set(matrix.melodies))
-    if len(absent) == len(norms):
-        raise click.ClickException(f"{labels_path} gives a norm to none of the melodies that were read.")
-    if absent:
-        click.echo(f"Labelled but not read, and so left out: {len(absent):,}, such as {absent[0]}.", err=True)
+    check_labelled(norms, matrix.melodies, labels_path)
     if subset is None:
         print_table(discriminate(matrix, norms))
         return

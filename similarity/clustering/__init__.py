@@ -1,0 +1,1 @@
+"""Proposing norms from the lists of neighbours, with no matrix of all pairs. Needs no Django."""
