@@ -2,6 +2,7 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from groundwork.pages.routing import pages_in
+from similarity.discovery.api import Proposals
 from similarity.search.api import Search
 from similarity.site_features.api import Features
 from similarity.site_measures.api import Measures, Scores
@@ -10,6 +11,7 @@ from similarity.sorting.api import Decisions
 router = SimpleRouter(use_regex_path=False)
 router.register("features", Features, "api-feature")
 router.register("search", Search, "api-search")
+router.register("proposals", Proposals, "api-proposal")
 router.register("measures", Measures, "api-measure")
 router.register("scores", Scores, "api-score")
 

@@ -21,8 +21,11 @@ from corpus.importing.uploads import start_upload
 from corpus.norms.operations import rename_norm
 from groundwork.jobs.worker import run_jobs
 from groundwork.roles import CURATOR, RATER, RESEARCHER, ROLES
+from similarity.discovery.job import proposed_norms
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
+from similarity.models import Proposal, Review
+from similarity.search.index import search_index
 from similarity.site_measures.hybrids import save_hybrid
 from tests.annotations.importing import imported_round
 from tests.annotations.participants.listening import browser_of, give_link, joined, take_share
@@ -98,6 +101,11 @@ class Study:
         )
         drafts.queue_comparisons(self.draft, by=curator)
         self.upload = start_upload([ContentFile(kern("Db").encode(), "Loose.krn")], by=curator)
+        self.proposal = Proposal.objects.create(kind="new", confidence=0.9, melodies=["Star-1", "Star-2"])
+        Review.objects.create(
+            proposal=self.proposal, kind="new", accepted=False, melodies=self.proposal.melodies, others=[],
+            words="a new norm", entry_id=self.entry, made_by=curator,
+        )  # fmt: skip
         self.hybrids = {
             kind: save_hybrid(Hybrid(f"mix{number}", OPTIP, "A mix"), by=people[kind]).pk
             for number, kind in enumerate(("researcher", "all roles", "curator"))
@@ -123,6 +131,9 @@ class Study:
             if not round_scores.is_current(round_):
                 round_scores.start(round_)
         assert all(job.succeeded for job in run_jobs())
+        for declaration in search_index, proposed_norms:
+            if not declaration.is_current():
+                declaration.refresh()
 
     def let_others_answer(self, world):
         answer(self.assignment("other"), world)
@@ -152,6 +163,7 @@ class Study:
             "collection": self.collection.pk,
             "field": self.field.pk,
             "decision": 1,
+            "proposed_norm": self.proposal.pk,
             "entry": self.entry,
             "upload": self.upload.pk,
             "job": self.upload.run_id,

@@ -20,11 +20,13 @@ from corpus.importing.melodies import import_melodies
 from corpus.melodies.engraving import staves
 from corpus.melodies.engraving_ahead import engrave_collection
 from corpus.models import Engraving, MelodyRecord, Norm
+from corpus.norms.operations import dissolve_norm
 from corpus.notation.sources import find_sources
 from corpus.tabular.labels import Label
 from groundwork.derived.editions import DECLARED, digest
 from groundwork.roles import RATER
-from similarity.models import QueuePlace
+from similarity.discovery.job import proposed_norms
+from similarity.models import Proposal, QueuePlace
 from similarity.search.index import search_index
 from similarity.search.index_rows import ENCODED, NEIGHBOURS, WRITTEN, unpack_lists
 from similarity.site_features.norms import norm_subset
@@ -66,6 +68,11 @@ def outputs():
         values = rows.read(version.pk for version in versions.values())
         return {melody: summary(values[version.pk]) for melody, version in versions.items()}
 
+    def proposed():
+        dissolve_norm(Norm.objects.get(name="Star"), by=None)
+        proposed_norms.refresh()
+        return {" ".join(one.melodies): one.confidences for one in Proposal.objects.all()}
+
     def drawn(melody):
         lines = staves(versions[melody], 2)
         return [
@@ -88,6 +95,7 @@ def outputs():
         "measure ranking": {
             name: list(metrics.values()) for name, metrics in made(measure_ranking).metrics.items()
         },
+        "proposed norms": proposed(),  # last, since it unsorts a norm
     }
 
 

@@ -24,9 +24,11 @@ from groundwork.files.store import store
 from groundwork.jobs.tasks import LONG
 from groundwork.jobs.worker import run_jobs
 from groundwork.models import Job
+from similarity.discovery.job import proposed_norms
+from similarity.discovery.listing import waiting_ids
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
-from similarity.models import Decision, SavedHybrid
+from similarity.models import Decision, Kind, SavedHybrid
 from similarity.search.index import search_index
 from similarity.site_features.values import histogram_counts
 from similarity.site_measures.hybrids import save_hybrid
@@ -55,7 +57,7 @@ def build_site(times: int) -> None:
     for round_ in Round.objects.counted():
         if not round_scores.is_current(round_):
             round_scores.start(round_)
-    for declaration in search_index, histogram_counts:
+    for declaration in search_index, histogram_counts, proposed_norms:
         if not declaration.is_current():
             declaration.start()
     finish_jobs()
@@ -108,6 +110,7 @@ def things() -> dict[str, Any]:
         "collection": MelodyCollection.objects.get().pk,
         "field": Field.objects.all()[0].pk,
         "decision": Decision.objects.get().pk,
+        "proposed_norm": waiting_ids(Kind.NEW)[0],
         "entry": HistoryEntry.objects.latest("pk").pk,
         "upload": upload.pk,
         "job": upload.run_id,

@@ -215,4 +215,6 @@ def thing_changed(step: HistoryStep) -> str:
             return "The marking of {name}".format_map(step.before or step.after)
         case Aspect.DECISION:
             return f"A decision on {(step.before or step.after)['record_id']} in the queue"
+        case Aspect.REVIEW:
+            return f"The answer to the proposal of {(step.before or step.after)['words']}"
     return step.subject

@@ -1,3 +1,4 @@
+from corpus.models.acceptances import Acceptance
 from corpus.models.attachments import Attachment, MediaCopy, MediaFile
 from corpus.models.collections import MelodyCollection
 from corpus.models.derived import CollectionStamp, Engraving

@@ -56,6 +56,8 @@ class HistoryStep(models.Model):
         # The subject is "norm round", as ids. The value says whether the round was a draft at the time.
         ROUND = "round"
         DECISION = "decision"  # in the queue; the value is its row
+        REVIEW = "review"  # of a proposed norm; the subject is the proposal's id, and the value is the row
+        ALIGNMENT = "alignment"  # the subject is a correction's id; the value is true while it stands
         FIELD = "field"  # the subject is a field's id, and the value is its row
         # The subject is a field's id, a space and a melody's id. The value is [text, origin, catalogued].
         VALUE = "value"

@@ -29,6 +29,8 @@ class NormSerializer(EffectsSerializer):
     name = serializers.CharField()
     reference = serializers.CharField(allow_null=True)
     size = serializers.IntegerField(help_text="How many melodies it has, not counting archived ones.")
+    proposed_by_machine = serializers.BooleanField()
+    accepted_by = serializers.CharField(allow_null=True, help_text="The curator who accepted that proposal.")
 
 
 class NormQuery(TableQuery):

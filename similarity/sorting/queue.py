@@ -63,6 +63,11 @@ def rejected_for(norm: Norm, melody_ids: Collection[str]) -> set[str]:
     )
 
 
+def rejected_norms() -> list[tuple[str, int]]:
+    """Each melody and norm that a curator has ruled out for it."""
+    return [(melody, norm) for melody, norms in _refusals().values_list("record", "norms") for norm in norms]
+
+
 def _refusals() -> QuerySet[Decision]:
     return Decision.objects.exclude(verdict=Verdict.ACCEPT)
 

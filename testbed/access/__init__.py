@@ -3,6 +3,7 @@
 from testbed.access import (
     accounts,
     collection,
+    discovery,
     exchange,
     fields,
     importing,
@@ -17,6 +18,7 @@ from testbed.access import (
 SUBJECTS = (
     accounts,
     collection,
+    discovery,
     exchange,
     fields,
     importing,

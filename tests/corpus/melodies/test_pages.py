@@ -41,7 +41,7 @@ def test_the_lists_download_is_a_labels_file(client, norm):
         ("X", False),
         ("", False),
     )
-    assert client.get("/norms/?download=norms.csv").text.split()[1:] == ["X,2,song", "Y,1,"]
+    assert client.get("/norms/?download=norms.csv").text.split()[1:] == ["X,2,song,,", "Y,1,,,"]
 
 
 def test_a_melodys_page_shows_its_music_and_what_is_known(client, norm):

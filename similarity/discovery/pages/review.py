@@ -1,0 +1,79 @@
+"""The page on which proposals are reviewed, and the list of rejections. Answers go through the API."""
+
+import json
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from corpus.melodies.incipits import melody_incipits
+from corpus.melodies.search import is_narrowing
+from groundwork.pages import redirect_back, requested_download, requested_filters, requested_page, route, tell
+from groundwork.roles import CURATOR, SignedInRequest
+from groundwork.tables.table import Table
+from similarity.discovery import listing
+from similarity.discovery.api import ProposalQuery, RejectionQuery
+from similarity.discovery.job import awaited_job, bring_up_to_date
+from similarity.discovery.reviewing import reconsider_proposal, rejections
+from similarity.models import Kind, Review
+
+IN_A_SITTING = 500
+UNDONE_AFTER_A_RELOAD = 50
+REJECTIONS_ON_A_PAGE = 50
+
+
+@route("queue/proposals/", "proposals", CURATOR, method="GET")
+def proposals(request: SignedInRequest) -> HttpResponseBase:
+    filters = requested_filters(request, ProposalQuery)
+
+    def table() -> Table:
+        bring_up_to_date()
+        return listing.proposals_table(listing.waiting_ids(**filters))
+
+    if download := requested_download(request, {"proposals": table}):
+        return download
+    job, counts = awaited_job(), listing.waiting_counts()
+    kind = filters.pop("kind", None) or next((one for one in Kind.values if one in counts), Kind.NEW)
+    ids = listing.waiting_ids(kind, **filters)
+    reviews = Review.objects.filter(made_by=request.user).order_by("-pk")[:UNDONE_AFTER_A_RELOAD]
+    # The proposal that others were joined to is the first of its entry.
+    done = {entry: proposal for entry, proposal in reviews.values_list("entry", "proposal")}  # noqa: C416
+    state = {
+        "proposals": ids[:IN_A_SITTING],
+        "count": len(ids),
+        "done": [{"entry": entry, "proposal": proposal} for entry, proposal in reversed(done.items())],
+    }
+    context: dict[str, Any] = {"state": json.dumps(state), "job": job, "kind": kind, "kinds": _kinds(counts)}
+    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
+    return render(request, "similarity/discovery/review.html", context)
+
+
+@route("queue/proposals/rejected/", "proposals-rejected", CURATOR, method="GET")
+def rejected(request: SignedInRequest) -> HttpResponseBase:
+    filters = requested_filters(request, RejectionQuery)
+    ids = listing.with_a_melody(rejections(), **filters)
+    if download := requested_download(request, {"rejected-proposals": lambda: listing.rejections_table(ids)}):
+        return download
+    page = requested_page(request, ids, REJECTIONS_ON_A_PAGE)
+    rows = listing.rejection_rows(list(page))
+    incipits = melody_incipits(row.melodies[0] for row in rows)
+    context: dict[str, Any] = {
+        "page": page,
+        "rows": [(row, incipits.get(row.melodies[0], "")) for row in rows],
+    }
+    context |= {
+        "kinds": _kinds(listing.waiting_counts()),
+        "filters": filters,
+        "is_filtered": is_narrowing(filters),
+    }
+    return render(request, "similarity/discovery/rejected.html", context)
+
+
+@route("queue/proposals/<int:pk>/reconsider/", "proposal-reconsider", CURATOR, method="POST")
+def reconsider(request: SignedInRequest, pk: int) -> HttpResponse:
+    tell(request, reconsider_proposal(pk, by=request.user))
+    return redirect_back(request, "proposals-rejected")
+
+
+def _kinds(counts: dict[str, int]) -> list[tuple[str, str, int]]:
+    return [(kind, str(label), counts.get(kind, 0)) for kind, label in Kind.choices]
