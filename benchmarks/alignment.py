@@ -18,6 +18,7 @@ from Bio.Align import PairwiseAligner
 from benchmarks.harness import seconds
 from benchmarks.measures import all_pairs, run_matrix
 from corpus.notation.melody import Melody
+from corpus.notation.repeats import as_played
 from corpus.notation.sources import Source, find_sources
 from similarity.measures import MEASURES
 from similarity.measures.warm_up import warm_up
@@ -79,8 +80,9 @@ def compare_command(name: str, files: Sequence[tuple[Source, Melody]]) -> None:
 
 
 def _read(name: str) -> list[tuple[Source, Melody]]:
+    """As played, which is how the measures take them."""
     sources = find_sources([shared_data(name)])
-    return [(source, melody) for source in sources if (melody := source.read()[0].melody)]
+    return [(source, as_played(melody)) for source in sources if (melody := source.read()[0].melody)]
 
 
 def main() -> None:

@@ -149,7 +149,7 @@ def _has_same_notes(one: Melody, other: Melody) -> bool:
     return (
         len(one.events) == len(other.events)
         and one.notes.event == other.notes.event
-        and storage.fingerprint(one) == storage.fingerprint(other)
+        and storage.fingerprint_as_written(one) == storage.fingerprint_as_written(other)
     )
 
 

@@ -229,7 +229,7 @@ class Melody(Struct, frozen=True, dict=True):
         return replace(self, line_starts=tuple(sorted(starts)), lines_proposed=proposed)
 
     def line(self, index: int) -> "Melody":
-        """One line as a melody of its own. Hidden rests keep its notes in their places in the bar."""
+        """One line as a melody of its own, played once. Hidden rests keep its notes' places in the bar."""
         start, stop = self.line_spans[index]
         edges = [*[bar.start for bar in self.bars], len(self.events)]
         first = bisect_right(edges, start) - 1
@@ -241,7 +241,8 @@ class Melody(Struct, frozen=True, dict=True):
             replace(self.bars[first], start=0),
             *[replace(b, start=b.start - start + len(lead)) for b in later],
         )
-        return replace(self, events=events, bars=bars, line_starts=(0,))
+        events = tuple([replace(event, jumps=()) if event.jumps else event for event in events])
+        return replace(self, events=events, bars=tuple(map(_without_repeat, bars)), line_starts=(0,))
 
     def transposed(self, semitones: int) -> "Melody":
         return self.transposed_by(self.bars[0].key.interval(semitones))
@@ -255,6 +256,10 @@ class Melody(Struct, frozen=True, dict=True):
 def _check_line_count(count: int) -> None:
     if count > MAX_LINES:
         raise NotationError(f"The melody has {count:,} lines; the limit is {MAX_LINES}.")
+
+
+def _without_repeat(bar: Bar) -> Bar:
+    return Bar(bar.start, bar.meter, bar.key, "double" if bar.barline == "repeat" else bar.barline)
 
 
 def _hidden(events: Iterable[Event]) -> list[Event]:

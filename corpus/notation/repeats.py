@@ -33,10 +33,25 @@ TOO_MANY_REPEATS = f"With its repeats, the melody has more than {MAX_PLAYED:,} n
 Ending = tuple[list[int], range]  # the times through for which it is played, and its bars
 
 
+def has_repeats(melody: Melody) -> bool:
+    """Whether a sign sends the player back. Without one, the melody is played as it is written."""
+    if "repeat" in [bar.barline for bar in melody.bars]:
+        return True
+    return any(DA_CAPO in jumps or DAL_SEGNO in jumps for jumps in {event.jumps for event in melody.events})
+
+
+def as_played(melody: Melody) -> Melody:
+    """Like `played`, but the melody itself if it has no repeats, or more than can be played."""
+    try:
+        return played(melody) if has_repeats(melody) else melody
+    except NotationError:
+        return melody
+
+
 def played(melody: Melody) -> Melody:
     """The melody written out as it is played, with no repeat signs, endings or jumps left.
 
-    Like the other functions here, it raises `NotationError` past `MAX_PLAYED` events or `MAX_JUMPS` jumps.
+    Like the functions below, it raises `NotationError` past `MAX_PLAYED` events or `MAX_JUMPS` jumps.
     """
     order = played_events(melody)
     events = tuple([replace(e, jumps=()) if e.jumps else e for e in map(melody.events.__getitem__, order)])
@@ -44,7 +59,11 @@ def played(melody: Melody) -> Melody:
     bars: list[Bar] = []
     line_starts = []
     last = last_bar = last_line = -1
+    edges = {*bar_starts, *melody.line_starts}
     for place, index in enumerate(order):
+        if index == last + 1 and index not in edges:
+            last = index
+            continue
         bar, line = bisect_right(bar_starts, index) - 1, bisect_right(melody.line_starts, index) - 1
         if bar != last_bar or index != last + 1:
             written = melody.bars[bar]
@@ -53,8 +72,9 @@ def played(melody: Melody) -> Melody:
         if line != last_line or index <= last:
             line_starts.append(place)
         last, last_bar, last_line = index, bar, line
-    whole = replace(melody, events=events, bars=tuple(bars), line_starts=(0,))
-    return replace(whole, line_starts=whole.sounding_lines(line_starts))
+    whole = replace(melody, events=events, bars=tuple(bars), line_starts=tuple(line_starts))
+    sounding = whole.sounding_lines(line_starts)
+    return whole if sounding == whole.line_starts else replace(whole, line_starts=sounding)
 
 
 def played_notes(melody: Melody) -> list[int]:

@@ -13,6 +13,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from corpus.notation.melody import Melody
+from corpus.notation.repeats import as_played
 
 _decoder = msgpack.Decoder(Melody)
 
@@ -75,7 +76,12 @@ def _hash(content: object) -> str:
 
 
 def fingerprint(melody: Melody) -> str:
-    """A hash that exact duplicates share, in whatever key: of the intervals and the times between onsets."""
+    """A hash that exact duplicates share, in whatever key, and whether or not repeats are written out."""
+    return fingerprint_as_written(as_played(melody))
+
+
+def fingerprint_as_written(melody: Melody) -> str:
+    """A hash of the written notes' intervals and the times between their onsets."""
     notes = melody.notes
     gaps = [after - before for before, after in pairwise(notes.onset)]
     unit = gcd(melody.ticks, *gaps)

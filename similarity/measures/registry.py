@@ -10,6 +10,7 @@ import numpy as np
 from corpus.notation.melody import Melody
 from similarity.measures.comparisons import PairScorer
 from similarity.measures.scorer import Indexes, Melodies, Scorer, Scores
+from similarity.measures.twins import prepare_as_played
 
 Prepare = Callable[[Melodies], Scorer]
 
@@ -39,12 +40,16 @@ MEASURES: dict[str, Measure] = {}
 def measure(
     name: str, *, symmetric: bool = True, contextual: bool = False, needs_rhythm: bool = False
 ) -> Callable[[Prepare], Measure]:
-    """Register a function from melodies to a `Scorer`. Its docstring is the measure's description."""
+    """Register a function from melodies to a `Scorer`. Its docstring is the measure's description.
+
+    It is given the melodies as they are played, unless it is `contextual`.
+    """
 
     def register(prepare: Prepare) -> Measure:
         if name in MEASURES or not prepare.__doc__:
             raise MeasureError(f"The measure {name} needs a name of its own and a docstring.")
-        checked = partial(_prepare_with_rhythm, prepare) if needs_rhythm else prepare
+        played = prepare if contextual else partial(prepare_as_played, prepare)
+        checked = partial(_prepare_with_rhythm, played) if needs_rhythm else played
         description = cleandoc(prepare.__doc__)
         MEASURES[name] = Measure(name, description, checked, symmetric, contextual, needs_rhythm)
         return MEASURES[name]
