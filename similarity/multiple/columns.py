@@ -10,7 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpus.notation.melody import Melody
-from similarity.alignment.pairing import align, transposition
+from similarity.alignment.scores import fitted_scoring, raw_scores
+from similarity.alignment.tracks import make_tracks
+from similarity.matching.chances import fitted_models
+from similarity.matching.traits import notes_of, traits_of
+from similarity.multiple.joining import join
+
+MAX_MELODIES = 5000
+_TRIES = 3  # transpositions of each pair
+_VOTERS = 8  # the nearest melodies, which settle a melody's transposition
 
 
 @dataclass(frozen=True)
@@ -45,19 +53,29 @@ def add_melodies(melodies: Sequence[Melody], known: Sequence[Sequence[int] | Non
             raise ValueError(f"A melody needs a column for each of its {len(melody)} notes, in rising order.")
     if not melodies:
         return MultipleAlignment((), ())
-    places = {n: [(column, 0, 0) for column in own] for n, own in enumerate(known) if own is not None}
-    places = places or {0: [(note, 0, 0) for note in range(len(melodies[0]))]}
-    anchor = min(places)
-    for n, melody in enumerate(melodies):
-        if n not in places:
-            matched = {theirs: ours for ours, theirs in align(melodies[anchor], melody).pairs}
-            places[n], last = [], (-1, 0, 0)
-            for note in range(len(melody)):
-                after = (last[0], last[1] + 1, n)
-                last = max(places[anchor][matched[note]], after) if note in matched else after
-                places[n].append(last)
-    number = {place: n for n, place in enumerate(sorted({place for own in places.values() for place in own}))}
-    return MultipleAlignment(
-        tuple(tuple(number[place] for place in places[n]) for n in range(len(melodies))),
-        tuple(transposition(melodies[0], melody) for melody in melodies),
-    )
+    if len(melodies) > MAX_MELODIES:
+        raise ValueError(
+            f"One alignment can hold {MAX_MELODIES:,} melodies, and these are {len(melodies):,}."
+        )
+    likeness, transpositions = compare_all(melodies)
+    traits = traits_of([notes_of(*pair) for pair in zip(melodies, transpositions, strict=True)])
+    columns = join(traits, likeness, known, fitted_models())
+    return MultipleAlignment(tuple(tuple(own.tolist()) for own in columns), transpositions)
+
+
+def compare_all(melodies: Sequence[Melody]) -> tuple[np.ndarray, tuple[int, ...]]:
+    """The likeness of every pair, and the semitones that bring each melody onto the first.
+
+    A distant variant can lie on the first in a wrong key, so each takes the key that its nearest agree on.
+    """
+    encoded, scoring, every = make_tracks(melodies), fitted_scoring(), np.arange(len(melodies))
+    scores, shifts = raw_scores(encoded, every, encoded, every, scoring, _TRIES)
+    own = np.sqrt(scores.diagonal().clip(1))
+    likeness = (scores / own / own[:, None]).clip(1e-3, 1)
+    np.fill_diagonal(likeness, 0)
+    keys = shifts[likeness.sum(0).argmax()].astype(int)
+    nearest = [np.argsort(-row, kind="stable")[:_VOTERS].copy() for row in likeness]
+    for melody, voters in 2 * list(enumerate(nearest)):
+        wanted = keys[voters] + shifts[voters, melody]
+        keys[melody] = wanted[((wanted[:, None] == wanted) @ likeness[melody, voters]).argmax()]
+    return likeness, tuple((keys - keys[0]).tolist())

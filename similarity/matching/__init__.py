@@ -1,0 +1,1 @@
+"""Which notes of two melodies correspond."""
