@@ -1,44 +1,114 @@
 """How well `align` and `family` rank relatives, and how true the confidence in a suggested norm is.
 
-Nothing here was fitted on `mtc-ann` or on the `test` split. `--sources` repeats the ranking on melodies
-with no meter and with proposed lines. `--prefilter` measures what the shortlist of a very large collection
-costs, with the `test` melodies as queries among all 15,493, and takes some minutes.
+Nothing here was fitted on `mtc-ann` or on the `test` split. Name the parts to run; each takes a few minutes.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from corpus.notation.lines.proposal import propose_lines
 from corpus.notation.melody import Melody
+from corpus.notation.repeats import played
+from corpus.notation.sources import find_sources
 from fitting.norms import draw_cases
+from fitting.notes import Aligner
+from fitting.samples import Pool
 from groundwork.processes import usable_cores
-from similarity.alignment.family import family_row
+from similarity.alignment.family import Candidates, family_row
 from similarity.alignment.linking import find_neighbours
 from similarity.alignment.network import fitted
 from similarity.alignment.norms import likeliest_norms
-from similarity.alignment.tracks import make_tracks
+from similarity.alignment.scores import align_scores, fitted_scoring
+from similarity.alignment.tracks import encode_folded, encode_swapped
 from similarity.evaluation.retrieval import evaluate, mean_metrics, truth_from_norms
 from similarity.measures import MEASURES
-from similarity.measures.blocks import score_matrix
 from testbed.meertens import numbered, read_labelled
+from testbed.rewriting import REWRITINGS, pitches_only, without_meter
+from testbed.shared_data import shared_data
 
 LIBMUSICAL = {"mtc-ann": (0.864, 0.978), "test": (0.793, 0.913)}  # measured once, apart from this script
+ROUNDS = 7  # so that about 15% of the melodies are rewritten at a time
 
 
-def rank(name: str, melodies: Sequence[Melody], norms: list[str]) -> None:
+def _rank(name: str, melodies: Sequence[Melody], norms: list[str]) -> None:
     for measure in ("align", "family"):
         result = evaluate(MEASURES[measure].prepare(melodies), truth_from_norms(norms))
-        print(f"{name}, {measure}: MAP {result['map']:.4f}, top hit {result['p@1']:.4f}")
+        print(f"{name}, {measure}: MAP {result['map']:.4f}, top hit {result['p@1']:.4f}", flush=True)
 
 
-def calibration(melodies: Sequence[Melody], norms: list[str]) -> None:
-    scores = score_matrix(MEASURES["align"].prepare(melodies), symmetric=True)
-    lengths, answers = np.array([len(melody) for melody in melodies]), []
-    for ranking, labels, norm in draw_cases(scores, numbered(norms), lengths, fitted("family"), 100):
-        candidates = likeliest_norms(ranking, labels)
+def _test_pool() -> Pool:
+    melodies, norms = read_labelled("test")
+    return Pool.of(melodies, numbered(norms), Aligner(fitted("notes"), fitted_scoring()))
+
+
+def ranking() -> None:
+    """Each collection on its own."""
+    for name, (mean, top) in LIBMUSICAL.items():
+        print(f"{name}, libmusical: MAP {mean}, top hit {top}")
+        _rank(name, *read_labelled(name))
+
+
+def sources() -> None:
+    """MTC-ANN as poorer sources would have it."""
+    melodies, norms = read_labelled("mtc-ann")
+    _rank("half without a meter", [without_meter(m) if n % 2 else m for n, m in enumerate(melodies)], norms)
+    _rank("lines proposed", [propose_lines(m.with_lines([])) for m in melodies], norms)
+    _rank("all pitches only", [pitches_only(m) for m in melodies], norms)
+
+
+def _map_when_rewritten(pool: Pool, rewrite: Callable[[Melody], Melody]) -> float:
+    order, precisions = np.random.default_rng(0).permutation(len(pool.norms)), []
+    for some in np.array_split(order, ROUNDS):
+        chosen = np.concatenate([some, np.setdiff1d(order, some)])
+        collection = pool.collection(chosen, [rewrite(pool.melodies[m]) for m in some])
+        truth, encoded = truth_from_norms(collection.norms.tolist()), collection.encoded
+        queries = np.array([query for query in truth if query < len(some)])
+        aligned = align_scores(encoded, queries, encoded, np.arange(len(encoded)))
+        rows = (
+            (q, family_row(collection.candidates(q), row)) for q, row in zip(queries, aligned, strict=True)
+        )
+        precisions += [mean_metrics(rows, truth)["map"]] * len(queries)
+    return np.mean(precisions)
+
+
+def rewritten() -> None:
+    """A seventh of the `test` split at a time is rewritten, and those melodies are the queries."""
+    pool = _test_pool()
+    plain = _map_when_rewritten(pool, lambda melody: melody)
+    print(f"as it is: MAP {plain:.4f}")
+    for name, rewrite in REWRITINGS.items():
+        found = _map_when_rewritten(pool, rewrite)
+        print(f"{name}: MAP {found:.4f}, loses {plain - found:.4f}", flush=True)
+
+
+def twins() -> None:
+    """The Nottingham jigs against their MIDI files, in which the repeats are played out."""
+    book, midi = (
+        {r.id: r.melody for source in find_sources([shared_data(name)]) for r in source.read() if r.melody}
+        for name in ("nottingham/jigs.abc", "nottingham/played.zip")
+    )
+    pairs = [
+        (melody, midi[other]) for name, melody in book.items() if (other := name.replace("-", "")) in midi
+    ]
+
+    def heard(melody: Melody) -> tuple:
+        return melody.notes.midi, (np.diff(melody.notes.onset) / melody.ticks).tolist()
+
+    same = np.array([heard(played(ours)) == heard(theirs) for ours, theirs in pairs])
+    for measure in ("align", "family"):
+        scorer = MEASURES[measure].prepare([melody for pair in pairs for melody in pair])
+        scores = scorer.pairs(np.arange(0, 2 * len(pairs), 2), np.arange(1, 2 * len(pairs), 2))
+        print(f"{measure}: {np.sum(scores[same] == 1)} of {same.sum()} pairs with the same notes score 1")
+        print(f"{measure}: the {np.sum(~same)} other pairs have a median of {np.median(scores[~same]):.3f}")
+
+
+def calibration() -> None:
+    """The confidence in the first suggested norm, against how often it is right."""
+    answers = []
+    for found, labels, norm in draw_cases(_test_pool(), fitted("family"), 100):
+        candidates = likeliest_norms(found, labels)
         choices = [(1 - sum(one.confidence for one in candidates), None)]
         confidence, answer = max(choices + [(c.confidence, c.norm) for c in candidates], key=lambda c: c[0])
         answers.append((confidence, answer == norm, answer is None))
@@ -47,7 +117,7 @@ def calibration(melodies: Sequence[Melody], norms: list[str]) -> None:
         f"{len(answers):,} simulated unclassified melodies: the first answer is right for {right.mean():.1%}"
     )
     for kind, chosen in (("a norm", none == 0), ("no norm fits", none == 1)):
-        band, error = np.digitize(confidence, [0.5, 0.7, 0.9, 0.97]), 0.0
+        band, error = np.digitize(confidence, [0.7, 0.9, 0.97]), 0.0
         for within in (chosen & (band == one) for one in np.unique(band[chosen])):
             said, found = confidence[within].mean(), right[within].mean()
             error += abs(said - found) * within.sum() / chosen.sum()
@@ -55,42 +125,40 @@ def calibration(melodies: Sequence[Melody], norms: list[str]) -> None:
         print(f"  {kind}: expected calibration error {error:.3f}")
 
 
-def prefilter(test_norms: list[str]) -> None:
-    melodies, norms = read_labelled("all")
-    encoded, wanted = make_tracks(melodies), set(test_norms)
-    truth = truth_from_norms([norm if norm in wanted else "" for norm in norms])
-    for name, shortlist in (("a hundredth", 155), ("all", len(encoded))):
-        neighbours = find_neighbours(
-            encoded, threads=usable_cores(), exhaustive=shortlist, shortlist=shortlist
-        )
-        rows = ((q, family_row(q, neighbours, encoded.lengths, np.zeros(len(encoded)))) for q in truth)
-        result = mean_metrics(rows, truth)
-        print(f"shortlist of {name}: MAP {result['map']:.4f}, top hit {result['p@1']:.4f}", flush=True)
+def _among_all(shortlist: int | None) -> None:
+    (melodies, norms), wanted = read_labelled("all"), set(read_labelled("test")[1])
+    encoded, truth = encode_folded(melodies), truth_from_norms([n if n in wanted else "" for n in norms])
+    options = {"exhaustive": shortlist, "shortlist": shortlist} if shortlist else {}
+    neighbours = find_neighbours(encoded, threads=usable_cores(), **options)
+    found = (
+        Candidates.of(query, neighbours, encoded, encode_swapped([melodies[query]])[0]) for query in truth
+    )
+    result = mean_metrics(((one.nodes[0], family_row(one, np.zeros(len(encoded)))) for one in found), truth)
+    print(f"MAP {result['map']:.4f}, top hit {result['p@1']:.4f}")
 
 
-def _meterless(melody: Melody) -> Melody:
-    return replace(melody, bars=tuple(replace(bar, meter=None) for bar in melody.bars))
+def everything() -> None:
+    """The `test` melodies as queries among all 15,493, with only their candidates ranked."""
+    _among_all(None)
+
+
+def shortlist() -> None:
+    """The same from a shortlist of one melody in a hundred, as a very large collection has."""
+    _among_all(155)
+
+
+PARTS = {
+    part.__name__: part for part in (ranking, everything, shortlist, rewritten, sources, twins, calibration)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sources", action="store_true")
-    parser.add_argument("--prefilter", action="store_true")
-    options = parser.parse_args()
-    for name, (mean, top) in LIBMUSICAL.items():
-        melodies, norms = read_labelled(name)
-        print(f"{name}, libmusical: MAP {mean}, top hit {top}")
-        rank(name, melodies, norms)
-        if options.sources:
-            rank(
-                f"{name}, half without a meter",
-                [_meterless(m) if n % 2 else m for n, m in enumerate(melodies)],
-                norms,
-            )
-            rank(f"{name}, lines proposed", [propose_lines(m.with_lines([])) for m in melodies], norms)
-    calibration(melodies, norms)
-    if options.prefilter:
-        prefilter(norms)
+    parser.add_argument("parts", nargs="+", choices=[*PARTS, "all"])
+    chosen = parser.parse_args().parts
+    for part in PARTS.values() if "all" in chosen else map(PARTS.get, chosen):
+        print(part.__doc__, flush=True)
+        part()
 
 
 if __name__ == "__main__":

@@ -42,36 +42,3 @@ def descend(
         change = mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-8) + decay * flat
         flat = flat - rate * min(done / warm_up, 1 - done / steps) * change
     return nested(flat)
-
-
-def gradients(network: Network, values: list[np.ndarray], slope: np.ndarray) -> list[np.ndarray]:
-    """From the network's `activations` and the loss's slope at its outputs."""
-    result = []
-    for layer, inputs in zip(reversed(network), reversed(values[:-1]), strict=True):
-        result.append(np.vstack([inputs.T @ slope, slope.sum(0)]))
-        if layer is not network[0]:
-            slope = (slope @ layer[:-1].T) * (inputs > 0)
-    return result[::-1]
-
-
-class Adam:
-    """Kingma and Ba's method, with weight decay. It changes the weights in place.
-
-    The rate rises during the `warm_up` steps, and falls to 0 at the last of all `steps`. SciPy's optimisers
-    need the whole data at each step, and scikit-learn's Adam is private and has neither schedule nor decay.
-    """
-
-    def __init__(
-        self, weights: list[np.ndarray], steps: int, rate: float, decay: float = 0, warm_up: int = 20
-    ) -> None:
-        self.weights, self.steps, self.rate, self.decay = weights, steps, rate, decay
-        self.warm_up, self.done = warm_up, 0
-        self.moments = [(np.zeros_like(weight), np.zeros_like(weight)) for weight in weights]
-
-    def step(self, slopes: list[np.ndarray]) -> None:
-        self.done += 1
-        rate = self.rate * min(self.done / self.warm_up, 1 - self.done / self.steps)
-        for weight, slope, (mean, square) in zip(self.weights, slopes, self.moments, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 + 1e-20 - square)  # subnormal numbers would slow every step
-            weight -= rate * (mean / (np.sqrt(square / (1 - 0.99**self.done)) + 1e-8) + self.decay * weight)

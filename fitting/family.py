@@ -1,85 +1,58 @@
-"""Fits the network of `family` on collections of many sizes and kinds, drawn from labelled melodies."""
+"""Fits the network of `family`, on queries in many collections."""
 
-from collections.abc import Iterator
 from itertools import chain
 
+import autograd.numpy as anp
 import numpy as np
-from scipy.special import expit
 
-from fitting.descent import Adam, gradients, new_network
+from fitting.descent import descend, new_network
+from fitting.samples import Collection, Pool, draw_collections, draw_handfuls
 from similarity.alignment.family import describe_candidates
-from similarity.alignment.neighbours import FURTHER, NEAREST, Neighbours
-from similarity.alignment.network import Network, activations
+from similarity.alignment.neighbours import FURTHER, NEAREST
+from similarity.alignment.network import Network, predict
+from similarity.alignment.scores import Scoring
 
-HIDDEN = [32, 16]
-QUERIES = 60  # from each collection
-
-
-def draw_collections(
-    scores: np.ndarray, norms: np.ndarray, count: int, random: np.random.Generator
-) -> Iterator[tuple[np.ndarray, Neighbours]]:
-    """Whole norms, from a few melodies to all. Some collections have only large norms, as a study's has."""
-    sizes = np.bincount(norms)
-    for _ in range(count):
-        fewest = min(random.choice([10, 30, 200]), len(norms))
-        wanted = np.exp(random.uniform(np.log(fewest), np.log(1.5 * len(norms))))
-        keys = random.exponential(size=len(sizes)) / np.maximum(sizes, 1e-9) ** random.choice([0, 0, 1, 3])
-        order = np.argsort(keys)
-        chosen = np.flatnonzero(np.isin(norms, order[np.cumsum(sizes[order]) - sizes[order] < wanted]))
-        yield _collection(scores, chosen)
+HIDDEN = [48, 24]
+QUERIES = 80  # from each collection
+MIXED = 0.55  # the share of the collections in which some melodies are rewritten
+BATCH, RATE, DECAY = 32, 0.005, 0.3
 
 
-def _draw_handfuls(
-    scores: np.ndarray, norms: np.ndarray, count: int, random: np.random.Generator
-) -> Iterator[tuple[np.ndarray, Neighbours]]:
-    """A few melodies, as `tunekin compare` or a new site has: some of one norm, and some others."""
-    for _ in range(count):
-        size = random.choice([2, 2, 3, 5, 10])
-        members = random.permutation(np.flatnonzero(norms == random.choice(norms)))
-        chosen = np.concatenate([members[: random.integers(1, size + 1)], random.choice(len(norms), size)])
-        yield _collection(scores, np.unique(chosen[:size]))
+def describe_query(collection: Collection, query: int, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    """The evidence on a query's candidates, and for each: 1 a relative, -1 not, or 0 absent."""
+    candidates = collection.candidates(query)
+    rows, norms = describe_candidates(candidates, scoring), collection.norms[candidates.nodes]
+    related, missing = norms[1:] == norms[0], NEAREST + FURTHER - len(rows)
+    return np.pad(rows, ((0, missing), (0, 0))).astype(np.float16), np.pad(2 * related - 1, (0, missing))
 
 
-def _collection(scores: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, Neighbours]:
-    neighbours, every = Neighbours.empty(len(chosen)), np.arange(len(chosen))
-    neighbours.offer_best(every, every, scores[np.ix_(chosen, chosen)])
-    return chosen, neighbours
+def draw_queries(pool: Pool, collections: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """`describe_query` for many queries. Rewritten melodies are drawn more often than the others."""
+    random, described = np.random.default_rng(seed), []
+    for collection in chain(
+        draw_collections(pool, collections, random, MIXED), draw_handfuls(pool, 3 * collections, random)
+    ):
+        size, rewritten = len(collection.norms), collection.rewritten
+        chance = 1 + rewritten * size / max(rewritten.sum(), 1)
+        chance *= np.where(np.bincount(collection.norms)[collection.norms] > 1, 1, 0.5)
+        for query in random.choice(size, min(QUERIES, size // 2), replace=False, p=chance / chance.sum()):
+            described.append(describe_query(collection, query, pool.aligner.scoring))
+    evidence, truth = zip(*described, strict=True)
+    return np.array(evidence), np.array(truth, np.int8)
 
 
-def draw_queries(
-    scores: np.ndarray, norms: np.ndarray, lengths: np.ndarray, collections: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The evidence on each query's candidates, and for each: 1 a relative, -1 not, or 0 absent."""
-    random = np.random.default_rng(0)
-    evidence, truth = [], []
-    drawn = draw_collections(scores, norms, collections, random)
-    for chosen, neighbours in chain(drawn, _draw_handfuls(scores, norms, 4 * collections, random)):
-        for query in random.permutation(len(chosen))[
-            : max(min(QUERIES, len(chosen) // 2), len(chosen) // 12)
-        ]:
-            nodes, around = neighbours.around(query)
-            rows = describe_candidates(nodes, around, lengths[chosen[nodes]])
-            missing = NEAREST + FURTHER - len(rows)
-            evidence.append(np.pad(rows, ((0, missing), (0, 0))).astype(np.float16))
-            related = norms[chosen[nodes[1:]]] == norms[chosen[query]]
-            truth.append(np.pad(np.where(related, 1, -1), (0, missing)))
-    return np.array(evidence), np.array(truth)
-
-
-def fit_family(inputs: np.ndarray, labels: np.ndarray, steps: int) -> Network:
+def fit_family(evidence: np.ndarray, truth: np.ndarray, steps: int) -> Network:
     """The loss asks for each query's relatives to come first, and for the odds to be true across queries."""
     random = np.random.default_rng(0)
-    network = new_network([inputs.shape[2], *HIDDEN, 1], random)
-    descent = Adam(network, steps, 0.005, 0.05)
-    for _ in range(steps):
-        batch = random.integers(len(inputs), size=32)
-        values = activations(network, inputs[batch].reshape(-1, inputs.shape[2]).astype(np.float32))
-        odds = values[-1].reshape(len(batch), -1)
-        relatives, strangers = labels[batch] > 0, labels[batch] < 0
-        slope = 0.1 * (expit(odds) - relatives) * (relatives | strangers)
-        weights = np.exp(odds.clip(-30, 30))
-        against = (weights * strangers).sum(1, keepdims=True) + 1e-20
-        missed = relatives * against / (weights + against) / relatives.sum(1, keepdims=True).clip(1)
-        slope += weights * strangers / against * missed.sum(1, keepdims=True) - missed
-        descent.step(gradients(network, values, slope.reshape(-1, 1).astype(np.float32) / len(batch)))
-    return network
+
+    def loss(network: Network, step: int) -> float:
+        batch = random.integers(len(evidence), size=BATCH)
+        rows = evidence[batch].reshape(-1, evidence.shape[2]).astype(np.float32)
+        log_odds = predict(network, rows).reshape(BATCH, -1)
+        relatives, strangers = np.float32(truth[batch] > 0), np.float32(truth[batch] < 0)
+        odds = anp.exp(anp.clip(log_odds, -30, 30))
+        outranked = anp.log1p(anp.sum(odds * strangers, 1, keepdims=True) / odds)
+        untrue = (relatives + strangers) * anp.log1p(odds) - relatives * log_odds
+        return anp.sum(outranked * relatives / relatives.sum(1, keepdims=True).clip(1) + 0.1 * untrue) / BATCH
+
+    return descend(loss, new_network([evidence.shape[2], *HIDDEN, 1], random), steps, RATE, DECAY)

@@ -2,39 +2,38 @@
 
 from collections.abc import Iterator
 
+import autograd.numpy as anp
 import numpy as np
-from scipy.special import softmax
 
-from fitting.descent import Adam, gradients, new_network
-from fitting.family import draw_collections
+from fitting.descent import descend, new_network
+from fitting.samples import Pool, draw_collections
 from similarity.alignment.family import Ranking, rank_relatives
-from similarity.alignment.network import Network, activations
+from similarity.alignment.network import Network, predict
 from similarity.alignment.norms import describe_norms
 
 Case = tuple[Ranking, list[int | None], int | None]
 CANDIDATES = 8
+BATCH, RATE, DECAY = 128, 0.02, 0.01
 
 
-def draw_cases(
-    scores: np.ndarray, norms: np.ndarray, lengths: np.ndarray, family: Network, collections: int
-) -> Iterator[Case]:
+def draw_cases(pool: Pool, family: Network, collections: int, seed: int = 1) -> Iterator[Case]:
     """An unclassified melody's ranking, the norms known in it, and its own norm if that has been made yet.
 
     From 10% to 60% of the melodies are unclassified, as are up to 40% of the norms as a whole.
     """
-    random = np.random.default_rng(1)
-    for chosen, neighbours in draw_collections(scores, norms, collections, random):
-        own = norms[chosen]
+    random = np.random.default_rng(seed)
+    for collection in draw_collections(pool, collections, random):
+        norms = collection.norms
         made = random.random(norms.max() + 1) > random.uniform(0, 0.4)
-        known = made[own] & (random.random(len(own)) > random.uniform(0.1, 0.6))
+        known = made[norms] & (random.random(len(norms)) > random.uniform(0.1, 0.6))
         for query in random.permutation(np.flatnonzero(~known))[:60]:
-            nodes, around = neighbours.around(query)
-            ranking = rank_relatives(nodes, around, lengths[chosen[nodes]], family)
-            labels = [int(own[melody]) if known[melody] else None for melody in ranking.melodies]
-            yield ranking, labels, int(own[query]) if own[query] in own[known] else None
+            ranking = rank_relatives(collection.candidates(query), family, pool.aligner.scoring)
+            labels = [int(norms[melody]) if known[melody] else None for melody in ranking.melodies]
+            yield ranking, labels, int(norms[query]) if norms[query] in norms[known] else None
 
 
 def fit_norms(cases: list[Case], steps: int) -> Network:
+    """By the cross-entropy of a choice among the candidates and "no norm fits", whose odds are 1."""
     random = np.random.default_rng(0)
     inputs = np.zeros((len(cases), CANDIDATES, 5), np.float32)
     present, right = np.zeros((2, len(cases), CANDIDATES), bool)
@@ -42,12 +41,11 @@ def fit_norms(cases: list[Case], steps: int) -> Network:
         places, evidence = (part[:CANDIDATES] for part in describe_norms(ranking, labels))
         inputs[case, : len(places)], present[case, : len(places)] = evidence, True
         right[case, : len(places)] = [labels[place] == norm for place in places]
-    network = new_network([inputs.shape[2], 8, 1], random)
-    descent = Adam(network, steps, 0.02, 0.01)
-    for _ in range(steps):
-        batch = random.integers(len(cases), size=128)
-        values = activations(network, inputs[batch].reshape(-1, inputs.shape[2]))
-        odds = np.where(present[batch], values[-1].reshape(len(batch), -1), -np.inf)
-        slope = softmax(np.pad(odds, ((0, 0), (1, 0))), axis=1)[:, 1:] - right[batch]
-        descent.step(gradients(network, values, slope.reshape(-1, 1) / len(batch)))
-    return network
+
+    def loss(network: Network, step: int) -> float:
+        batch = random.integers(len(cases), size=BATCH)
+        log_odds = predict(network, inputs[batch].reshape(-1, inputs.shape[2])).reshape(BATCH, -1)
+        total = anp.sum(anp.exp(anp.clip(log_odds, -30, 30)) * present[batch], 1)
+        return anp.mean(anp.log1p(total) - anp.sum(log_odds * right[batch], 1))
+
+    return descend(loss, new_network([inputs.shape[2], 8, 1], random), steps, RATE, DECAY)

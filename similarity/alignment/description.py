@@ -23,6 +23,9 @@ class Columns(NamedTuple):
     phase: np.ndarray  # how far through the bar, from 0 to 1
     beats: np.ndarray  # the meter's upper number
 
+    def take(self, notes: np.ndarray) -> "Columns":
+        return Columns(*(column[notes] for column in self))
+
 
 def gather_columns(melodies: Sequence[Melody]) -> Columns:
     def joined(parts: Iterable[Iterable[float]]) -> np.ndarray:
@@ -33,7 +36,7 @@ def gather_columns(melodies: Sequence[Melody]) -> Columns:
     ticks = joined([[m.ticks for m in melodies]])[melody]
     onset, duration = joined(m.notes.onset for m in melodies), joined(m.notes.duration for m in melodies)
     bar = joined(m.notes.bar for m in melodies).astype(int) + np.cumsum([0, *bar_counts])[melody]
-    meters = [b.meter for m in melodies for b in m.bars]
+    meters = [b.meter if m.has_rhythm else None for m in melodies for b in m.bars]
     beats, unit = joined((m.count, m.unit) if m else (np.nan, np.nan) for m in meters).reshape(-1, 2)[bar].T
     return Columns(
         melody,
@@ -41,7 +44,7 @@ def gather_columns(melodies: Sequence[Melody]) -> Columns:
         np.where(np.diff(melody, append=-1) == 0, np.diff(onset, append=0), duration) / ticks,
         duration / ticks,
         joined(m.notes.line for m in melodies).astype(int),
-        joined(m.beat_strengths for m in melodies),
+        np.where(np.isnan(beats), np.nan, joined(m.beat_strengths for m in melodies)),
         (onset - joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
         beats,
     )
@@ -75,22 +78,30 @@ def describe_notes(columns: Columns) -> np.ndarray:
     note = np.arange(len(columns.midi))
     new_melody = np.diff(columns.melody, prepend=-1) != 0
     tune = _Groups(new_melody, columns.length)
-    line = _Groups(new_melody | (np.diff(columns.line, prepend=-1) != 0), columns.length)
+    free = np.isnan(columns.strength)
+    even = tune.total(abs(columns.length - columns.length[tune.first])) == 0
+    # Pitches alone give no hint of where lines end, so these melodies all count as one line.
+    number = np.where(even & free, 0, columns.line)
+    line = _Groups(new_melody | (np.diff(number, prepend=-1) != 0), columns.length)
     near = {steps: tune.neighbour(steps) for steps in (-3, -2, -1, 1, 2, 3)}
     midi = columns.midi - columns.midi[tune.first]
     height = midi - tune.mean(midi)
     length = np.log2(columns.length * tune.count / tune.length)
-    free = np.isnan(columns.strength)
     strength, phase = np.nan_to_num(columns.strength, nan=0.4), np.nan_to_num(2 * np.pi * columns.phase)
 
-    rows = [free, columns.beats % 3 == 0, columns.beats == 3, np.cos(phase) * ~free, np.sin(phase)]
+    rows = [free, even, columns.beats % 3 == 0, columns.beats == 3, np.cos(phase) * ~free, np.sin(phase)]
     rows += [strength == 1, strength == 0.5, strength == 0.25, strength[near[-1]], strength[near[1]]]
     rows += [np.log2(strength) / 2, (np.log2(strength) - tune.mean(np.log2(strength))) / 2]
     rows += [length, length[near[-1]], length[near[1]], columns.sounding < columns.length]
     rows += [note == line.first, note == line.first + 1, note == line.last, note == line.last - 1]
     for place in (line.place, tune.place):
         rows += [np.cos(np.pi * place), np.cos(2 * np.pi * place), np.sin(2 * np.pi * place)]
-    rows += [line.first == tune.first, line.last == tune.last, columns.line % 2, 1 / (1 + columns.line)]
+    rows += [line.first == tune.first, line.last == tune.last, number % 2, 1 / (1 + number)]
+    rows += [
+        np.exp((tune.first - note) / 3),
+        np.exp((tune.first - note) / 12),
+        np.exp((note - tune.last) / 4),
+    ]
     rows += [np.log2(line.count / 9), np.log2(tune.count / 64), line.count == tune.count]
     rows += [np.tanh((midi[other] - midi) / 4) for other in near.values()]
     for step in (midi[near[-1]] - midi, midi[near[1]] - midi):

@@ -2,7 +2,8 @@
 
 A score of `align` means more between two melodies that resemble little else, and variants that differ
 much are often linked by others between them. So a small network weighs each score against the two melodies'
-other scores, and against the paths that join them among the query's neighbours. It reads no labels.
+other scores, against the paths that join them among the query's neighbours, and against a second look at
+the pair. It reads no labels.
 """
 
 from typing import NamedTuple
@@ -12,9 +13,12 @@ from scipy.special import expit
 
 from similarity.alignment.neighbours import ABSENT, Neighbours
 from similarity.alignment.network import Network, fitted, predict
+from similarity.alignment.scores import Scoring, fitted_scoring
+from similarity.alignment.second_look import look_again
+from similarity.alignment.tracks import EncodedMelodies
 
 ENOUGH = 20  # in a collection of fewer melodies, `align` alone has a growing say
-_EVEN = 0.28  # about the `align` score at which near neighbours are as often relatives as not
+_EVEN = 0.3  # about the `align` score at which near neighbours are as often relatives as not
 _STEEPNESS = 8  # by `align` alone, the odds on a relative are (score / _EVEN) to this power
 _RANKS = [0, 1, 3, 7, 15, 31, -1]  # the places in a row of neighbours that describe it
 _UNLISTED = 0.85  # a pair that neither melody lists is taken to score this share of their last neighbours
@@ -22,27 +26,51 @@ _STRIKING = 0.12  # a score that lies this far above the two melodies' usual sco
 _WALK_STEPS, _WALK_FADE = 8, 0.9  # of the long walk from the query, and what is left of it after each step
 
 
-def describe_candidates(nodes: np.ndarray, neighbours: Neighbours, lengths: np.ndarray) -> np.ndarray:
-    """A row of evidence for each node after the query, from `Neighbours.around` and their note counts.
+class Candidates(NamedTuple):
+    """A query and its candidates, from `Neighbours.around`. The query comes first."""
+
+    nodes: np.ndarray
+    neighbours: Neighbours  # the row of each node
+    encoded: EncodedMelodies  # the notes of each node
+    swapped: np.ndarray  # the query's notes from `encode_swapped`
+
+    @classmethod
+    def of(
+        cls, query: int, neighbours: Neighbours, encoded: EncodedMelodies, swapped: np.ndarray
+    ) -> "Candidates":
+        """From the neighbours and notes of a whole collection."""
+        nodes, rows = neighbours.around(query)
+        return cls(nodes, rows, encoded.take(nodes), swapped)
+
+
+def describe_candidates(candidates: Candidates, scoring: Scoring) -> np.ndarray:
+    """A row of evidence for each node after the query.
 
     The unnamed factors and offsets only bring a column near a mean of 0 and a spread of 1, which suits
     the network. It was fitted on exactly these columns, so after any change it must be fitted again.
     """
-    size, listed = len(nodes), neighbours.scores
+    nodes, neighbours, encoded, swapped = candidates
+    size, listed, lengths = len(nodes), neighbours.scores, encoded.lengths
     scores, rank = _between_nodes(nodes, neighbours)
     known = scores > 0
     scores = np.where(known, scores, _UNLISTED * np.minimum.outer(listed[:, -1], listed[:, -1]))
+    # The query's own links are those of the second look, which has a score for every candidate.
+    first_look, again = scores[0].copy(), look_again(encoded, swapped, scoring)
+    scores[0, 1:] = scores[1:, 0] = again.scores
     last = np.maximum((neighbours.melodies != ABSENT).sum(1, keepdims=True) - 1, 0)
     profile = np.take_along_axis(listed, np.minimum(np.arange(listed.shape[1])[_RANKS], last), axis=1)
     usual = profile[:, -2:].mean(1)  # what each melody scores with its remoter neighbours
     above_usual = scores - (usual[:, None] + usual) / 2
 
-    of_melody = np.vstack([_log_score(profile.T), np.log2(lengths / 64)])
+    of_melody = np.vstack([_log_score(profile.T), np.log2(lengths / 64), encoded.even])
     of_query = [np.full(size, value) for value in of_melody[:, 0]]
-    of_pair = [5 * scores[0] - 1.5, _log_score(scores[0]), known[0], 10 * above_usual[0]]
+    of_pair = [_log_score(first_look), known[0].copy(), 10 * above_usual[0]]
     of_pair += [np.log(rank[0]) - 2, np.log(rank[:, 0]) - 2]
+    known[0, 1:] = known[1:, 0] = True
     sizes = [np.full(size, np.log(size / 16)), abs(np.log2(lengths / lengths[0]))]
-    columns = [*of_melody, *of_query, *of_pair, *sizes]
+    # Melodies that are written alike draw together, so it matters how the other candidates are written.
+    of_all = [np.full(size, value) for value in of_melody[-2:].mean(1)]
+    columns = [*of_melody, *of_query, *of_pair, *sizes, *of_all]
     # Three ways to say how strongly two melodies are linked: by score, by score above usual, and by rank.
     for links, totals in (
         (_link_by_score(scores), _link_by_score(listed).sum(1)),
@@ -54,7 +82,8 @@ def describe_candidates(nodes: np.ndarray, neighbours: Neighbours, lengths: np.n
     for strength in (scores - 0.25, above_usual):
         through = np.minimum(strength[0, :, None], strength).max(0)
         columns += [8 * through, 8 * np.minimum(through[:, None], strength).max(0)]
-    return np.array(columns, np.float32).T[1:]
+    evidence = np.vstack([np.array(columns)[:, 1:], *again.evidence], dtype=np.float32)
+    return evidence.T.clip(-6, 6)
 
 
 def _between_nodes(nodes: np.ndarray, neighbours: Neighbours) -> tuple[np.ndarray, np.ndarray]:
@@ -102,25 +131,28 @@ class Ranking(NamedTuple):
 
     @property
     def family_scores(self) -> np.ndarray:
-        return expit(self.odds)
+        return np.where(self.align_scores == 1, 1, expit(self.odds))
 
 
 def rank_relatives(
-    nodes: np.ndarray, neighbours: Neighbours, lengths: np.ndarray, network: Network | None = None
+    candidates: Candidates, network: Network | None = None, scoring: Scoring | None = None
 ) -> Ranking:
-    odds = predict(network or fitted("family"), describe_candidates(nodes, neighbours, lengths))[:, 0]
+    """A copy of the same tune comes first, and scores 1."""
+    nodes, neighbours = candidates.nodes, candidates.neighbours
+    evidence = describe_candidates(candidates, scoring or fitted_scoring())
+    odds = predict(network or fitted("family"), evidence)[:, 0]
     scores = (nodes[1:, None] == neighbours.melodies[0]) @ neighbours.scores[0]
     # A handful of melodies has no structure to go by, and one of them is always the nearest.
     trust = min((len(nodes) - 2) / (ENOUGH - 2), 1)
     odds = trust * odds + (1 - trust) * _STEEPNESS * np.log(scores / _EVEN + 1e-3)
-    order = np.argsort(-odds, kind="stable")
+    odds[scores == 1] = odds.max(initial=0)
+    order = np.lexsort((-odds, scores != 1))
     return Ranking(nodes[1:][order], odds[order], scores[order])
 
 
-def family_row(query: int, neighbours: Neighbours, lengths: np.ndarray, aligned: np.ndarray) -> np.ndarray:
+def family_row(candidates: Candidates, aligned: np.ndarray) -> np.ndarray:
     """The family score with every melody. Those beyond the candidates follow in the order of `aligned`."""
-    nodes, rows = neighbours.around(query)
-    ranking = rank_relatives(nodes, rows, lengths[nodes])
-    scores = aligned * ranking.family_scores.min(initial=1) / 2
+    ranking, query = rank_relatives(candidates), candidates.nodes[0]
+    scores = np.where(aligned == 1, 1, aligned * ranking.family_scores.min(initial=1) / 2)
     scores[ranking.melodies], scores[query] = ranking.family_scores, 1
     return scores

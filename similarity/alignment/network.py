@@ -21,15 +21,16 @@ def fitted(name: str) -> Network:
     return [np.array(layer) for layer in json.loads(WEIGHTS.read_text("utf-8"))[name]]
 
 
-def activations(network: Network, inputs: np.ndarray) -> list[np.ndarray]:
-    """The inputs, then what each layer gives. All but the last are rectified."""
-    values = [inputs]
-    for layer in network:
-        output = values[-1] @ layer[:-1]
-        output += layer[-1]
-        values.append(output if layer is network[-1] else np.maximum(output, 0, out=output))
-    return values
+def dense(layer: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    return inputs @ layer[:-1] + layer[-1]
+
+
+def rectified(values: np.ndarray) -> np.ndarray:
+    return values * (values > 0)
 
 
 def predict(network: Network, inputs: np.ndarray) -> np.ndarray:
-    return activations(network, inputs)[-1]
+    """A row of outputs for each row of inputs. All layers but the last are rectified."""
+    for layer in network[:-1]:
+        inputs = rectified(dense(layer, inputs))
+    return dense(network[-1], inputs)

@@ -16,6 +16,8 @@ class Scoring(NamedTuple):
     near: float  # unequal pitches are this near, less `fade` for each semitone between them
     fade: float
     shorter: float = 0.5  # the shorter melody's part in the score that counts as full
+    few_notes: float = 0  # the doubt of a likeness, times the full score in units of one well-matched note
+    no_rhythm: float = 0  # the further doubt where neither melody has a rhythm
 
     def for_kernel(self) -> np.ndarray:
         bias, skip = np.rint(kernel.UNIT * np.array([self.bias, self.skip])) * kernel.UNIT
@@ -23,7 +25,7 @@ class Scoring(NamedTuple):
 
     def own_scores(self, encoded: EncodedMelodies, melodies: np.ndarray) -> np.ndarray:
         own = kernel.own_scores(encoded.notes, encoded.starts, indexes(melodies), self.for_kernel())
-        return np.maximum(own, 1)
+        return np.maximum(own, 1).astype(np.float32)
 
 
 def fitted_scoring() -> Scoring:
@@ -51,10 +53,18 @@ def raw_scores(
     return scores[:, back], shifts[:, back]
 
 
-def as_share(scores: np.ndarray, ours: np.ndarray, theirs: np.ndarray, shorter: float) -> np.ndarray:
-    """Raw scores over a weighted geometric mean of the own scores of their row and their column."""
-    low = np.minimum.outer(ours**shorter, theirs**shorter)
-    return scores / (low * np.maximum.outer(ours ** (1 - shorter), theirs ** (1 - shorter)))
+def as_share(
+    scores: np.ndarray, ours: np.ndarray, theirs: np.ndarray, even: np.ndarray, scoring: Scoring
+) -> np.ndarray:
+    """Raw scores over a weighted geometric mean of the two own scores, which broadcast against them.
+
+    Short melodies, and two that are both `even`, are more often alike by chance. So the odds of their share
+    are divided by 1 + a doubt, which leaves 0 and 1 where they are.
+    """
+    full = np.minimum(ours, theirs) * np.exp((1 - scoring.shorter) * abs(np.log(ours) - np.log(theirs)))
+    share = np.minimum(scores / full, 1)
+    doubt = scoring.few_notes * kernel.UNIT**2 / full + scoring.no_rhythm * even.astype(np.float32)
+    return share / (1 + doubt * (1 - share))
 
 
 def align_scores(
@@ -64,12 +74,19 @@ def align_scores(
     targets: np.ndarray,
     *,
     tries: int = 1,
+    scoring: Scoring | None = None,
 ) -> np.ndarray:
     """A row for each query and a column for each target, from 0 to 1.
 
-    Each pair is aligned in its `tries` likeliest transpositions or, with none, as it is written.
+    Each pair is aligned in its `tries` likeliest transpositions. The same intervals in the same rhythm score
+    1, however they are barred and divided into lines. With no tries, passages that are known to belong
+    together are aligned as they are written, and no likeness is put down to chance.
     """
-    scoring = fitted_scoring()
+    scoring = scoring or fitted_scoring()
     scores, _ = raw_scores(ours, queries, theirs, targets, scoring, tries)
-    own = scoring.own_scores(ours, queries), scoring.own_scores(theirs, targets)
-    return np.minimum(as_share(scores, *own, scoring.shorter), 1).astype(np.float32)
+    own = scoring.own_scores(ours, queries)[:, None], scoring.own_scores(theirs, targets)
+    even = ours.even[queries, None] & theirs.even[targets]
+    if not tries:
+        return as_share(scores, *own, even, scoring._replace(few_notes=0, no_rhythm=0))
+    same = ours.fingerprints[queries, None] == theirs.fingerprints[targets]
+    return np.where(same, np.float32(1), as_share(scores, *own, even, scoring))

@@ -1,18 +1,21 @@
 """`EncodedMelodies`: melodies in the form that the alignment reads, twelve bytes to a note."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numba import njit
 
 from corpus.notation.melody import Melody
 from similarity.alignment.description import Columns, describe_notes, gather_columns
-from similarity.alignment.kernel import CHANNELS, ENTRY, LENGTH, PACE, PITCH, UNIT, WIDTH
+from similarity.alignment.folding import folded_columns, halves_swapped
+from similarity.alignment.kernel import ENTRY, LENGTH, PACE, PITCH, UNIT, WIDTH
 from similarity.alignment.network import fitted, predict
 
 PACE_STEPS = 8  # to a doubling of length
+_MEAN_LENGTH = 16  # of a melody's notes, in the steps of their length
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +34,34 @@ class EncodedMelodies:
         return np.diff(self.starts)
 
     @cached_property
-    def energies(self) -> np.ndarray:
-        """Each melody's sum of squared channels, from which its score with itself follows."""
-        channels = self.notes[:, CHANNELS:]
-        squares = np.einsum("ij,ij->i", channels, channels, dtype=np.int32)
-        return np.add.reduceat(squares, self.starts[:-1])
+    def even(self) -> np.ndarray:
+        """Whether all of a melody's notes are equally long, as when its source gives only pitches."""
+        return ~np.logical_or.reduceat(self.notes[:, LENGTH] != _MEAN_LENGTH, self.starts[:-1])
+
+    @cached_property
+    def fingerprints(self) -> np.ndarray:
+        """Equal for melodies with the same intervals and rhythm, whatever their key, bars and lines."""
+        return _fingerprints(self.notes, self.starts)
+
+    def take(self, melodies: np.ndarray) -> "EncodedMelodies":
+        return self.passages(self.starts[melodies], self.lengths[melodies])
+
+    def passages(self, firsts: np.ndarray, lengths: np.ndarray) -> "EncodedMelodies":
+        """Runs of so many notes from these rows on, each as a melody."""
+        starts = np.append(0, np.cumsum(lengths, dtype=np.int64))
+        rows = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
+        return EncodedMelodies(self.notes.take(rows, axis=0), starts)
+
+
+@njit(nogil=True, cache=True)
+def _fingerprints(notes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The FNV-1a hash of each interval and pace. How long the last note is held does not count."""
+    hashes = np.full(len(starts) - 1, 0xCBF29CE484222325, np.uint64)
+    for melody in range(len(hashes)):
+        for note in range(starts[melody] + 1, starts[melody + 1]):
+            for value in (notes[note, PITCH] - notes[note - 1, PITCH], notes[note - 1, PACE] + 0):
+                hashes[melody] = (hashes[melody] ^ np.uint64(value & 255)) * np.uint64(0x100000001B3)
+    return hashes
 
 
 def join_encoded(melodies: Sequence[np.ndarray]) -> EncodedMelodies:
@@ -45,10 +71,24 @@ def join_encoded(melodies: Sequence[np.ndarray]) -> EncodedMelodies:
 
 
 def make_tracks(melodies: Iterable[Melody]) -> EncodedMelodies:
-    """The melodies, encoded once for any number of alignments or searches."""
+    """The melodies with a row for each written note, for finding fragments and matched notes."""
+    return _encode(melodies, gather_columns)
+
+
+def encode_folded(melodies: Iterable[Melody]) -> EncodedMelodies:
+    """The melodies with their repeats folded, as `align` and `family` score them."""
+    return _encode(melodies, folded_columns)
+
+
+def encode_swapped(melodies: Iterable[Melody]) -> EncodedMelodies:
+    """The same, each begun with its second half. `family` takes a second look at a query in this form."""
+    return _encode(melodies, lambda batch: halves_swapped(folded_columns(batch)))
+
+
+def _encode(melodies: Iterable[Melody], gather: Callable[[Sequence[Melody]], Columns]) -> EncodedMelodies:
     parts, remaining = [], iter(melodies)
     while batch := list(islice(remaining, 64)):
-        parts += _split_notes(gather_columns(batch))
+        parts += _split_notes(gather(batch))
     return join_encoded(parts)
 
 
@@ -71,7 +111,7 @@ def encode_notes(columns: Columns, outputs: np.ndarray) -> np.ndarray:
     notes = np.empty((len(columns.midi), WIDTH), np.int8)
     notes[:, PITCH] = np.clip(columns.midi, 0, 127)
     mean_length = np.bincount(columns.melody, columns.length) / np.bincount(columns.melody)
-    notes[:, LENGTH] = np.clip(np.rint(16 * columns.length / mean_length[columns.melody]), 1, 127)
+    notes[:, LENGTH] = np.clip(np.rint(_MEAN_LENGTH * columns.length / mean_length[columns.melody]), 1, 127)
     pace = np.diff(np.log2(columns.length), prepend=0) * (np.diff(columns.melody, prepend=-1) == 0)
     notes[:, PACE] = np.clip(np.rint(PACE_STEPS * pace), -127, 127)
     notes[:, ENTRY:] = np.clip(np.rint(UNIT * outputs), -127, 127)

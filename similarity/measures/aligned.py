@@ -28,12 +28,13 @@ def align(melodies: Melodies) -> Scorer:
     """The best note-by-note alignment, in any key, from 0 to 1.
 
     A match counts by how near the pitches are, and by how alike the two notes are in metric weight, length,
-    place in the line and melodic context. The weights were fitted on the Meertens Tune Collections.
+    place in the line and melodic context. A repeated section counts once. The weights were fitted on the
+    Meertens Tune Collections.
     """
     from similarity.alignment.scores import align_scores
-    from similarity.alignment.tracks import make_tracks
+    from similarity.alignment.tracks import encode_folded
 
-    encoded = make_tracks(melodies)
+    encoded = encode_folded(melodies)
     return _ByRows(encoded.lengths, lambda queries, targets: align_scores(encoded, queries, encoded, targets))
 
 
@@ -44,19 +45,19 @@ def family(melodies: Melodies) -> Scorer:
     It weighs `align` against what else the two melodies resemble, and against the variants that link them.
     So it depends on the whole collection, but it reads no labels.
     """
-    from similarity.alignment.family import family_row
+    from similarity.alignment.family import Candidates, family_row
     from similarity.alignment.linking import find_neighbours
     from similarity.alignment.scores import align_scores
-    from similarity.alignment.tracks import make_tracks
+    from similarity.alignment.tracks import encode_folded, encode_swapped
 
-    encoded = make_tracks(melodies)
+    encoded, swapped = encode_folded(melodies), encode_swapped(melodies)
     neighbours = find_neighbours(encoded)
 
     def rows(queries: Indexes, targets: Indexes) -> Scores:
         scores = np.zeros((len(queries), len(encoded)))
         scores[:, targets] = align_scores(encoded, queries, encoded, targets)
         for query, row in zip(queries, scores, strict=True):
-            row[:] = family_row(query, neighbours, encoded.lengths, row)
+            row[:] = family_row(Candidates.of(query, neighbours, encoded, swapped[query]), row)
         return scores[:, targets]
 
     return _ByRows(encoded.lengths, rows)

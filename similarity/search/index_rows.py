@@ -20,9 +20,9 @@ _LIST = np.dtype([("melodies", "<i4", NEAREST), ("scores", "<f4", NEAREST)])
 
 
 def _encode(melodies: Sequence[Melody]) -> list[bytes]:
-    from similarity.alignment.tracks import make_tracks  # Numba is slow to import
+    from similarity.alignment.tracks import encode_folded  # Numba is slow to import
 
-    encoded = make_tracks(melodies)
+    encoded = encode_folded(melodies)
     return [encoded[place].tobytes() for place in range(len(melodies))]
 
 
@@ -35,7 +35,7 @@ def _written(melodies: Sequence[Melody]) -> list[bytes]:
 
 
 WRITTEN = PerVersion("written notes", version=1, table=WrittenNotes, compute=_written)
-ENCODED = PerVersion("encoded melodies", version=2, follows=[WEIGHTS], table=EncodedMelody, compute=_encode)
+ENCODED = PerVersion("encoded melodies", version=3, follows=[WEIGHTS], table=EncodedMelody, compute=_encode)
 NEIGHBOURS = DerivedRows("neighbours", version=1, follows=[ENCODED], table=NeighbourList)
 
 

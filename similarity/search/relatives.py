@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.models import MelodyRecord, MelodyVersion, Norm
-from similarity.alignment.family import Ranking, rank_relatives
+from corpus.notation.melody import Melody
+from similarity.alignment.family import Candidates, Ranking, rank_relatives
 from similarity.alignment.linking import find_neighbours, link_scores
 from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.norms import likeliest_norms
 from similarity.alignment.scores import indexes
-from similarity.alignment.tracks import join_encoded, make_tracks
-from similarity.search.held import Collection, held_collection
-from similarity.search.index_rows import NEIGHBOURS, records_of, searchable, unpack_lists
+from similarity.alignment.tracks import encode_folded, encode_swapped, join_encoded
+from similarity.search.held import Collection, held_collection, unpack_encoded
+from similarity.search.index_rows import ENCODED, NEIGHBOURS, records_of, searchable, unpack_lists
 
 _CONTEXT = 2 * NEAREST  # the melodies that stand in for the collection while it has no index
 
@@ -78,49 +79,51 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
 
 
 def _rank(queries: list[int]) -> list[Ranking]:
-    rankings = _from_lists(queries)
-    if unlisted := [version for version in queries if version not in rankings]:
-        collection = held_collection()
-        for version in MelodyVersion.objects.filter(pk__in=unlisted):
-            rankings[version.pk] = _from_tracks(version, collection)
+    melodies = {version.pk: version.melody for version in MelodyVersion.objects.filter(pk__in=queries)}
+    rankings = _from_lists(melodies)
+    for version in melodies.keys() - rankings.keys():
+        rankings[version] = _from_tracks(version, melodies[version], held_collection())
     return [rankings[version] for version in queries]
 
 
-def _from_lists(queries: list[int]) -> dict[int, Ranking]:
+def _from_lists(queries: dict[int, Melody]) -> dict[int, Ranking]:
     """For the versions that the index can answer for. It cannot while the newest melody is not yet in it."""
     newest = searchable().order_by("-current_id").values_list("current__neighbours__edition", flat=True)
     if newest.first() != NEIGHBOURS.edition:
         return {}
-    known: dict[int, tuple[int, bytes | memoryview]] = {}
+    known: dict[int, bytes | memoryview] = {}
 
     def grow(nodes: dict[int, list[int]], more: Callable[[list[int]], list[int]]) -> dict[int, list[int]]:
         """Adds to each query's nodes, and loads their lists. A query that lacks one of them is given up."""
         nodes = {query: [*own, *more(own)] for query, own in nodes.items()}
         wanted = searchable().filter(current_id__in={pk for own in nodes.values() for pk in own} - {*known})
-        rows = wanted.values_list("current_id", "current__note_count", "current__neighbours__value")
-        known.update((pk, (length, packed)) for pk, length, packed in rows)
+        known.update(wanted.values_list("current_id", "current__neighbours__value"))
         nodes = {query: [pk for pk in own if pk in known] for query, own in nodes.items() if query in known}
-        return {query: own for query, own in nodes.items() if all(known[pk][1] for pk in own)}
+        return {query: own for query, own in nodes.items() if all(known[pk] for pk in own)}
 
     def lists(own: list[int]) -> Neighbours:
-        return unpack_lists([known[pk][1] for pk in own])
+        return unpack_lists([known[pk] for pk in own])
 
     nodes = grow({query: [query] for query in queries}, lambda own: [])
     nodes = grow(nodes, lambda own: lists(own).melodies[0].tolist())
     nodes = grow(nodes, lambda own: lists(own).further(np.array(own)).tolist())
+    notes = ENCODED.read({pk for own in nodes.values() for pk in own})
+    swapped = encode_swapped(queries[query] for query in nodes)
     return {
-        query: rank_relatives(np.array(own), lists(own), np.array([known[pk][0] for pk in own]))
-        for query, own in nodes.items()
+        query: rank_relatives(
+            Candidates(np.array(own), lists(own), unpack_encoded(notes[pk] for pk in own), swapped[place])
+        )
+        for place, (query, own) in enumerate(nodes.items())
+        if all(pk in notes for pk in own)
     }
 
 
-def _from_tracks(version: MelodyVersion, collection: Collection) -> Ranking:
+def _from_tracks(version: int, melody: Melody, collection: Collection) -> Ranking:
     """Aligns the melody with all, and ranks the closest as a small collection of their own."""
-    query = make_tracks([version.melody])
-    others = collection.current[collection.versions[collection.current] != version.pk]
+    query = encode_folded([melody])
+    others = collection.current[collection.versions[collection.current] != version]
     scores = link_scores(query, indexes(0), collection.encoded, others)[0]
     closest = np.sort(np.argsort(-scores, kind="stable")[:_CONTEXT])
     tracks = join_encoded([query[0], *(collection.encoded[place] for place in others[closest])])
-    nodes, rows = find_neighbours(tracks).around(0)
-    ranking = rank_relatives(nodes, rows, tracks.lengths[nodes])
+    ranking = rank_relatives(Candidates.of(0, find_neighbours(tracks), tracks, encode_swapped([melody])[0]))
     return ranking._replace(melodies=collection.versions[others[closest]][ranking.melodies - 1])

@@ -7,7 +7,8 @@ from corpus.notation.lines import proposal
 from fitting.family import draw_queries
 from fitting.lines import best_threshold, fit_lines, versions
 from fitting.norms import draw_cases
-from fitting.notes import describe_melodies, score_all
+from fitting.notes import Aligner
+from fitting.samples import Pool
 from fitting.search import fit_search
 from similarity.alignment.network import fitted, predict
 from similarity.alignment.norms import likeliest_norms
@@ -26,14 +27,13 @@ def test_the_fitted_search_finds_the_relatives_and_norms_of_other_tunes():
         assert [layer.shape for layer in weights[name]] == [layer.shape for layer in fitted(name)]
 
     melodies, norms = constructed(range(20, 30))
-    scores = score_all(describe_melodies(melodies), weights["notes"], Scoring(*weights["scoring"][0]))
-    lengths = np.array([len(one) for one in melodies])
-    evidence, truth = draw_queries(scores, norms, lengths, 1)
+    pool = Pool.of(melodies, norms, Aligner(weights["notes"], Scoring(*weights["scoring"][0].tolist())))
+    evidence, truth = draw_queries(pool, 1)
     odds = predict(weights["family"], evidence[truth != 0])[:, 0]
     assert roc_auc_score(truth[truth != 0], odds) > 0.9
     right = [
         likeliest_norms(ranking, labels, weights["norms"])[0].norm == norm
-        for ranking, labels, norm in draw_cases(scores, norms, lengths, weights["family"], 3)
+        for ranking, labels, norm in draw_cases(pool, weights["family"], 3)
         if norm is not None
     ]
     assert np.mean(right) > 0.9

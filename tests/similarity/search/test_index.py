@@ -175,7 +175,7 @@ def test_norms_are_suggested_in_a_fixed_number_of_queries(django_assert_max_num_
         MelodyRecord.objects.filter(pk__startswith=f"{seed}-").update(norm=Norm.objects.create(name=seed))
     unsorted = add([*range(8), 99], [5])
     search_index.refresh()
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         *known, stranger = suggest_norms(unsorted)
     assert [one.norms[0].norm.name for one in known] == [str(seed) for seed in range(8)]
     assert all(one.norms[0].confidence > 0.8 and one.no_norm < 0.2 for one in known)
