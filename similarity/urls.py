@@ -3,6 +3,7 @@ from rest_framework.routers import SimpleRouter
 
 from groundwork.pages.routing import pages_in
 from similarity.discovery.api import Proposals
+from similarity.map.api import Map
 from similarity.search.api import Search
 from similarity.site_features.api import Features
 from similarity.site_measures.api import Measures, Scores
@@ -12,6 +13,7 @@ router = SimpleRouter(use_regex_path=False)
 router.register("features", Features, "api-feature")
 router.register("search", Search, "api-search")
 router.register("proposals", Proposals, "api-proposal")
+router.register("map", Map, "api-map")
 router.register("measures", Measures, "api-measure")
 router.register("scores", Scores, "api-score")
 

@@ -22,6 +22,7 @@ from corpus.norms.operations import rename_norm
 from groundwork.jobs.worker import run_jobs
 from groundwork.roles import CURATOR, RATER, RESEARCHER, ROLES
 from similarity.discovery.job import proposed_norms
+from similarity.map.kept import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Proposal, Review
@@ -131,7 +132,7 @@ class Study:
             if not round_scores.is_current(round_):
                 round_scores.start(round_)
         assert all(job.succeeded for job in run_jobs())
-        for declaration in search_index, proposed_norms:
+        for declaration in search_index, places, proposed_norms:
             if not declaration.is_current():
                 declaration.refresh()
 

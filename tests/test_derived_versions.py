@@ -26,9 +26,18 @@ from corpus.tabular.labels import Label
 from groundwork.derived.editions import DECLARED, digest
 from groundwork.roles import RATER
 from similarity.discovery.job import proposed_norms
+from similarity.layout.places import link_weights
+from similarity.map.kept import places
 from similarity.models import Proposal, QueuePlace
 from similarity.search.index import search_index
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, WRITTEN, unpack_lists
+from similarity.search.index_rows import (
+    ENCODED,
+    NEIGHBOURS,
+    WRITTEN,
+    current_versions,
+    read_lists,
+    unpack_lists,
+)
 from similarity.site_features.norms import norm_subset
 from similarity.site_features.values import collection, histogram_counts, load_features
 from similarity.site_measures.ranking import measure_ranking
@@ -89,6 +98,11 @@ def outputs():
         "encoded melodies": of_each(ENCODED, digest),
         "neighbours": of_each(NEIGHBOURS, lambda value: unpack_lists([value]).scores[0, : len(versions) - 1]),
         "search index": index,
+        # The places themselves follow from the last digits, in which processors differ.
+        "map": {
+            "melodies": made(places).melodies,
+            "links": np.sort(link_weights(read_lists(current_versions())[0]).data),
+        },
         "queue order": dict(QueuePlace.objects.values_list("record", "confidence")),
         "norm fit": {member.melody: member[1:3] for member in fit.members} | fit.outsiders,
         "round scores": {name: np.frombuffer(row) for name, row in made(round_scores, round_).scores.items()},

@@ -26,6 +26,7 @@ from groundwork.jobs.worker import run_jobs
 from groundwork.models import Job
 from similarity.discovery.job import proposed_norms
 from similarity.discovery.listing import waiting_ids
+from similarity.map.kept import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Decision, Kind, SavedHybrid
@@ -57,7 +58,7 @@ def build_site(times: int) -> None:
     for round_ in Round.objects.counted():
         if not round_scores.is_current(round_):
             round_scores.start(round_)
-    for declaration in search_index, histogram_counts, proposed_norms:
+    for declaration in search_index, histogram_counts, proposed_norms, places:
         if not declaration.is_current():
             declaration.start()
     finish_jobs()

@@ -32,6 +32,7 @@ FURTHER_QUERIES = {
     "history": ["q=meisje", "norm={norm}", "melody={melody}"],
     "proposals": ["q=meisje", "kind=split"],
     "norm-names": ["q=96"],
+    "map-points": ["q=meisje", "unclassified=true"],
     "round-norms": ["q=96"],
     "round-melodies": ["q=meisje"],
     "features": ["q=meisje", "page=600"],

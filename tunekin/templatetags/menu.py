@@ -7,6 +7,7 @@ register = template.Library()
 # Pages whose address does not lie below that of the link they belong to.
 _FILED_UNDER = {
     "melody-features": "melodies",
+    "map": "melodies",
     "fields": "melodies",
     "field": "melodies",
     "fields-edit": "melodies",

@@ -1,0 +1,28 @@
+"""The map's coordinates."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+
+from corpus.melodies.api.filters import MelodyFilter
+from groundwork.api.endpoints import TABLE, Endpoints, operation
+from groundwork.api.inputs import TableQuery
+from groundwork.roles import CURATOR, RESEARCHER
+from similarity.map.kept import require_current
+from similarity.map.shown import passing_rows, places_table, shown_melodies
+
+
+class MapQuery(MelodyFilter, TableQuery):
+    pass
+
+
+class Map(Endpoints):
+    roles = (CURATOR, RESEARCHER)
+
+    @operation(TABLE, query=MapQuery)
+    def list(self, **filters: Any) -> HttpResponseBase:
+        """Each melody's place on the map of the collection. A filter leaves the places as they are."""
+        require_current()
+        shown = shown_melodies()
+        rows = passing_rows(shown, **filters)
+        return self.long_table("map", len(rows), lambda part: places_table(shown, rows[part]))
