@@ -26,8 +26,3 @@ def clustered_order(scores: np.ndarray) -> np.ndarray:
         return np.arange(len(scores))
     distances = squareform(1 - (scores + scores.T) / 2, checks=False)
     return leaves_list(linkage(distances, "average", optimal_ordering=True))
-
-
-def evenly(count: int, most: int) -> np.ndarray:
-    """At most `most` of the places below `count`, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -13,6 +13,7 @@ from groundwork.charts.heat import heat_map
 from groundwork.derived import stored
 from groundwork.jobs import report_progress
 from groundwork.tables.table import Table
+from similarity.sampling import evenly
 from similarity.search.index import search_index
 from similarity.search.index_rows import searchable
 from similarity.sorting.queue_order import BATCH
@@ -49,7 +50,7 @@ def most_typical(members: Sequence[MelodyRecord]) -> MelodyRecord:
 
 
 def _typicality(members: Sequence[MelodyRecord]) -> list[float | None]:
-    from similarity.sorting.likeness import evenly, likeness
+    from similarity.sorting.likeness import likeness
 
     if len(members) == 1:
         return [None]
@@ -110,7 +111,7 @@ def _judge(suggestions: "Suggestions", norm_id: int) -> tuple[float, int | None,
 
 def likeness_table(members: Sequence[MelodyRecord]) -> Table:
     """Every member against every other, in clustered order."""
-    from similarity.sorting.likeness import clustered_order, evenly, likeness
+    from similarity.sorting.likeness import clustered_order, likeness
 
     members = [members[place] for place in evenly(len(members), MOST_COMPARED)]
     versions = [member.current_id for member in members]
@@ -122,8 +123,6 @@ def likeness_table(members: Sequence[MelodyRecord]) -> Table:
 
 
 def _draw_map(members: Sequence[MelodyRecord]) -> str:
-    from similarity.sorting.likeness import evenly
-
     rows: list[Any] = list(likeness_table(members).rows)
     shown = evenly(len(rows), MOST_ON_THE_MAP)
     ids = [rows[place][0] for place in shown]

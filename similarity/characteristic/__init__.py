@@ -1,0 +1,1 @@
+"""Characteristic motifs: the figures that most melodies of a norm share, and that are rare elsewhere."""
