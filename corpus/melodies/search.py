@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import Count, Func, QuerySet, TextField, Value, Window
+from django.db.models import Count, Exists, Func, OuterRef, Q, QuerySet, TextField, Value, Window
 from django.db.models.functions import Collate
 
 from corpus.fields.conditions import Condition, meeting
 from corpus.melodies.derived import music
 from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
-from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyText, MelodyVersion, Norm
+from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyVersion, Norm
 from corpus.norms.operations import tidy_name
 from groundwork.derived import derived
 
+MOST_NAMED = 3000
 _LOOKUPS = {
     "melody": "pk__in",
     "collection": "collection__in",
@@ -46,19 +47,27 @@ def search_melodies(
 ) -> QuerySet[MelodyRecord]:
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
-        found = MelodyText.objects.filter(words__contains=term).values("record")
-        records = records.filter(pk__in=found.union(_described_by(term), all=True) if in_fields else found)
+        found = Q(text__words__contains=term)
+        records = records.filter(found | _described_by(term) if in_fields else found)
     return records
 
 
-def _described_by(term: str) -> QuerySet[FieldValue, Any]:
-    """The melodies with this term in a value that is not from their file. Any punctuation can part words."""
-    values = FieldValue.with_cleared.filter(field__in=Field.objects.values("pk"))
+def _described_by(term: str) -> Q:
+    """The term is in a value that is not from the melody's file. Any punctuation can part its words.
+
+    Asked for both at once, PostgreSQL collects all that a common word finds before it gives the first page.
+    So a few melodies are named by their ids, and many are met with on the way through the list.
+    """
+    values = FieldValue.with_cleared.exclude(origin=FieldValue.Origin.HEADER)
+    values = values.filter(field__in=Field.objects.values("pk"))
     for word in (words := term.split()):
         values = values.filter(key__contains=word)
     if len(words) > 1:
         values = values.alias(words=Collate("key", "default")).filter(words__regex=r"\W+".join(words))
-    return values.exclude(origin=FieldValue.Origin.HEADER).values("record")
+    ids = list(values.values_list("record", flat=True)[: MOST_NAMED + 1])
+    if len(ids) > MOST_NAMED:
+        return Q(Exists(values.filter(record=OuterRef("pk"))))
+    return Q(text__record__in=ids)
 
 
 def duplicates_of(record: MelodyRecord) -> QuerySet[MelodyRecord]:

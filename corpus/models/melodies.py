@@ -124,6 +124,7 @@ class MelodyVersion(models.Model):
             models.Index(name="proposed_lines", fields=["id"], condition=models.Q(lines_proposed=True)),
             models.Index(name="guessed_barring", fields=["id"], condition=models.Q(barring_guessed=True)),
             models.Index(name="versions_by_notes", fields=["note_count"]),
+            models.Index(name="versions_by_lines", fields=["line_count"]),
         ]
 
     def __str__(self) -> str:

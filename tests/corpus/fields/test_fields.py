@@ -130,7 +130,9 @@ def test_a_column_is_read_as_its_own_values_show_or_not_at_all():
     assert (len(read("Size")), len(read("Day"))) == (2, 1)
 
 
-def test_a_search_finds_words_and_phrases_of_the_fields_that_are_there():
+@pytest.mark.parametrize("most_named", [0, 10])
+def test_a_search_finds_words_and_phrases_of_the_fields_that_are_there(most_named, monkeypatch):
+    monkeypatch.setattr("corpus.melodies.search.MOST_NAMED", most_named)
     bring(MUSIC | {"list.csv": 'Tune,Place\n001,St.-Pétersbourg\nb,"Одесса, St. Anna"\n'})
     assert (found('"st petersbourg"'), found('"petersbourg st"'), found("St.")) == (["001"], [], ["001", "b"])
     assert (found('"одесса st"'), found('"о st"')) == (["b"], [])
