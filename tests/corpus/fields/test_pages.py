@@ -69,7 +69,7 @@ def test_a_catalogue_is_corrected_in_its_preview_and_its_values_are_edited(page,
         if has_job:
             expect(page.get_by_text("You can leave this page")).to_be_visible()
             run_jobs()
-            page.reload()
+            expect(page.get_by_text("You can leave this page")).to_have_count(0, timeout=20_000)
 
     bring(MUSIC)
     sign_in(page, curator)
@@ -93,7 +93,9 @@ def test_a_catalogue_is_corrected_in_its_preview_and_its_values_are_edited(page,
     press("Save the fields")
     expect(page.get_by_role("link", name="12.3.1935")).to_be_visible()
 
-    page.goto("/melodies/")
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.goto("/melodies/?column=norm&column=Place&column=Year&column=Age&column=Region&column=notes")
+    assert page.locator(".scroll").evaluate("list => list.scrollWidth - list.clientWidth") == 0
     page.get_by_label("Select all on this page").check()
     press("Edit a field")
     page.get_by_label("Field").select_option("Place")
