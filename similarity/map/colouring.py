@@ -101,14 +101,20 @@ def _by_size(shown: Shown, field: Field) -> tuple[np.ndarray, list[str], list[st
     rows, low, high = (np.array(column, float) for column in _values(shown, field, "low", "high"))
     values = np.where(low == FIRST_DAY, high, low) // 10_000 if field.type == Type.DATE else low
     rows, values = rows[~np.isnan(values)].astype(int), values[~np.isnan(values)]
-    ordered, steps = np.sort(values), len(RISING)
-    starts = different = np.unique(ordered)
-    if len(different) > steps:
-        starts = np.unique(ordered[np.arange(steps) * len(ordered) // steps])
-    if len(starts) == 1 < len(different):  # nearly all have the lowest value
-        starts = different[:2]
+    different, steps = np.unique(values), len(RISING)
+    starts = different if len(different) <= steps else _even_starts(np.sort(values), steps)
     groups = np.full(len(shown.row_of), NONE)
     groups[rows] = np.searchsorted(starts, values, "right") - 1
     ranges = pairwise([*np.searchsorted(different, starts), len(different)])
     names = [" to ".join(dict.fromkeys(f"{different[end]:.15g}" for end in (a, b - 1))) for a, b in ranges]
     return groups, names, [RISING[round(step)] for step in np.linspace(0, steps - 1, len(names))]
+
+
+def _even_starts(ordered: np.ndarray, steps: int) -> np.ndarray:
+    """The lowest value of each range. Each takes its share of what the earlier ones have left."""
+    starts: list[float] = []
+    while len(ordered):
+        last = ordered[max(len(ordered) // (steps - len(starts)), 1) - 1]
+        starts.append(ordered[0])
+        ordered = ordered[ordered > last]
+    return np.array(starts)

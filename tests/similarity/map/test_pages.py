@@ -86,7 +86,7 @@ def test_colours_filters_and_downloads(client, curator, norms):
         ("Place", "text", ["kyiv", "Kyiv", "Kyiv", *"abcdefgh"], {"Kyiv": 3, **dict.fromkeys("abcdef", 1)}),
         ("Date", "date", ["before 1850", "1.3.1920", "1920s", "spring"], {"1850": 1, "1920": 2}),
         ("Age", "number", [*"0123456789"], {f"{low} to {low + 1}": 2 for low in range(0, 10, 2)}),
-        ("Sung", "number", [*"0" * 14, *"12345"], {"0": 14, "1 to 5": 5}),
+        ("Sung", "number", [*"0" * 14, *"12345"], {"0": 14, "1": 1, "2": 1, "3": 1, "4 to 5": 2}),
         ("Unused", "date", [], {}),
     ]:
         field = Field.objects.create(name=name, type=type_)
