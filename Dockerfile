@@ -1,8 +1,9 @@
 FROM python:3.13-slim-trixie
 
 # Debian 13's client is PostgreSQL 17, like the server in docker-compose.yml. `backup` and `restore` use it.
+# The fonts are for PDFs with titles in scripts such as Arabic and Chinese.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends postgresql-client \
+    && apt-get install -y --no-install-recommends postgresql-client fonts-noto-core fonts-droid-fallback \
     && rm -rf /var/lib/apt/lists/*
 
 COPY requirements.txt /tmp/

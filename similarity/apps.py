@@ -7,11 +7,13 @@ class SimilarityConfig(AppConfig):
     def ready(self) -> None:
         from corpus.melodies.hooks import merge_followers, reverters
         from corpus.models import HistoryStep
+        from similarity.aligned.correcting import revert_corrections
         from similarity.discovery.reviewing import revert_reviews
         from similarity.search import index  # noqa: F401 (these two declare derived data that is made ahead)
         from similarity.site_features import values  # noqa: F401
         from similarity.sorting import queue
 
         merge_followers.add(queue.follow_merge)
+        reverters[HistoryStep.Aspect.ALIGNMENT] = revert_corrections
         reverters[HistoryStep.Aspect.DECISION] = queue.revert_decisions
         reverters[HistoryStep.Aspect.REVIEW] = revert_reviews

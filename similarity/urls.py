@@ -2,6 +2,7 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from groundwork.pages.routing import pages_in
+from similarity.aligned.api import Alignments
 from similarity.discovery.api import Proposals
 from similarity.map.api import Map
 from similarity.search.api import Search
@@ -10,6 +11,7 @@ from similarity.site_measures.api import Measures, Scores
 from similarity.sorting.api import Decisions
 
 router = SimpleRouter(use_regex_path=False)
+router.register("alignments", Alignments, "api-alignment")
 router.register("features", Features, "api-feature")
 router.register("search", Search, "api-search")
 router.register("proposals", Proposals, "api-proposal")

@@ -25,6 +25,7 @@ from corpus.notation.sources import find_sources
 from corpus.tabular.labels import Label
 from groundwork.derived.editions import DECLARED, digest
 from groundwork.roles import RATER
+from similarity.aligned.alignments import stored_alignment, stored_tree
 from similarity.discovery.job import proposed_norms
 from similarity.layout.places import link_weights
 from similarity.map.kept import places
@@ -105,6 +106,11 @@ def outputs():
         },
         "queue order": dict(QueuePlace.objects.values_list("record", "confidence")),
         "norm fit": {member.melody: member[1:3] for member in fit.members} | fit.outsiders,
+        "alignment": {
+            one.id: [*one.columns, *one.notes[3].item()]
+            for one in made(stored_alignment, norm).synopsis.variants
+        },
+        "tree of variants": {"groups": made(stored_tree, norm).groups},
         "round scores": {name: np.frombuffer(row) for name, row in made(round_scores, round_).scores.items()},
         "measure ranking": {
             name: list(metrics.values()) for name, metrics in made(measure_ranking).metrics.items()

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from corpus.models import Norm
+from similarity.aligned.alignments import stored_alignment
 from testbed.access import TABLE
 from testbed.access.visiting import address_of, patterns
 from testbed.shared_data import shared_data
@@ -46,6 +48,7 @@ FURTHER_QUERIES = {
     "results": ["", "norm={norm_name}", "dimension=contour_line"],
     "discussion": ["q=96"],
     "melody-file": [f"format={name}" for name in ("kern", "mei", "musicxml", "midi", "abc")],
+    "norm-aligned": ["sort=tree", "download=alignment.pdf"],
     "norm-file": ["format=musicxml"],
     "api-melody-list": ["q=meisje", "page=170"],
     "api-rating-list": ["format=csv"],
@@ -77,6 +80,7 @@ def writes(things: Things) -> Iterator[Visit]:
     passwords = {"new_password1": password, "new_password2": password}
     kern = min(shared_data("mtc-ann/krn").iterdir()).read_text("utf-8")
     tune = ContentFile(kern.encode(), "New.krn")
+    aligned = stored_alignment.refresh(Norm.objects.get(pk=things["norm"])).state
     yield from [
         post("login", username="Simulated rater A", password="not the password"),
         post("logout"),
@@ -151,6 +155,8 @@ def writes(things: Things) -> Iterator[Visit]:
         post("measures-ranking"),
         post("measures-hybrid", name="another"),
         post("job-again"),
+        post("api-alignment-correct", state=aligned, melody=things["reference"], first=0, columns=[-0.5]),
+        post("api-alignment-afresh", state=aligned),
         post("queue-reconsider"),
         post("queue-decisions", melody=things["loose"], verdict="accept", norms=[things["norm"]]),
         post("queue-decision", "decision", "DELETE"),

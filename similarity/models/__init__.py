@@ -1,3 +1,4 @@
+from similarity.models.alignments import AlignmentCorrection
 from similarity.models.derived import EncodedMelody, FeatureValues, NeighbourList, WrittenNotes
 from similarity.models.hybrids import SavedHybrid
 from similarity.models.proposals import Kind, Proposal, Review

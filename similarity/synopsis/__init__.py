@@ -1,1 +1,1 @@
-"""Variants written beneath their reference, line by line, with matched notes in one column."""
+"""What a multiple alignment shows: stability, a consensus and a tree, as drawings, tables and files."""

@@ -2,6 +2,7 @@
 
 from testbed.access import (
     accounts,
+    aligned,
     collection,
     discovery,
     exchange,
@@ -18,6 +19,7 @@ from testbed.access import (
 
 SUBJECTS = (
     accounts,
+    aligned,
     collection,
     discovery,
     exchange,

@@ -6,7 +6,6 @@ TABLE = {
     "melody-relatives": shows(STAFF, "melody"),
     "melody-pair": shows(STAFF, "melody loose"),
     "norm-fit": shows(STAFF, "norm"),
-    "norm-aligned": shows(STAFF, "norm"),
     "api-search-relatives": shows(STAFF, query="melody={melody}"),
     "api-search-norms": shows(STAFF, query="melody={melody}"),
     "api-search-fragment": shows(STAFF, query="notes=C4+C4+G4+G4"),

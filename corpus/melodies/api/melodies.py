@@ -81,16 +81,20 @@ class MelodyFilters(MelodyFilter):
         return tuple(record.pk for record in find_all(MelodyRecord.objects.only("pk"), ids, "melody"))
 
 
+def read_sort(text: str) -> Sort:
+    name = text.removeprefix("-")
+    if column := name.lower() if name.lower() in SORTABLE else field_named(name):
+        return Sort(column, descending=name != text)
+    raise serializers.ValidationError(f"There is no column “{name}” to sort by.")
+
+
 class MelodyQuery(MelodyFilters, TableQuery):
     sort = serializers.CharField(
         required=False, help_text=f"A field, or {', '.join(SORTABLE)}. With `-` before it, the highest first."
     )
 
     def validate_sort(self, text: str) -> Sort:
-        name = text.removeprefix("-")
-        if column := name.lower() if name.lower() in SORTABLE else field_named(name):
-            return Sort(column, descending=name != text)
-        raise serializers.ValidationError(f"There is no column “{name}” to sort by.")
+        return read_sort(text)
 
 
 class VersionQuery(Input):

@@ -1,27 +1,23 @@
-"""How well a norm's melodies fit it, and its variants aligned beneath the reference."""
+"""How well a norm's melodies fit it."""
 
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.utils.safestring import SafeString
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.incipits import melody_incipits
-from corpus.melodies.search import is_narrowing, narrow, search_melodies
+from corpus.melodies.search import search_melodies
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived import Waiting
-from groundwork.pages import requested_download, requested_filters, requested_page, route
+from groundwork.pages import requested_download, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.search.index import index_status
-from similarity.search.index_rows import searchable
 from similarity.sorting.norm_fit import FITS, MOST_ON_THE_MAP, fit_of, likeness_table, members_of
 from similarity.sorting.queue import rejected_for
 
-VARIANTS_ON_A_PAGE = 10
 MEMBERS_ON_A_PAGE = 30
 MOST_SINGLED_OUT = 20
 
@@ -84,27 +80,3 @@ def norm_fit(request: HttpRequest, pk: int) -> HttpResponse:
         "links": {(n, "melody"): reverse("melody-relatives", args=[row[0]]) for n, row in enumerate(page)},
     }
     return render(request, "similarity/sorting/fit.html", context)
-
-
-@route("norms/<int:pk>/aligned/", "norm-aligned", CURATOR, RESEARCHER, method="GET")
-@explains_what_is_gone
-def norm_aligned(request: HttpRequest, pk: int) -> HttpResponse:
-    from similarity.sorting.synopsis import build_synopsis, closest_first
-    from similarity.synopsis.drawing import glyphs
-
-    norm = get_object_or_404(Norm.objects.select_related("reference__current"), pk=pk)
-    filters = requested_filters(request, MelodyFilter)
-    context: dict[str, Any] = {
-        "norm": norm,
-        "index": index_status(),
-        "filters": filters,
-        "is_filtered": is_narrowing(filters),
-    }
-    if norm.reference:
-        variants = searchable().filter(norm=norm).exclude(pk=norm.reference_id)
-        ids = closest_first(norm.reference, narrow(variants, **filters))
-        page = requested_page(request, ids, VARIANTS_ON_A_PAGE)
-        records = MelodyRecord.objects.select_related("current").in_bulk(list(page))
-        blocks = build_synopsis(norm.reference, [records[melody] for melody in page])
-        context |= {"page": page, "blocks": blocks, "glyphs": SafeString(glyphs())}
-    return render(request, "similarity/sorting/aligned.html", context)

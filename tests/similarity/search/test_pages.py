@@ -2,8 +2,6 @@ import json
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from corpus.models import MelodyRecord, Norm
 from corpus.norms.operations import move_melodies
@@ -51,7 +49,7 @@ def test_a_relative_is_transposed_and_its_notes_are_marked_in_both(client, norms
 def test_pages_work_and_say_so_while_the_index_is_built(client, curator):
     ash = make_collection(indexed=False)["Ash"].pk
     search_index.start()
-    for address in ["/search/?q=C+D+E", "/queue/", f"/norms/{ash}/fit/", f"/norms/{ash}/aligned/"]:
+    for address in ["/search/?q=C+D+E", "/queue/", f"/norms/{ash}/fit/"]:
         assert "has 0 of the 19 melodies" in client.get(address).text
     page = client.get("/melodies/new-ash/relatives/")
     assert "Building the search index" in page.text
@@ -100,31 +98,10 @@ def test_the_heat_map_keeps_branches_together(curator, fit):
 def test_norms_of_no_melody_or_one(client, curator, fit):
     norm = Norm.objects.create(name="Small")
     assert "no melodies yet" in fit(norm).text
-    assert "no reference melody" in client.get(f"/norms/{norm.pk}/aligned/").text
     norm.reference = make_melody("only", norm=norm)
     norm.save()
     assert "only melody" in fit(norm).text
-    assert "only melody" in client.get(f"/norms/{norm.pk}/aligned/").text
     assert "no other melody" in client.get("/melodies/only/relatives/").text
-
-
-def test_variants_are_aligned_closest_first_in_a_fixed_number_of_queries(client, norms):
-    address = f"/norms/{norms['Ash'].pk}/aligned/"
-    with CaptureQueriesContext(connection) as few:
-        client.get(address)
-    count = len(few)
-    make_melody("twin", tune(1), norms["Ash"])
-    for n in range(20, 35):
-        make_melody(f"more-{n}", tune(1, n), norms["Ash"])
-    search_index.refresh()
-    with CaptureQueriesContext(connection) as many:
-        blocks = client.get(address).context["blocks"]
-    assert len(many) == count
-    assert [block.line for block in blocks] == [1, 2, 3, 4]
-    reference, twin, *others = blocks[1].entries
-    assert (reference.record.pk, twin.record.pk, len(others)) == ("ash-0", "twin", 9)
-    assert pitches([twin.staff]) == pitches([reference.staff])
-    assert len(marked([twin.staff])) == len(pitches([twin.staff]))
 
 
 def test_names_without_octaves_find_a_rising_fifth(client, curator):

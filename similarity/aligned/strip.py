@@ -1,0 +1,92 @@
+"""The alignment as the page shows it: one long system, with each staff a drawing of its own."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString
+
+from groundwork.charts import svg
+from similarity.aligned.selection import Selection
+from similarity.search.matches import staff_of
+from similarity.synopsis.marks import Mark
+from similarity.synopsis.staves import draw_lines, draw_opening, opening_width
+from similarity.synopsis.systems import (
+    STABILITY,
+    Row,
+    System,
+    column_widths,
+    consensus_row,
+    is_low,
+    variant_row,
+)
+
+MOST_COLUMNS = 160
+
+
+class ShownStaff(NamedTuple):
+    melody: str
+    label: str
+    transposition: int
+    opening: SafeString  # the clef and the signature, which stay in view
+    music: SafeString
+    sound: str
+    notes: str  # JSON: the first note that is drawn, and the columns of all that are
+
+
+class Strip(NamedTuple):
+    stability: SafeString
+    consensus: ShownStaff
+    staves: list[ShownStaff]
+    places: str  # JSON: each column, and where it is drawn
+    earlier: int | None  # the column from which to show what does not fit
+    later: int | None
+
+
+def draw_strip(selection: Selection, ids: Sequence[str], start: int, marks: Sequence[Mark]) -> Strip:
+    """From the column `start` on. Columns in which none of these variants has a note are left out."""
+    synopsis, labels = selection.synopsis, selection.labels(ids)
+    variants, head = {one.id: one for one in synopsis.variants}, consensus_row(synopsis, selection.consensus)
+    rows = {
+        name: variant_row(variants[name], one, head, marks) for name, one in selection.melodies(ids).items()
+    }
+    widths = list(column_widths([head, *rows.values()]).items())
+    first = min(sum(column < start for column, _ in widths), max(len(widths) - MOST_COLUMNS, 0))
+    system = System.of(widths[first : first + MOST_COLUMNS], is_low(synopsis))
+    columns = list(system.places)
+    opening = max(opening_width(row.key_at(columns[0])) for row in [head, *rows.values()])
+
+    def shown(row: Row, name: str, label: str = "", semitones: int = 0) -> ShownStaff:
+        drawing, top, bottom = system.staff(row)
+        notes = row.notes_within(columns)
+        music = system.guides(head, top, bottom + 40) + draw_lines(system.width) + drawing
+        return ShownStaff(
+            name,
+            label,
+            semitones,
+            _drawing(draw_opening(row.key_at(columns[0]), opening, system.bass), opening, top, bottom),
+            _drawing(music, system.width, top, bottom, f"The notes of {name}"),
+            staff_of(row.melody, notes, "").sound if notes else "",
+            json.dumps({"first": notes.start, "columns": row.columns[notes.start : notes.stop]}),
+        )
+
+    step = MOST_COLUMNS - 10  # the parts overlap, so that a note can be moved across their edge
+    return Strip(
+        _drawing(
+            system.stability(synopsis, head), system.width, 0, STABILITY, "The stability of each column"
+        ),
+        shown(head, "the consensus"),
+        [
+            shown(row, name, labels[name], variants[name].transposition.semitones)
+            for name, row in rows.items()
+        ],
+        json.dumps(list(system.places.items())),
+        widths[max(first - step, 0)][0] if first else None,
+        widths[first + step][0] if first + MOST_COLUMNS < len(widths) else None,
+    )
+
+
+def _drawing(content: str, width: float, top: float, bottom: float, name: str = "") -> SafeString:
+    meaning = {"role": "img", "aria_label": name} if name else {"aria_hidden": "true"}
+    box = f"0 {top:g} {width:g} {bottom - top:g}"
+    return SafeString(svg.element("svg", content, viewBox=box, width=width, height=bottom - top, **meaning))

@@ -1,0 +1,79 @@
+"""A tree as a drawing, with its root on the left. Lengths are in pixels."""
+
+from collections.abc import Iterator, Mapping
+
+from groundwork.charts import svg
+from similarity.synopsis.figure import FONTS, PAGE, WIDTH, sheet, text_width
+from similarity.synopsis.tree import CAUTION, Tree
+
+WELL_SUPPORTED = 50  # per cent
+_ROW, _LEFT, _LETTER, _HEADING, _AXIS = 20, 24, 7.4, 64, 36
+_SUPPORT = f"Numbers are bootstrap support in per cent. Groups below {WELL_SUPPORTED} are dotted."
+
+
+def draw_tree(
+    tree: Tree, labels: Mapping[str, str] = {}, title: str = "", branches: float = 300, fonts: str = FONTS
+) -> str:
+    """`branches` is their width. With a `title`, it also says how it is to be read."""
+    return _Drawing(tree, labels, title, branches).sheet(range(len(tree.ids)), fonts)
+
+
+def tree_pages(tree: Tree, labels: Mapping[str, str], title: str) -> list[str]:
+    """For `to_pdf`. The branches run on from each page to the next."""
+    drawing, leaves = _Drawing(tree, labels, title, 400), range(len(tree.ids))
+    drawing.width = max(drawing.width, 800)
+    fitting = int((drawing.width * PAGE / WIDTH - _HEADING - _AXIS) // _ROW)
+    return [drawing.sheet(leaves[first : first + fitting], FONTS) for first in leaves[::fitting]]
+
+
+class _Drawing:
+    def __init__(self, tree: Tree, labels: Mapping[str, str], title: str, branches: float) -> None:
+        self.tree, self.title, self.distances = tree, title, tree.distances()
+        order = tree.leaves()[-1]
+        step = 0.1 if branches > 200 else 0.2
+        self.scale = svg.Scale(0, self.distances[-1] or 1, step, _LEFT + branches, _LEFT)
+        self.heights = {leaf: _ROW * (place + 0.5) for place, leaf in enumerate(order)}
+        for node, group in enumerate(tree.groups, len(order)):
+            self.heights[node] = (self.heights[group.children[0]] + self.heights[group.children[-1]]) / 2
+        names = [" · ".join(filter(None, [tree.ids[leaf], labels.get(tree.ids[leaf])])) for leaf in order]
+        self.names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
+        self.width = round(self.scale(0) + 10 + _LETTER * max(8, *map(text_width, self.names)))
+        if title:
+            self.width = max(self.width, 560, min(11 * text_width(title), 2200))
+
+    def sheet(self, rows: range, fonts: str) -> str:
+        top, low, high = _HEADING * bool(self.title), _ROW * rows.start, _ROW * rows.stop
+        names = (svg.text(self.scale(0) + 5, _ROW * (n + 0.5), self.names[n], font_size=12) for n in rows)
+        drawn = "".join([*self._branches(low, high), *names, *self._axis(high + 4)])
+        parts = [svg.element("g", drawn, transform=f"translate(0 {top - low})")]
+        if self.title:
+            parts.append(svg.text(0, 12, self.title, font_size=18, font_weight=700))
+            parts += [svg.text(0, y, words, fill=svg.MUTED) for y, words in ((32, CAUTION), (48, _SUPPORT))]
+        return sheet(self.title or "Tree of the variants", self.width, top + high - low + _AXIS, parts, fonts)
+
+    def _branches(self, low: float, high: float) -> Iterator[str]:
+        """What lies between these heights."""
+        tree, heights, scale = self.tree, self.heights, self.scale
+        supports = [None] * len(tree.ids) + [group.support for group in tree.groups]
+        strong, weak = [], list[str]()
+        for group in tree.groups:
+            x = scale(group.distance)
+            first, last = max(heights[group.children[0]], low), min(heights[group.children[-1]], high)
+            if first < last:
+                strong.append(f"M{x:.1f} {first:.1f}V{last:.1f}")
+            for child in (child for child in group.children if low <= heights[child] < high):
+                y, end, support = heights[child], scale(self.distances[child]), supports[child]
+                is_weak = support is not None and support < WELL_SUPPORTED
+                (weak if is_weak else strong).append(f"M{x:.1f} {y:.1f}H{end:.1f}")
+                if support and not is_weak:
+                    yield svg.text(end - 2, y - 7, str(support), "end", font_size=10, fill=svg.ACCENT)
+        yield svg.element("path", d="".join(strong), fill="none", stroke=svg.INK, stroke_linecap="square")
+        yield svg.element("path", d="".join(weak), fill="none", stroke=svg.MUTED, stroke_dasharray="1 2")
+
+    def _axis(self, y: float) -> Iterator[str]:
+        scale = self.scale
+        yield svg.element("path", d=f"M{_LEFT} {y}H{scale(0):g}", stroke=svg.MUTED)
+        for tick in (tick for tick in scale.ticks if tick <= scale.high):
+            yield svg.element("path", d=f"M{scale(tick):.1f} {y}v4", stroke=svg.MUTED)
+            yield svg.text(scale(tick), y + 11, f"{tick:.1f}", "middle", font_size=10, fill=svg.MUTED)
+        yield svg.text(scale(0) + 14, y + 11, "distance", font_size=10, fill=svg.MUTED)
