@@ -86,7 +86,8 @@ def obstacles_in_pairs(round_: Round, wanted: Wanted) -> list[str]:
         found.append(
             f"The lines of {proposed} melod{pluralize(proposed, 'y,ies')} are only proposed. Confirm them."
         )
-    if guessed := with_guessed_barring(round_).count():
+    # Whoever confirmed a melody's lines has seen its bars, so its barring stays marked but holds up no round.
+    if guessed := with_guessed_barring(round_).filter(current__lines_proposed=True).count():
         found.append(
             f"The barring of {guessed} melod{pluralize(guessed, 'y,ies')} is only guessed. Confirm it."
         )

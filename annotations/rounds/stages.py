@@ -43,6 +43,8 @@ def open_round(round_: Round, *, seen: str | None = None, by: User) -> Effects:
     if found := obstacles(round_):
         raise Refused(" ".join(found))
     also = freeze_recordings(round_)
+    if guessed := list(draft_state.with_guessed_barring(round_).values_list("pk", flat=True)):
+        also.append(f"Raters see the guessed barring of {some_of(guessed, 10)}.")
     assignments.assign_all(round_)
     round_.status, round_.opened_at = Round.Status.OPEN, timezone.now()
     round_.save()
