@@ -11,6 +11,7 @@ from msgspec import structs
 
 from annotations.models import Comparison, Description, Round
 from corpus.collections.credits import credited
+from corpus.melodies.recovery import as_recovered
 from corpus.models import MelodyCollection, MelodyVersion, SourceFile
 from corpus.notation import storage
 from corpus.notation.errors import NotationError
@@ -97,24 +98,24 @@ def labels_table(rounds: Sequence[Round]) -> Table:
 def _write(version: MelodyVersion) -> tuple[str, bytes, str]:
     """The imported file itself, with all its credits, if it holds just what was rated."""
     name, original = SourceFile.objects.values_list("name", "content").get(pk=version.source_id)
-    original = bytes(original)
+    original, melody = bytes(original), as_recovered(version)
     extension = PurePosixPath(name).suffix.lower()
     if extension in TABLES:  # it holds other melodies too, and nothing that the version lacks
-        return _written(version, version.melody)
+        return _written(version, melody)
     readings = read_file(name, original, tune=version.tune, encoding=version.encoding)
     source = readings[0].melody if readings else None
     if source is None:
-        return _written(version, version.melody)
+        return _written(version, melody)
     is_alone = readings[0].id == normalize("NFC", PurePosixPath(name).stem)
-    as_rated = (storage.digest(source), source.title) == (version.digest, version.melody.title)
+    as_rated = (storage.digest(source), source.title) == (version.digest, melody.title)
     # Another site must read it alike, and cannot know its encoding or that its lines were confirmed.
     is_plain = not readings[0].encoding and source.lines_proposed <= version.lines_proposed
-    is_plain = is_plain and source.barring_guessed <= version.barring_guessed and not version.melody.corrected
+    is_plain = is_plain and source.barring_guessed <= melody.barring_guessed and not melody.corrected
     if extension in READERS and is_alone and as_rated and is_plain:
         return extension, original, version.digest
     # The version holds only what the reader took from the file when it was imported.
-    metadata = tuple(dict.fromkeys((*source.metadata, *version.melody.metadata)))
-    return _written(version, structs.replace(version.melody, metadata=metadata))
+    metadata = tuple(dict.fromkeys((*source.metadata, *melody.metadata)))
+    return _written(version, structs.replace(melody, metadata=metadata))
 
 
 def _written(version: MelodyVersion, melody: Melody) -> tuple[str, bytes, str]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from corpus.fields.header_names import header_values
@@ -59,15 +60,9 @@ def recover() -> None:
 
 def _recover_batch(melody_ids: Sequence[str], read: Read) -> None:
     waiting = Unrecovered.objects.filter(pk__in=melody_ids)
-    versions = MelodyVersion.objects.filter(record__in=waiting.values("pk")).select_related("record")
     changed, current = [], {}
-    as_read: dict[tuple[object, ...], Melody] = {}
-    for version in versions.order_by("source", "record", "number"):
-        melody = stored = version.melody
-        first = as_read.setdefault((version.record_id, version.source_id, version.tune, stored.voice), stored)
-        if not stored.corrected and stored.metadata == first.metadata:
-            melody = completed(stored, _readings(version, read))
-        if melody != stored:
+    for version, melody in _completed_versions(waiting, read):
+        if melody != version.melody:
             changed.append((version.pk, storage.encode(melody), melody.barring_guessed))
         if version.pk == version.record.current_id:
             current[version.record_id] = melody
@@ -81,6 +76,23 @@ def _recover_batch(melody_ids: Sequence[str], read: Read) -> None:
     store_words({melody_id: words_of(melody_id, melody) for melody_id, melody in current.items()})
     store_header_fields({melody_id: header_values(melody) for melody_id, melody in current.items()})
     waiting.delete()
+
+
+def as_recovered(version: MelodyVersion) -> Melody:
+    """Its music as the job leaves it, for what must be the same whether or not the job has come to it."""
+    found = _completed_versions(Unrecovered.objects.filter(pk=version.record_id), _read)
+    return next((melody for one, melody in found if one.pk == version.pk), version.melody)
+
+
+def _completed_versions(waiting: QuerySet[Unrecovered], read: Read) -> Iterator[tuple[MelodyVersion, Melody]]:
+    versions = MelodyVersion.objects.filter(record__in=waiting.values("pk")).select_related("record")
+    as_read: dict[tuple[object, ...], Melody] = {}
+    for version in versions.order_by("source", "record", "number"):
+        melody = stored = version.melody
+        first = as_read.setdefault((version.record_id, version.source_id, version.tune, stored.voice), stored)
+        if not stored.corrected and stored.metadata == first.metadata:
+            melody = completed(stored, _readings(version, read))
+        yield version, melody
 
 
 def take_signs(version: MelodyVersion, *, by: User | None) -> Effects:

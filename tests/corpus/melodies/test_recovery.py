@@ -4,17 +4,19 @@ import pytest
 from django.db import IntegrityError, transaction
 from msgspec.structs import replace
 
+from annotations.publication.melodies import melody_files
 from corpus.fields.queries import field_named, values_of
 from corpus.melodies import recovery
 from corpus.melodies.preparing import Tune
 from corpus.melodies.storing import prepare_one, store_versions
 from corpus.melodies.versions import set_lines
-from corpus.models import MelodyVersion, SourceFile, Unrecovered
+from corpus.models import MelodyRecord, MelodyVersion, Norm, SourceFile, Unrecovered
 from corpus.notation import storage
 from corpus.notation.completing import SIGNS_LEFT_OUT
 from corpus.notation.reading import read_file
 from corpus.notation.verses import verse_count, with_only_verse
 from tests.corpus.collection import listed, record
+from tests.factories import make_round
 
 pytestmark = pytest.mark.django_db
 SONG = (
@@ -56,6 +58,20 @@ def test_verses_and_fields_come_back_and_hashes_and_lines_stay(curator, client, 
     assert values_of(["song"], [origin]) == {"song": {origin.pk: "Odessa"}}
     assert "yak</" not in client.get("/melodies/song/").text
     assert "yak</" in client.get("/melodies/song/?verse=2").text
+
+
+def test_a_publication_is_the_same_before_and_after():
+    store_as_released("song")
+    store_as_released("jumping", JUMPING)
+    set_lines(record("song").current, [2], by=None)
+    norm = Norm.objects.create(name="X")
+    MelodyRecord.objects.update(norm=norm)
+    Norm.objects.update(reference="song")
+    rounds = [make_round([Norm.objects.get()], [])]
+    before = list(melody_files(rounds))
+    recovery.recover()
+    assert list(melody_files(rounds)) == before
+    assert [b"yak" in file.content and file.hash == file.rated_hash for file in before] == [True, True]
 
 
 def test_the_database_allows_it_once_and_only_for_the_music():
