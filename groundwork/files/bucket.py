@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from posixpath import join
 from typing import Any
 
@@ -14,6 +15,8 @@ from storages.backends.s3 import S3Storage
 
 from groundwork.files.storages import PART_BYTES, joined
 from groundwork.outages import StoreUnavailable
+
+_SMALLEST_PART = 5 << 20  # of an upload, as S3 allows it
 
 
 @contextmanager
@@ -28,8 +31,7 @@ class BucketStorage(S3Storage):
     """Files go both ways in pieces. `S3Storage` would fetch all of a file to read any of it."""
 
     def __init__(self, **options: Any) -> None:
-        transfers = TransferConfig(max_concurrency=2)
-        transfers.max_in_memory_upload_chunks = 3
+        transfers = TransferConfig(_SMALLEST_PART, multipart_chunksize=_SMALLEST_PART, use_threads=False)
         client = Config(
             connect_timeout=5,
             retries={"mode": "standard"},
@@ -38,6 +40,11 @@ class BucketStorage(S3Storage):
             response_checksum_validation="when_required",
         )
         super().__init__(transfer_config=transfers, client_config=client, **options)
+
+    @cached_property
+    def connection(self) -> Any:
+        """One for all threads, since each takes 23 MB. Only its client is used, which threads can share."""
+        return super().connection
 
     def __str__(self) -> str:
         return f"s3://{self.bucket_name}/{self.location}"
