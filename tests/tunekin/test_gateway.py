@@ -3,7 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from corpus.attachments.checking import MOST_BYTES
 from groundwork.files.serving import FileInPieces
+from tunekin.server.chunked import with_chunked_bodies
 from tunekin.server.gateway import gateway
 
 SCOPE = {"type": "http", "method": "POST", "path": "/", "http_version": "1.1", "headers": []}
@@ -71,3 +73,12 @@ def test_a_paused_player_holds_no_thread_and_one_that_leaves_ends_the_reading(db
         thread.submit(asyncio.run, asyncio.wait_for(visit(), 20)).result()
     assert b"page" in sent
     assert 1 <= len(read) <= 2
+
+
+@pytest.mark.parametrize(("size", "status"), [(MOST_BYTES + 1000, "201"), (MOST_BYTES + 2_000_000, "413")])
+def test_too_large_an_attachment_is_refused_before_it_is_read(size, status):
+    said = []
+    application = with_chunked_bodies(lambda _, start_response: start_response("201", []))
+    environ = {"PATH_INFO": "/api/attachments/", "REQUEST_METHOD": "POST", "CONTENT_LENGTH": str(size)}
+    application(environ, lambda status, _: said.append(status[:3]))
+    assert said == [status]
