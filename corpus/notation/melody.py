@@ -32,6 +32,12 @@ SECTION_ENDS = ("double", "final", "repeat")
 SEGNO, CODA = TARGETS = "segno", "coda"
 TO_CODA, FINE, DA_CAPO, DAL_SEGNO = "to coda", "fine", "da capo", "dal segno"
 JUMPS = (*TARGETS, TO_CODA, FINE, DA_CAPO, DAL_SEGNO)
+# Before those come, with their letters, "Part A" where that part begins and "Order AAB" on the first event.
+ORDER, PART = PART_SIGNS = "Order ", "Part "
+
+
+def stands_before(sign: str) -> bool:
+    return sign in TARGETS or sign.startswith(PART_SIGNS)
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):

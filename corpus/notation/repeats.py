@@ -3,6 +3,7 @@
 A repeat sign goes back to the sign that opens it. With none, the first goes back to the start, and a later
 one to the last repeat or double barline. A da capo or dal segno is taken once, after the repeats around it.
 The music is then played without repeats and with its last endings, up to the fine or the coda.
+Where an order of parts is given, each part is played as a melody of its own, and jumps are not taken.
 """
 
 import re
@@ -19,6 +20,8 @@ from corpus.notation.melody import (
     DAL_SEGNO,
     FINE,
     MAX_EVENTS,
+    ORDER,
+    PART,
     SECTION_ENDS,
     SEGNO,
     TO_CODA,
@@ -35,7 +38,7 @@ Ending = tuple[list[int], range]  # the times through for which it is played, an
 
 def has_repeats(melody: Melody) -> bool:
     """Whether a sign sends the player back. Without one, the melody is played as it is written."""
-    if "repeat" in [bar.barline for bar in melody.bars]:
+    if part_order(melody) or "repeat" in [bar.barline for bar in melody.bars]:
         return True
     return any(DA_CAPO in jumps or DAL_SEGNO in jumps for jumps in {event.jumps for event in melody.events})
 
@@ -85,10 +88,43 @@ def played_notes(melody: Melody) -> list[int]:
 
 def played_events(melody: Melody) -> list[int]:
     """The indexes of the written events, in the order in which they are played."""
+    if part_order(melody):
+        return _in_parts(melody)
     order = _events(melody, _with_repeats(melody))
     if any(DA_CAPO in event.jumps or DAL_SEGNO in event.jumps for event in melody.events):
         return _with_jumps(melody, order)
     return order
+
+
+def part_order(melody: Melody) -> str:
+    """Such as "AAB", or "" if the parts are played as they stand."""
+    return next((sign.removeprefix(ORDER) for sign in melody.events[0].jumps if sign.startswith(ORDER)), "")
+
+
+def _in_parts(melody: Melody) -> list[int]:
+    """What comes before the first part is played once. Of two parts with one letter, the first counts."""
+    starts = {0: ""} | {n: s[-1] for n, e in enumerate(melody.events) for s in e.jumps if s.startswith(PART)}
+    spans: dict[str, tuple[int, int]] = {}
+    for start, stop in pairwise([*starts, len(melody.events)]):
+        spans.setdefault(starts[start], (start, stop))
+    parts = {letter: _part(melody, *span) for letter, span in spans.items()}
+    order: list[int] = []
+    for letter in ("", *part_order(melody)):
+        order += parts.get(letter, [])
+        _check_length(order)
+    return order
+
+
+def _part(melody: Melody, start: int, stop: int) -> list[int]:
+    """These events with their own repeats."""
+    bars = []
+    for number, bar in enumerate(melody.bars):
+        span = _span(melody, number)
+        if span.start < stop and start < span.stop:
+            barline = bar.barline if span.stop <= stop else "none"
+            bars.append(replace(bar, start=max(span.start - start, 0), barline=barline))
+    part = replace(melody, events=melody.events[start:stop], bars=tuple(bars), line_starts=(0,))
+    return [start + index for index in _events(part, _with_repeats(part))]
 
 
 def ending_numbers(ending: str) -> list[int]:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_EVENTS, SECTION_ENDS, TARGETS, Bar, Event, Melody
+from corpus.notation.melody import MAX_EVENTS, SECTION_ENDS, Bar, Event, Melody, stands_before
 from corpus.notation.readers.lengths import written
 from corpus.notation.rhythm import Meter
 
@@ -157,7 +157,7 @@ def _is_one_sound(before: Event, after: Event) -> bool:
         return False
     if (before.value.actual, before.value.normal) != (after.value.actual, after.value.normal):
         return False
-    if set(before.jumps) - set(TARGETS) or set(after.jumps) & set(TARGETS):
+    if not all(map(stands_before, before.jumps)) or any(map(stands_before, after.jumps)):
         return False
     if before.pitch is None:
         return before.marks == after.marks and set(after.marks) <= {"hidden"}
@@ -174,9 +174,9 @@ def _pieces(first: Event, last: Event, edges: Sequence[Fraction]) -> list[Event]
         for length in lengths
         for value in written(length, actual, normal)
     ]
-    targets = tuple(jump for jump in first.jumps if jump in TARGETS)
+    targets = tuple(filter(stands_before, first.jumps))
     pieces[0] = replace(first, value=pieces[0].value, tied=pieces[0].tied, slur_stops=0, jumps=targets)
-    jumps = pieces[-1].jumps + tuple(jump for jump in last.jumps if jump not in TARGETS)
+    jumps = pieces[-1].jumps + tuple(jump for jump in last.jumps if not stands_before(jump))
     pieces[-1] = replace(pieces[-1], tied=last.tied, slur_stops=last.slur_stops, jumps=jumps)
     return pieces
 

@@ -79,6 +79,8 @@ def read(tune: TuneText, voice: int = 0) -> Melody:
         raise NotationError("The tune has no K: line, which gives the key and must come before the music.")
     if any(part.staff.is_cut_off for part in reader.voices.values()):
         reader.remarks.sentences.append(CUT_OFF)
+    if reader.order and not (reader.parts and reader.parts >= set(abc_fields.parse_order(reader.order))):
+        reader.remarks.left_out.add("the order of the parts")
     melody = build_melody(
         [part.staff for part in reader.voices.values() if part.staff.measures],
         voice,
@@ -159,6 +161,8 @@ class _Reader:
         self.remarks = Remarks()
         self.tempo: float | None = None
         self.loose_ties: set[str] = set()
+        self.order = ""  # of the parts, as the header has it
+        self.parts: set[str] = set()
         self.in_body = False
         self.token: re.Match[str] | None = None  # the one that is being read
         self.voices: dict[str, Voice] = {}
@@ -234,7 +238,10 @@ class _Reader:
         elif name in "Um" and (match := re.match(r"([~H-Wh-w])[^=]*=\s*[!+]?([^!+]*)", text)):
             voice.symbols[match[1]] = match[2]
         elif name == "P" and text and not self.in_body:
-            self.remarks.left_out.add("the order of the parts")
+            self.order = text
+        elif name == "P" and re.match(r"[A-Z]\b", text) and (order := abc_fields.parse_order(self.order)):
+            self.parts.add(text[0])
+            voice.begin_part(text[0], order)
         elif name == "s":
             self.remarks.left_out.add("the signs of s: lines")
         elif name == "I" or (name == "r" and text.startswith("tunekin:")):

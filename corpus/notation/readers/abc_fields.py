@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import MODES, Key, Pitch
+from corpus.notation.readers.directions import MAX_PARTS
 from corpus.notation.readers.lengths import added_meter, meter_of
 from corpus.notation.readers.staff import in_quarter_tones
 from corpus.notation.rhythm import Meter
@@ -156,6 +157,16 @@ def _character(match: re.Match[str]) -> str:
     if len(code) == 1 or code in _LETTERS:
         return _LETTERS.get(code, code)
     return unicodedata.normalize("NFC", code[1] + _ACCENTS[code[0]])
+
+
+def parse_order(text: str) -> str:
+    """The parts as they are played, such as AABCBC for A2(BC)2. "" for other words, or too many parts."""
+    order = re.sub(r"[ .]", "", text[:200])
+    group = re.compile(r"\(([A-Z]+)\)(\d?\d?)(?!\d)|([A-Z])(\d\d?)(?!\d)")
+    while len(order) <= 4 * MAX_PARTS and (found := group.search(order)):
+        parts = (found[1] or found[3]) * int(found[2] or found[4] or 1)
+        order = order[: found.start()] + parts + order[found.end() :]
+    return order if re.fullmatch(f"[A-Z]{{1,{MAX_PARTS}}}", order) else ""
 
 
 def syllables(text: str, within_word: bool) -> Iterator[str]:

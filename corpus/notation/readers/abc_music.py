@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from corpus.notation.errors import NotationError
-from corpus.notation.melody import MAX_EVENTS
+from corpus.notation.melody import MAX_EVENTS, ORDER, PART
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers import abc_fields
 from corpus.notation.readers.directions import direction_in
@@ -140,6 +140,9 @@ class Voice:
             self._directions.append(sign)
         else:
             self._remarks.left_out |= _kind_of_text(token[0])
+
+    def begin_part(self, letter: str, order: str) -> None:
+        self._directions += [PART + letter, ORDER + order]
 
     def rest(self, token: re.Match[str]) -> None:
         if self._chord is None:

@@ -19,6 +19,9 @@ from corpus.notation.melody import (
     DAL_SEGNO,
     FINE,
     JUMPS,
+    ORDER,
+    PART,
+    PART_SIGNS,
     SECTION_ENDS,
     SEGNO,
     TARGETS,
@@ -36,17 +39,21 @@ _WORDS = {
     CODA: r"(?:𝄌 ?)?coda[.:]?|𝄌",
 }
 _TIMES = re.compile(r"(?:play )?([3-9]|[1-9]\d) ?(?:[x×]|times)|[x×] ?([3-9]|[1-9]\d)")
+MAX_PARTS = 50  # in their order
+_PART_SIGN = re.compile(rf"{ORDER}[A-Z]{{1,{MAX_PARTS}}}|{PART}[A-Z]")
 
 
 class Direction(NamedTuple):
     event: int
-    sign: str  # one of `JUMPS`, or the number of times that a repeated passage is played
+    sign: str  # one of `JUMPS` or `PART_SIGNS`, or the number of times that a repeated passage is played
     follows: bool = False  # it stands after the event, as at a barline, and not over it
 
 
 @lru_cache(maxsize=1024)
 def direction_in(words: str) -> str:
     """The sign that such words as "D.C. al Fine" or "3x" stand for. Other words give ""."""
+    if _PART_SIGN.fullmatch(words):
+        return words
     text = " ".join(words[:100].lower().split()).strip("()[] ")
     if times := _TIMES.fullmatch(text):
         return times[1] or times[2]
@@ -59,14 +66,30 @@ def with_directions(melody: Melody, directions: Sequence[Direction]) -> Melody:
     places = _Places(melody)
     events, bars = list(melody.events), list(melody.bars)
     jumps = defaultdict(set)
-    for index, sign in _settled(places, sorted(set(directions))):
+    directions = sorted(set(directions))
+    for index, sign in _settled(places, [d for d in directions if not d.sign.startswith(PART_SIGNS)]):
         if sign in JUMPS:
             jumps[index].add(sign)
         elif bars[bar := places.bar(index)].barline == "repeat":
             bars[bar] = replace(bars[bar], plays=int(sign))
     for index, signs in jumps.items():
         events[index] = replace(events[index], jumps=tuple(sign for sign in JUMPS if sign in signs))
+    for index, sign in _parts(places, directions):
+        events[index] = replace(events[index], jumps=(sign, *events[index].jumps))
     return replace(melody, events=tuple(events), bars=tuple(bars))
+
+
+def _parts(places: "_Places", directions: list[Direction]) -> list[tuple[int, str]]:
+    """They count only with an order that names none but them, and is not the one that they stand in."""
+    order = next((d.sign.removeprefix(ORDER) for d in directions if d.sign.startswith(ORDER)), "")
+    letters = {
+        places.with_grace_notes(index + follows): sign[-1]
+        for index, sign, follows in directions
+        if sign.startswith(PART) and index + follows < places.count
+    }
+    if not order or set(order) - set(letters.values()) or order == "".join(letters.values()):
+        return []
+    return [(0, ORDER + order), *[(index, PART + letter) for index, letter in letters.items()]]
 
 
 def _settled(places: "_Places", directions: list[Direction]) -> Iterator[tuple[int, str]]:

@@ -11,10 +11,21 @@ from fractions import Fraction
 from functools import lru_cache
 
 from corpus.notation.lines.marking import saved_metadata
-from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SECTION_ENDS, SEGNO, TO_CODA, Bar, Melody
+from corpus.notation.melody import (
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FINE,
+    PART,
+    SECTION_ENDS,
+    SEGNO,
+    TO_CODA,
+    Bar,
+    Melody,
+)
 from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.readers.abc import CREATOR
-from corpus.notation.repeats import ending_numbers
+from corpus.notation.repeats import ending_numbers, part_order
 from corpus.notation.rhythm import Meter, Value
 from corpus.notation.writers import layout
 from corpus.notation.writers.abc_text import UNSUNG, Verse, field_rows
@@ -42,6 +53,8 @@ def music_rows(melody: Melody) -> Iterator[str]:
     yield "L:1/8"
     if melody.tempo:
         yield f"Q:1/4={min(round(melody.tempo), 999)}"
+    if order := part_order(melody):
+        yield f"P:{order}"
     key, tonic = _key(first.key)
     yield f"K:{key}{' clef=bass' * layout.needs_bass_clef(melody)}"
     if tonic:
@@ -126,6 +139,7 @@ class _Music:
 
     def _open_bar(self, words: list[str], before: Bar | None, bar: Bar) -> None:
         self._altered.clear()
+        words += _part_labels(self._melody, bar.start)
         if bar.opens_repeat and words[-1:] in (["|"], [":|"]):
             words[-1] = "|:" if words[-1] == "|" else "::"
         elif bar.opens_repeat:
@@ -153,6 +167,8 @@ class _Music:
         graces = ""
         for index in measure.span:
             event = events[index]
+            if event.jumps and index != measure.bar.start:
+                yield from _part_labels(self._melody, index)
             if event.grace:
                 graces += self._note(index, key) if event.pitch else ""
                 continue
@@ -166,7 +182,7 @@ class _Music:
 
     def _note(self, index: int, key: Key) -> str:
         event = self._melody.events[index]
-        signs = "".join(f"!{_JUMPS[jump]}!" for jump in event.jumps)
+        signs = "".join(f"!{_JUMPS[jump]}!" for jump in event.jumps if jump in _JUMPS)
         signs += "" if event.grace else _signs(event.marks)
         if event.pitch is None:
             return f"{signs}{'x' if 'hidden' in event.marks else 'z'}{_length(event.value)}"
@@ -178,6 +194,10 @@ class _Music:
         if pitch.exact_alter != key.alter(pitch.letter):
             self._altered.add(pitch.letter)
         return _ACCIDENTALS[pitch.exact_alter] if pitch.letter in self._altered else ""
+
+
+def _part_labels(melody: Melody, index: int) -> list[str]:
+    return [f"[P:{sign[-1]}]" for sign in melody.events[index].jumps if sign.startswith(PART)]
 
 
 def _signs(marks: Iterable[str]) -> str:

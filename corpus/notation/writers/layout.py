@@ -108,7 +108,7 @@ def directions(melody: Melody) -> dict[int, list[tuple[str, str]]]:
     for index, event in enumerate(melody.events):
         for sign in event.jumps:
             up_to = {FINE: " al Fine", TO_CODA: " al Coda", CODA: ""}.get(sign, up_to)
-            printed[index].append((sign, _WORDS[sign] + up_to * (sign in (DA_CAPO, DAL_SEGNO))))
+            printed[index].append((sign, _WORDS.get(sign, sign) + up_to * (sign in (DA_CAPO, DAL_SEGNO))))
     for bar, stop in zip(melody.bars, [*[b.start for b in melody.bars[1:]], len(melody.events)], strict=True):
         if bar.plays != 2 and bar.barline == "repeat":
             printed[stop - 1].insert(0, ("", f"{bar.plays}×"))

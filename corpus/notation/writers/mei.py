@@ -7,7 +7,7 @@ from itertools import pairwise
 from lxml import etree
 
 from corpus.notation.lines.marking import saved_metadata
-from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, SEGNO, TARGETS, Bar, Event, Melody
+from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, SEGNO, TARGETS, Bar, Event, Melody, stands_before
 from corpus.notation.pitch import Pitch
 from corpus.notation.writers import layout
 
@@ -103,7 +103,7 @@ def _section(section: etree._Element, melody: Melody, paged: bool) -> None:
                 if mark in _ORNAMENTS and "hidden" not in melody.events[index].marks:
                     _add(element, mark, staff="1", startid=f"#e{index}", place="above")
             for sign, words in directions.get(index, ()) if _is_written(melody.events[index]) else ():
-                at_barline = paged and index == measure.span[-1] and sign not in TARGETS
+                at_barline = paged and index == measure.span[-1] and not stands_before(sign)
                 place = {"tstamp": _last_beat(melody, measure)} if at_barline else {"startid": f"#e{index}"}
                 _direction(element, place, sign, words)
         before = bar
@@ -122,7 +122,8 @@ def _direction(measure: etree._Element, place: dict[str, str], sign: str, words:
     if sign in _REPEAT_MARKS:
         element.set("func", _REPEAT_MARKS[sign])
     if sign not in TARGETS:
-        _add(element, "rend", halign="right" if "tstamp" in place else "center").text = words
+        side = "right" if "tstamp" in place else "left" if stands_before(sign) else "center"
+        _add(element, "rend", halign=side).text = words
 
 
 def _is_written(event: Event) -> bool:

@@ -5,7 +5,19 @@ from collections import defaultdict
 from lxml import etree
 
 from corpus.notation.lines.marking import saved_metadata
-from corpus.notation.melody import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TARGETS, TO_CODA, Bar, Event, Melody
+from corpus.notation.melody import (
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FINE,
+    SEGNO,
+    TARGETS,
+    TO_CODA,
+    Bar,
+    Event,
+    Melody,
+    stands_before,
+)
 from corpus.notation.repeats import ending_numbers
 from corpus.notation.writers import layout
 
@@ -159,7 +171,7 @@ def _notes(
         ties = [attributes["type"] for tag, attributes in notations[index] if tag == "tied"]
         duration = melody.onsets[index + 1] - melody.onsets[index]
         jumps = [jump for jump in directions.get(index, ()) if jump[0]]
-        after = [jump for jump in jumps if jump[0] not in TARGETS and index == measure.span[-1]]
+        after = [jump for jump in jumps if not stands_before(jump[0]) and index == measure.span[-1]]
         _directions(element, [jump for jump in jumps if jump not in after])
         note = _note(element, event, duration, ties, index in measure.accidentals)
         _directions(element, after)
@@ -181,8 +193,9 @@ def _directions(measure: etree._Element, jumps: list[tuple[str, str]]) -> None:
         if sign in TARGETS:
             _add(direction, f"direction-type/{sign}")
         else:
-            _add(direction, "direction-type/words", words, justify="right")
-        _add(direction, "sound", **_SOUNDS[sign])
+            _add(direction, "direction-type/words", words, justify="left" if stands_before(sign) else "right")
+        if sign in _SOUNDS:
+            _add(direction, "sound", **_SOUNDS[sign])
 
 
 def _beams(melody: Melody, measure: layout.LaidOutBar) -> dict[int, list[str]]:
