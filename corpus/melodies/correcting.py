@@ -16,6 +16,7 @@ from corpus.models import MelodyRecord, MelodyVersion, SourceFile
 from corpus.notation.editing.changes import corrected
 from corpus.notation.editing.settings import Settings
 from corpus.notation.editing.text import as_text, read_text
+from corpus.notation.editing.words import with_words_in_place
 from corpus.notation.errors import NotationError
 from corpus.notation.reading import MAX_ID_LENGTH, tidy_id
 from corpus.notation.writing import WRITERS
@@ -42,7 +43,8 @@ def correct_music(
     """`text` is the version's own, as the curator has changed it. All that it leaves alone stays."""
     old = version.melody
     with _refusing():
-        typed = read_text(settings.applied_to(as_text(old) if text is None else text))
+        saved = as_text(old)
+        typed = read_text(settings.applied_to(saved if text is None else with_words_in_place(saved, text)))
         new = corrected(old, typed.melody)
     new = replace(new, barring_guessed=False) if confirm_barring else new
     confirmed = ["its lines"] * (old.lines_proposed > new.lines_proposed)

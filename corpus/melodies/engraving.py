@@ -2,14 +2,14 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 from msgspec import msgpack
 
 from corpus.models import Engraving, MelodyVersion
-from corpus.notation.engraving import engrave_lines
+from corpus.notation.engraving import engrave_lines, lines_left_alone
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.repeats import played, played_events, played_notes
@@ -47,16 +47,19 @@ def staves_of(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[Engraved
     return [_unpack(kept[key]) for key in keys]
 
 
-def passing_staves(melody: Melody) -> list[EngravedLine]:
-    """Staves that are not kept, for music that changes with every key pressed."""
-    return _unpack(_engrave(melody))
+def passing_staves(melody: Melody, begun_on: MelodyVersion | None) -> list[EngravedLine]:
+    """Staves that are not kept, for music that changes with every key. Only changed lines are drawn."""
+    if begun_on is None:
+        return _unpack(_engrave(melody))
+    saved = [line.svg for line in staves(begun_on)]
+    return _unpack(_engrave(melody, lines_left_alone(begun_on.melody, saved, melody)))
 
 
 def engraving_key(digest: str, semitones: int) -> str:
     return f"{digest} {semitones}"
 
 
-def _engrave(melody: Melody) -> bytes:
+def _engrave(melody: Melody, known: Mapping[int, str] = {}) -> bytes:
     notes, ticks, midi = melody.notes, melody.ticks, melody.exact_midi
     starts = [melody.onsets[start] for start, _ in melody.line_spans]
     lines: list[list[tuple[int, float, float, float]]] = [[] for _ in starts]
@@ -70,7 +73,7 @@ def _engrave(melody: Melody) -> bytes:
     if order := _playing_order(melody):
         sounds[0]["played"] = order
     texts = [json.dumps(sound, separators=(",", ":")) for sound in sounds]
-    return zlib.compress(msgpack.encode(list(zip(engrave_lines(melody), texts, strict=True))))
+    return zlib.compress(msgpack.encode(list(zip(engrave_lines(melody, known), texts, strict=True))))
 
 
 def _playing_order(melody: Melody) -> dict[str, object] | None:

@@ -1,6 +1,8 @@
 """One SVG staff for each line of a melody. Verovio only ever sees MEI that Tunekin wrote."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import groupby
 
@@ -11,7 +13,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.svg import compact
 from corpus.notation.verses import with_only_verse
-from corpus.notation.writers import mei
+from corpus.notation.writers import layout, mei
 
 _OPTIONS = {
     "inputFrom": "mei",
@@ -38,10 +40,11 @@ _OPTIONS = {
 }
 
 
-def engrave_lines(melody: Melody) -> list[str]:
+def engrave_lines(melody: Melody, known: Mapping[int, str] = {}) -> list[str]:
     """Staves at one scale, in `currentColor`, that can be inlined in a page any number of times.
 
     Each sounding note, and each note tied to it, is a group with class `note` and its index in `data-note`.
+    The lines in `known`, counted from 1, are not drawn again.
     """
     import verovio
 
@@ -60,4 +63,38 @@ def engrave_lines(melody: Melody) -> list[str]:
         if event.pitch and not event.grace
     }
     lines = groupby(range(1, count + 1), lambda page: bisect_right(melody.line_starts, starts[page - 1]))
-    return [compact(map(toolkit.renderToSVG, pages), notes, f"Notation of line {n}") for n, pages in lines]
+    return [
+        known.get(n) or compact(map(toolkit.renderToSVG, pages), notes, f"Notation of line {n}")
+        for n, pages in lines
+    ]
+
+
+def lines_left_alone(before: Melody, staves: Sequence[str], after: Melody) -> dict[int, str]:
+    """Of the staves of `before`, those that also show `after`, with their notes numbered anew."""
+
+    def renumbered(staff: str, by: int) -> str:
+        return re.sub(r'(?<=<g class="note" data-note=")\d+', lambda note: str(int(note[0]) + by), staff)
+
+    lines = enumerate(zip(_looks(before), _looks(after), staves, strict=False), 1)
+    return {n: renumbered(staff, now - was) for n, ((was, old), (now, new), staff) in lines if old == new}
+
+
+def _looks(melody: Melody) -> Iterator[tuple[int, object]]:
+    """Each line's first sounding note, and what it is drawn from: its music, and all that reaches into it."""
+    bar_starts, words = [bar.start for bar in melody.bars], layout.directions(melody)
+    curves = [*layout.ties(melody).items(), *layout.slurs(melody)]
+    crossed = {
+        line
+        for first, last in curves
+        for line in range(*(bisect_right(melody.line_starts, end) for end in (first, last)))
+    }
+    whole = layout.needs_bass_clef(melody), len(melody.line_starts)
+    for number, (start, stop) in enumerate(melody.line_spans, 1):
+        first, last = bisect_right(bar_starts, start) - 1, bisect_left(bar_starts, stop)
+        edges = [*bar_starts[last : last + 1], len(melody.events)]
+        music = melody.events[bar_starts[first] : edges[0]], start - bar_starts[first], stop - start
+        around = [replace(bar, start=0) for bar in melody.bars[max(first - 1, 0) : last + 1]]
+        bars = [at - start for at in bar_starts[first:last]], around
+        look = whole, music, bars, [words.get(index) for index in range(start, stop)]
+        # A slur or tie to another line depends on both its ends.
+        yield bisect_left(melody.notes.event, start), object() if {number - 1, number} & crossed else look

@@ -20,7 +20,8 @@ from corpus.models import MelodyVersion
 from corpus.notation.editing.barring import odd_bars, possible_upbeats
 from corpus.notation.editing.changes import changed_notes, combined, corrected
 from corpus.notation.editing.settings import Settings, without_notes
-from corpus.notation.editing.text import NoNotes, note_places, read_text, rows_of
+from corpus.notation.editing.text import NoNotes, as_text, note_places, read_text, rows_of
+from corpus.notation.editing.words import with_words_in_place
 from corpus.notation.errors import NotationError, PlacedError
 from corpus.notation.melody import Melody
 from groundwork.api.inputs import in_words
@@ -39,8 +40,13 @@ def music_preview(request: SignedInRequest) -> HttpResponse:
     seen = version_or_404(record_or_404(form["melody"]), form.get("version")) if form.get("melody") else None
     text = form.get("abc", "")
     try:
-        text = answer["abc"] = Settings(**given.validated_data).applied_to(text)
-        answer |= _music(text, seen)
+        settings, saved = Settings(**given.validated_data), as_text(seen.melody) if seen else ""
+        fitted = with_words_in_place(saved, text)
+        # What is being typed is rewritten only by a setting.
+        if (set_text := settings.applied_to(fitted)) != fitted:
+            text, fitted = set_text, with_words_in_place(saved, set_text)
+        answer["abc"] = text
+        answer |= _music(fitted, seen)
     except PlacedError as error:
         answer["fault"] = {"cause": error.cause, "row": error.line, "columns": error.columns}
     except NotationError as error:
@@ -58,7 +64,7 @@ def _music(text: str, seen: MelodyVersion | None) -> dict[str, Any]:
     melody = corrected(seen.melody, typed) if seen else typed
     lines = len(melody.line_starts)
     return {
-        "score": render_to_string("corpus/melodies/score.html", {"staves": passing_staves(melody)}),
+        "score": render_to_string("corpus/melodies/score.html", {"staves": passing_staves(melody, seen)}),
         "settings": settings_of(melody),
         "upbeats": [(str(upbeat), _upbeat_in_words(melody, upbeat)) for upbeat in possible_upbeats(melody)],
         "places": note_places(text, typed),

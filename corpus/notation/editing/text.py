@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -101,20 +102,23 @@ def _placed(error: NotationError, rows: list[str]) -> NotationError:
     return PlacedError(str(error), at + 1, spans[found] if found < len(spans) else (0, len(rows[at])))
 
 
+def note_tokens(row: str) -> Iterator[re.Match[str]]:
+    """The notes in a row of music, other than grace notes."""
+    in_grace = False
+    for token in TOKEN.finditer(row.partition("%")[0]):
+        if token.lastgroup == "grace":
+            in_grace = token[0] != "}"
+        elif token.lastgroup == "note" and not in_grace:
+            yield token
+
+
 def note_places(text: str, melody: Melody) -> list[tuple[int, int, int, int]]:
     """For each written note, its sounding note, its row from 1 and its columns.
 
     Empty if the notes of the text are not those of the melody one by one, as with chords.
     """
-    places, in_grace = [], False
-    for number, row in enumerate(rows_of(text), 1):
-        if abc.FIELD.match(row.lstrip()):
-            continue
-        for token in TOKEN.finditer(row.partition("%")[0]):
-            if token.lastgroup == "grace":
-                in_grace = token[0] != "}"
-            elif token.lastgroup == "note" and not in_grace:
-                places.append((number, *token.span()))
+    rows = [(number, row) for number, row in enumerate(rows_of(text), 1) if not abc.FIELD.match(row.lstrip())]
+    places = [(number, *token.span()) for number, row in rows for token in note_tokens(row)]
     written = [index for index, event in enumerate(melody.events) if event.pitch and not event.grace]
     if len(written) != len(places):
         return []

@@ -13,7 +13,7 @@ from corpus.notation.reading import read_file
 from corpus.notation.sources import Source
 from corpus.notation.writing import WRITERS
 from groundwork.errors import Refused
-from groundwork.roles import CURATOR
+from groundwork.roles import CURATOR, RATER
 from tests.corpus.collection import SONG, bring, listed, record, sources
 from tests.factories import kern, make_person, make_round
 
@@ -143,3 +143,23 @@ def test_a_guessed_barring_is_marked_until_it_is_confirmed(client, curator_api, 
     assert "The barring of 1 melody is only guessed" in client.get(f"/rounds/{draft['id']}/").text
     curator_api.ok(f"rounds/{draft['id']}/refresh/", "post", confirm_lines=True)
     assert listed(client, "show=guessed") == []
+
+
+def test_confirming_the_lines_lets_a_round_open_with_the_barring_still_marked(curator_api, run_jobs):
+    import_melodies([Source(f"{name}.mid", partial(BytesIO, midi([1, 2] * 8))) for name in "ab"])
+    bring({}, "a,X,yes\nb,X,")
+    for name in "ab":
+        curator_api.ok(f"melodies/{name}/lines/", "post", version=1, first_notes=[8])
+    raters, norms = [make_person("Rater 9", RATER).username], [Norm.objects.get().pk]
+    draft = curator_api.ok("rounds/", "post", name="R", scheme="Volk 2008", norms=norms, raters=raters)
+    run_jobs()
+    opened = curator_api.ok(f"rounds/{draft['id']}/open/", "post")
+    assert opened["status"] == "open"
+    assert "Raters see the guessed barring of a, b." in opened["effects"]
+    assert curator_api.column("id", "melodies/", barring_guessed="true") == ["a", "b"]
+
+
+def test_an_added_note_leaves_the_syllables_in_place(curator_api):
+    curator_api.ok("melodies/", "post", id="typed", abc=TUNE)
+    correct("typed", "G2 A2", "GF A2")
+    assert "w:one * two three" in text_of(record("typed").current)
