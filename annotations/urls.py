@@ -3,7 +3,7 @@ from rest_framework.routers import SimpleRouter
 
 from annotations.exchange.api import RatingRows
 from annotations.measures.api import Correlations, ScoredItems
-from annotations.motifs.api import Motifs
+from annotations.motifs.api import CharacteristicMotifs, Motifs
 from annotations.participants.api import RoundLinks
 from annotations.rating.api import Assignments
 from annotations.recordings.api import RoundRecordings
@@ -23,6 +23,7 @@ router.register("closed-rounds", ClosedRounds, "api-closed-round")
 router.register("comparisons", Comparisons, "api-comparison")
 router.register("ratings", RatingRows, "api-rating")
 router.register("motifs", Motifs, "api-motif")
+router.register("characteristic-motifs", CharacteristicMotifs, "api-characteristic")
 router.register("tables", Tables, "api-table")
 router.register("scored-items", ScoredItems, "api-scored-item")
 router.register("correlations", Correlations, "api-correlation")

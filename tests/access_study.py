@@ -26,6 +26,7 @@ from similarity.map.kept import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Proposal, Review
+from similarity.motifs.found import motifs_of
 from similarity.search.index import search_index
 from similarity.site_measures.hybrids import save_hybrid
 from tests.annotations.importing import imported_round
@@ -135,6 +136,8 @@ class Study:
         for declaration in search_index, places, proposed_norms:
             if not declaration.is_current():
                 declaration.refresh()
+        if not motifs_of.is_current(self.norm):
+            motifs_of.refresh(self.norm)
 
     def let_others_answer(self, world):
         answer(self.assignment("other"), world)

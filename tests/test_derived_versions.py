@@ -30,6 +30,7 @@ from similarity.discovery.job import proposed_norms
 from similarity.layout.places import link_weights
 from similarity.map.kept import places
 from similarity.models import Proposal, QueuePlace
+from similarity.motifs.found import MOTIF_NOTES, motifs_of
 from similarity.search.index import search_index
 from similarity.search.index_rows import (
     ENCODED,
@@ -111,6 +112,11 @@ def outputs():
             for one in made(stored_alignment, norm).synopsis.variants
         },
         "tree of variants": {"groups": made(stored_tree, norm).groups},
+        "characteristic motifs": {
+            str(place): [motif.figure.rule, *motif[1:]]
+            for place, motif in enumerate(made(motifs_of, norm).motifs[:3])
+        },
+        "motif notes": of_each(MOTIF_NOTES, digest),
         "round scores": {name: np.frombuffer(row) for name, row in made(round_scores, round_).scores.items()},
         "measure ranking": {
             name: list(metrics.values()) for name, metrics in made(measure_ranking).metrics.items()

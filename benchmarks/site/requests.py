@@ -20,9 +20,14 @@ from django.test import Client, RequestFactory
 from benchmarks.site.visits import Visit
 from corpus.models import Engraving
 from groundwork.derived.memory import forget_all
+from groundwork.roles import RESEARCHER
+from testbed.access import TABLE
+from testbed.access.exchange import NOT_RATING
 from testbed.access.visiting import undone
+from tunekin.accounts.people import add_person
 
 NOTHING = Visit("", "/nothing/")
+ONLOOKER = "Simulated researcher"
 FEWEST_REPEATS, MOST_REPEATS, SECONDS_OF_REPEATS = 5, 25, 0.15
 TRACED_SECONDS = 0.2  # tracing what a request allocates takes five times as long
 KEPT_BYTES = 5_000_000
@@ -53,12 +58,21 @@ def processor_clock() -> Callable[[], float]:
     return lambda: time.process_time() + time.clock_gettime(backend)
 
 
+def _signed_in(person: User) -> RequestFactory:
+    client = Client()
+    client.force_login(person)
+    cookies = f"sessionid={client.cookies['sessionid'].value}; csrftoken={_CSRF}"
+    return RequestFactory(headers={"host": "localhost", "cookie": cookies, "x-csrftoken": _CSRF})
+
+
 class Visitor:
+    """`person` has every role. A researcher asks for what is hidden from the raters of an open round."""
+
     def __init__(self, person: User, clock: Callable[[], float]) -> None:
-        client = Client()
-        client.force_login(person)
-        cookies = f"sessionid={client.cookies['sessionid'].value}; csrftoken={_CSRF}"
-        self.factory = RequestFactory(headers={"host": "localhost", "cookie": cookies, "x-csrftoken": _CSRF})
+        researcher = User.objects.filter(username=ONLOOKER).first() or add_person(
+            ONLOOKER, [RESEARCHER], by=None
+        )
+        self.factory, self.onlooker = _signed_in(person), _signed_in(researcher)
         self.application, self.clock = WSGIHandler(), clock
 
     def time(self, visit: Visit, *, undo: bool = False, fresh: Callable[[], Visit] | None = None) -> Timing:
@@ -111,7 +125,8 @@ class Visitor:
         files = [value for value in visit.body.values() if isinstance(value, File)]
         for file in files:
             file.seek(0)
-        send = getattr(self.factory, visit.method.lower())
+        hidden = visit.name in TABLE and TABLE[visit.name].read == NOT_RATING
+        send = getattr(self.onlooker if hidden else self.factory, visit.method.lower())
         if visit.method != "GET" and visit.address.startswith("/api/") and not files:
             return send(visit.address, visit.body, "application/json").environ
         return send(visit.address, visit.body or None).environ

@@ -1,5 +1,5 @@
 from similarity.models.alignments import AlignmentCorrection
-from similarity.models.derived import EncodedMelody, FeatureValues, NeighbourList, WrittenNotes
+from similarity.models.derived import EncodedMelody, FeatureValues, MotifNotes, NeighbourList, WrittenNotes
 from similarity.models.hybrids import SavedHybrid
 from similarity.models.proposals import Kind, Proposal, Review
 from similarity.models.queue import Decision, QueuePlace

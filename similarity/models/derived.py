@@ -26,3 +26,9 @@ class NeighbourList(DerivedRow):
     """The versions in the collection that align best with this one, and their scores."""
 
     version = models.OneToOneField(MelodyVersion, models.CASCADE, primary_key=True, related_name="neighbours")
+
+
+class MotifNotes(DerivedRow):
+    """A melody version's notes in the form that the search for characteristic motifs reads."""
+
+    version = models.OneToOneField(MelodyVersion, models.CASCADE, primary_key=True, related_name="+")

@@ -1,4 +1,6 @@
-from testbed.access.who import STAFF, Access, acts, shows
+from testbed.access.who import RATERS, STAFF, Access, acts, shows
+
+NOT_RATING = STAFF - RATERS  # every rater of the study is in its open round
 
 TABLE = {
     "results-exchange": shows(STAFF, query="round={closed}"),
@@ -18,6 +20,11 @@ TABLE = {
     "api-closed-round-restore": acts(STAFF, "imported"),
     "motifs": shows(STAFF),
     "norm-motifs": shows(STAFF, "norm"),
+    "norm-characteristic": shows(NOT_RATING, "norm"),
+    "norm-motif-holders": shows(NOT_RATING, "norm 1"),
+    "api-characteristic-list": shows(NOT_RATING, query="norm={norm}"),
+    "api-characteristic-occurrences": shows(NOT_RATING, query="norm={norm}"),
+    "api-characteristic-melodies": shows(NOT_RATING, query="norm={norm}&motif=M1"),
     "publication": Access(STAFF, STAFF, query="round={closed}"),
     "publication-file": shows(STAFF, "publication"),
     "api-motif-list": shows(STAFF, query="norm={norm}"),
