@@ -9,6 +9,8 @@ from corpus.notation.melody import Melody
 from similarity.alignment import kernel
 from similarity.alignment.scores import align_scores, fitted_scoring, indexes, raw_scores
 from similarity.alignment.tracks import encode_lines, make_tracks
+from similarity.matching.sections import matched_notes
+from similarity.matching.traits import notes_of
 
 TRIES = 3  # transpositions, where a pair is worth a closer look than one of millions
 JUMP = 0.2  # the likeness that must be gained by leaving the reference's order of lines
@@ -26,13 +28,13 @@ class Alignment:
 
 
 def align(reference: Melody, variant: Melody) -> Alignment:
-    """Which notes match, in the best of the likeliest transpositions."""
+    """Which notes match, in the best of the likeliest transpositions.
+
+    The pairs follow the reference. In the variant they go back where sections have changed places.
+    """
     encoded, scoring = make_tracks([reference, variant]), fitted_scoring()
-    shifts = raw_scores(encoded, _REFERENCE, encoded, _VARIANT, scoring, TRIES)[1][0]
-    arrays = encoded.notes, encoded.starts
-    matches = kernel.match(*arrays, 0, *arrays, _VARIANT, scoring.for_kernel(), shifts)
-    pairs = tuple((ours, theirs) for ours, theirs in enumerate(matches[0].tolist()) if theirs >= 0)
-    shift = int(shifts[0])
+    shift = raw_scores(encoded, _REFERENCE, encoded, _VARIANT, scoring, TRIES)[1].item()
+    pairs = tuple(matched_notes(notes_of(reference), notes_of(variant, shift)))
     return Alignment(
         align_scores(encoded, _REFERENCE, encoded, _VARIANT, tries=TRIES).item(),
         shift,

@@ -47,6 +47,7 @@ def _best_exchange(model: Model, ours: Traits, theirs: Traits, variant: Notes) -
     gains = np.log(kernels.match_odds(theirs.ours[rows], ours.theirs[rows], len(rows), model.odds))
     rough = _rough_scores(gains, edges, orders)
     promising = [n for n in np.argsort(-rough[1:], kind="stable")[:_PROMISING] if rough[n + 1] > rough[0]]
+    present = kernels.log_odds(model.cells(ours, theirs), model.steps)
     if not promising:
         return None
 
@@ -56,7 +57,7 @@ def _best_exchange(model: Model, ours: Traits, theirs: Traits, variant: Notes) -
         return max(odds), tried[np.argmax(odds)]
 
     odds, cuts = best_of(edges[exchanges[promising]])
-    if odds < kernels.log_odds(model.cells(ours, theirs), model.steps) + CLEARLY:
+    if odds < present + CLEARLY:
         return None
     moves = np.array(sorted(range(-_SHIFT, _SHIFT + 1), key=abs))
     for cut in np.eye(3, dtype=int)[(cuts > 0) & (cuts < count)]:

@@ -12,8 +12,10 @@ from corpus.notation.readers.kern import read
 from similarity.alignment.pairing import align, pair_lines, transposition
 from similarity.alignment.tracks import make_tracks
 from similarity.measures import MEASURES
+from testbed.alignments import researchers_pairs, share_recovered
 from tests.factories import kern
 from tests.similarity.alignment.tunes import melody, plain
+from tests.similarity.alignment.tunes import tune as tune_text
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 seeds, semitones = st.integers(0, 10**6), st.integers(-30, 30)
@@ -57,6 +59,24 @@ def test_the_transposition_has_the_best_overlap(first, second):
 def test_an_inserted_line_is_left_unmatched():
     found = align(read(kern("ABCABC")), read(kern("ABCDABC")))
     assert found.pairs == tuple((note, note if note < 21 else note + 9) for note in range(42))
+
+
+@pytest.mark.parametrize("order", [(2, 3, 0, 1), (0, 2, 1, 3), (3, 0, 1, 2), (1, 0, 3, 2)])
+@pytest.mark.parametrize("has_lines", [True, False])
+def test_sections_that_have_changed_places_are_all_matched(order, has_lines):
+    lines = tune_text(7).removesuffix("==\n*-\n").split("=\n{")
+    reference = melody(7)
+    variant = read("=\n{".join([lines[0], *(lines[1 + n] for n in order)]) + "==\n*-\n").transposed(3)
+    origins = [note for n in order for note, line in enumerate(reference.notes.line) if line == n]
+    found = align(reference, variant if has_lines else variant.with_lines([]))
+    assert found.pairs == tuple(sorted((ours, theirs) for theirs, ours in enumerate(origins)))
+
+
+@pytest.mark.slow
+def test_the_manuals_share_of_the_researchers_pairs():
+    studied = researchers_pairs()
+    found = [align(reference, variant).pairs for reference, variant, _ in studied]
+    assert share_recovered(found, [pair[2] for pair in studied]) >= 0.93
 
 
 def test_a_changed_note_is_matched_but_marked():
