@@ -8,7 +8,7 @@ import numpy as np
 from corpus.notation.melody import Melody
 from similarity.alignment import kernel
 from similarity.alignment.scores import align_scores, fitted_scoring, indexes, raw_scores
-from similarity.alignment.tracks import encode_lines, make_tracks
+from similarity.alignment.tracks import encode_folded, encode_lines, make_tracks
 from similarity.matching.sections import matched_notes
 from similarity.matching.traits import notes_of
 
@@ -35,8 +35,9 @@ def align(reference: Melody, variant: Melody) -> Alignment:
     encoded, scoring = make_tracks([reference, variant]), fitted_scoring()
     shift = raw_scores(encoded, _REFERENCE, encoded, _VARIANT, scoring, TRIES)[1].item()
     pairs = tuple(matched_notes(notes_of(reference), notes_of(variant, shift)))
+    folded = encode_folded([reference, variant])
     return Alignment(
-        align_scores(encoded, _REFERENCE, encoded, _VARIANT, tries=TRIES).item(),
+        align_scores(folded, _REFERENCE, folded, _VARIANT, tries=TRIES).item(),
         shift,
         pairs,
         tuple(reference.notes.midi[ours] == variant.notes.midi[theirs] + shift for ours, theirs in pairs),

@@ -7,6 +7,7 @@ from groundwork.derived.values import catch_up
 from similarity.alignment import fragment_kernel, kernel, shifts
 from similarity.alignment.fragments import Fragment
 from similarity.alignment.pairing import pair_lines
+from similarity.matching import kernels as matching
 from similarity.measures import MEASURES
 from similarity.measures.warm_up import warm_up
 from similarity.models import EncodedMelody, NeighbourList, WrittenNotes
@@ -186,7 +187,14 @@ def test_norms_are_suggested_in_a_fixed_number_of_queries(django_assert_max_num_
 
 def test_searching_needs_no_code_that_warming_up_has_not_compiled():
     warm_up()
-    kernels = kernel.score, kernel.match, kernel.own_scores, shifts.likeliest_shifts
+    kernels = (
+        kernel.score,
+        matching.log_odds,
+        matching.likely_matches,
+        matching.best_chain,
+        kernel.own_scores,
+        shifts.likeliest_shifts,
+    )
     kernels += fragment_kernel.best_scores, fragment_kernel.match
     compiled = [one.signatures for one in kernels]
     query, other, *_ = add(range(6))
@@ -195,4 +203,4 @@ def test_searching_needs_no_code_that_warming_up_has_not_compiled():
     assert search_fragments([Fragment.of(query.current.melody, 0, 9)])
     pair_lines(query.current.melody, other.current.melody)
     assert [one.signatures for one in kernels] == compiled
-    assert list(map(len, compiled)) == [1, 1, 1, 1, 2, 1]
+    assert list(map(len, compiled)) == [1, 1, 1, 1, 1, 1, 2, 1]
