@@ -54,8 +54,18 @@ def _commonest(votes: Iterable[Vote]) -> Vote:
     return Counter(votes).most_common(1)[0][0]
 
 
+def _commonest_place(votes: np.ndarray) -> int:
+    """Like `_commonest`, and quick for many votes."""
+    _, first, counts = np.unique(votes, return_index=True, return_counts=True)
+    return first[counts == counts.max()].min()
+
+
+def _majority(votes: np.ndarray) -> bool:
+    return bool(2 * np.count_nonzero(votes) + votes[0] > len(votes))
+
+
 def _length(quarters: np.ndarray) -> Fraction:
-    commonest = Fraction(_commonest(quarters.round(6).tolist()))
+    commonest = Fraction(quarters[_commonest_place(quarters.round(6))])
     return min(commonest.limit_denominator(_FINEST), Fraction(LONGEST))
 
 
@@ -64,7 +74,7 @@ def _in_commonest_rhythm(synopsis: Synopsis, voters: np.ndarray, columns: list[i
 
     Lengths that are voted on one by one need not add up to a bar.
     """
-    notes = synopsis.notes[synopsis.cells.note[:, columns]]
+    notes = synopsis.notes.take(synopsis.cells.note[:, columns])
     whole = (
         voters & synopsis.cells.filled[:, columns].all(axis=1) & notes["on_downbeat"][:, [0, -1]].all(axis=1)
     )
@@ -80,18 +90,18 @@ def _vote(synopsis: Synopsis, voters: np.ndarray, column: int, after: int | None
     present = filled[:, column]
     agreeing = present & (pitches[:, column] == synopsis.commonest[column])
     rows = present & voters if (present & voters).any() else present
-    own = synopsis.notes[places[rows, column]]
+    own = synopsis.notes.take(places[rows, column])
     span, rest = _length(own["duration"]), Fraction(0)
     if after is not None and (both := rows & filled[:, after]).any():
-        first, second = (synopsis.notes[places[both, place]] for place in (column, after))
+        first, second = (synopsis.notes.take(places[both, place]) for place in (column, after))
         span, rest = _length(second["onset"] - first["onset"]), _length(second["rest_before"])
     rest = rest if rest < span else Fraction(0)
     return _Note(
         pitch_of(synopsis.notes[places[agreeing.argmax(), column]]),
         max((span - rest).limit_denominator(_FINEST), Fraction(1, _FINEST)),
         rest,
-        _commonest(own["on_downbeat"].tolist()),
-        _commonest(own["begins_line"].tolist()),
+        _majority(own["on_downbeat"]),
+        _majority(own["begins_line"]),
     )
 
 

@@ -16,7 +16,7 @@ from similarity.synopsis.marks import Mark
 from similarity.synopsis.staves import EXTRA, FOLLOWER, HEAD, OTHER, SAME, Staff, draw_notes, events_of
 from similarity.synopsis.synopsis import Synopsis, Variant
 
-COLUMN = 25
+COLUMN = 28
 STABILITY = 44  # the height of the bars, with the numbers of the columns
 MARK_COLOURS = ("#0072b2", "#00795a", "#a8447c", "#8a6d00", "#5b4ba8", "#1c1a17")
 _LANES, _LANE = 3, 11
