@@ -68,7 +68,7 @@ class Seen(Input):
     state = serializers.CharField(help_text="Of the alignment as you saw it. If it has changed, 409.")
 
 
-class Correction(Seen):
+class MovedNotes(Seen):
     melody = MelodyId()
     first = serializers.IntegerField(min_value=0, help_text="The first note that moves, from 0.")
     columns = serializers.ListField(
@@ -145,7 +145,7 @@ class Alignments(Endpoints):
             raise Refused(f"{min(absent)} is not among these variants.")
         return alignment_file(selection, name, melody)
 
-    @operation(EffectsSerializer, body=Correction)
+    @operation(EffectsSerializer, body=MovedNotes)
     @action(detail=True, methods=["post"])
     def correct(self, pk: int, **correction: Any) -> Response:
         """Move notes of one variant to other columns. The columns are then numbered anew."""
