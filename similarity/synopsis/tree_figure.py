@@ -68,7 +68,7 @@ class _Drawing:
                 if support and not is_weak:
                     yield svg.text(end - 2, y - 7, str(support), "end", font_size=10, fill=svg.ACCENT)
         yield svg.element("path", d="".join(strong), fill="none", stroke=svg.INK, stroke_linecap="square")
-        yield svg.element("path", d="".join(weak), fill="none", stroke=svg.MUTED, stroke_dasharray="1 2")
+        yield svg.element("path", d="".join(weak), fill="none", stroke=svg.INK, stroke_dasharray="2 1.5")
 
     def _axis(self, y: float) -> Iterator[str]:
         scale = self.scale

@@ -109,7 +109,7 @@ function describe() {
   const now = selected();
   if (!now) return;
   const [first, last] = [now.first, now.last].map((place) => now.offset + place + 1);
-  say(first === last ? `${now.melody}, note ${first}, in column ${now.own[now.first]}.` : `${now.melody}, notes ${first} to ${last}.`);
+  say(first === last ? `${now.melody}, note ${first}.` : `${now.melody}, notes ${first} to ${last}.`);
 }
 
 const STEPS = {
