@@ -14,7 +14,7 @@ _LONGEST_ROW = 500  # notes
 
 
 class _Line(NamedTuple):
-    notes: list[tuple[str, str]]  # each one's letter and length, as typed
+    notes: list[str]  # as typed
     verses: list[int]  # where its w: rows are in the text
 
 
@@ -44,11 +44,11 @@ def _lines(rows: list[str]) -> list[_Line]:
             has_chord = any(
                 token.lastgroup == "chord" for token in TOKEN.finditer(row)
             )  # one syllable for all
-            lines.append(_Line([(token["letter"], token["length"]) for token in tokens if not has_chord], []))
+            lines.append(_Line([token[0] for token in tokens if not has_chord], []))
     return lines
 
 
-def _places(old: list[tuple[str, str]], new: list[tuple[str, str]]) -> dict[int, int]:
+def _places(old: list[str], new: list[str]) -> dict[int, int]:
     """Where each old note that is left now stands. Nothing if most are others, as after transposing."""
     most = min(len(old), len(new))
     head = next((n for n in range(most) if old[n] != new[n]), most)

@@ -16,7 +16,7 @@ def lyrics(typed):
     ("old", "new", "expected"),
     [
         ("C2 D2", "CB, D2", ["Schoon", "", "lie-", "-ve", "", "waar-", "-o-"]),
-        ("C2", "G, C2", ["", "Schoon", "lie-", "-ve", "", "waar-", "-o-"]),
+        ("C2", "C,2 C2", ["", "Schoon", "lie-", "-ve", "", "waar-", "-o-"]),
         ("D2 E2", "D2 D2 E2", ["Schoon", "lie-", "", "-ve", "", "waar-", "-o-"]),
         ("E2 F2", "E4", ["Schoon", "lie-", "-ve", "waar-", "-o-"]),
         ("E2 F2", "F2", ["Schoon", "lie-", "-ve", "waar-", "-o-"]),
