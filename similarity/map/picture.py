@@ -10,6 +10,8 @@ from similarity.map.shown import NONE
 
 _SIDE, _MARGIN, _MOST_NAMED, _MOST_LABELS = 900, 12, 24, 60
 _LEFT_OUT = "#e6e1d6"
+_LARGE_DOT = 3  # from this radius on, single dots matter, and a label moves aside for them
+_ASIDE = sorted(range(-60, 65, 4), key=abs)
 
 
 def map_picture(
@@ -34,7 +36,8 @@ def map_picture(
     if len(colouring.labelled):
         groups = groups[np.argsort(-counts[1:][groups], kind="stable")]
         named = [group for group in groups[: 10 * _MOST_LABELS] if inside[colouring.labelled[group]]]
-        parts += _labels([(colouring.names[g], *pixels[colouring.labelled[g]]) for g in named], width)
+        wanted = [(colouring.names[g], *pixels[colouring.labelled[g]]) for g in named]
+        parts += _labels(wanted, pixels[lit & (radius >= _LARGE_DOT)], radius, width, height)
     entries = [(colouring.names[g], colouring.colours[g], counts[g + 1]) for g in groups[:_MOST_NAMED]]
     entries += [(colouring.unknown, UNKNOWN, counts[0])] if counts[0] else []
     names, y = [f"{name[:100]} ({count:,})" for name, _, count in entries], float(svg.TOP)
@@ -57,13 +60,18 @@ def _dots(pixels: np.ndarray, radius: float, colour: str) -> str:
     return svg.element("g", circles, fill=colour)
 
 
-def _labels(wanted: list[tuple[str, float, float]], width: float) -> Iterator[str]:
-    """In their order, leaving out each that would touch an earlier one."""
+def _labels(
+    wanted: list[tuple[str, float, float]], dots: np.ndarray, radius: float, width: float, height: float
+) -> Iterator[str]:
+    """In their order, clear of `dots` if there is room. One that would touch an earlier one is left out."""
     taken: list[tuple[float, float, float]] = []
-    for whole, centre, y in wanted:
+    for whole, centre, middle in wanted:
         name = whole if len(whole) <= 28 else f"{whole[:27]}…"
         half = svg.room_for([name]) / 2
         x = min(max(centre, half), width - half)
+        heights = dots[abs(dots[:, 0] - x) < half + radius, 1]
+        tried = (middle + by for by in _ASIDE if svg.TOP <= middle + by <= height)
+        y = next((y for y in tried if (abs(heights - y + 14.5) >= 8 + radius).all()), middle)
         if len(taken) < _MOST_LABELS and all(abs(x - a) > half + h or abs(y - b) > 24 for a, b, h in taken):
             taken.append((x, y, half))
             plate = {"x": x - half + 5, "y": y - 22, "width": 2 * half - 10, "height": 15}

@@ -3,6 +3,8 @@
 const [PAPER, FAINT, INK, ACCENT] = ["#fffefb", "#e2ddd1", "#1c1a17", "#7a2340"];
 const MOST_LABELS = 24;
 const LONGEST_LABEL = 28;
+const LARGE_DOT = 3; // from this radius on, single dots matter, and a label moves aside for them
+const ASIDE = Array.from({ length: 16 }, (_, n) => [-4 * n, 4 * n + 4]).flat(); // the nearest first
 
 const pixelOf = (colour) => new Uint32Array(Uint8Array.from([...colour.match(/\w\w/g), "ff"], (part) => parseInt(part, 16)).buffer)[0];
 
@@ -94,6 +96,7 @@ export class Painter {
     const { view, context, labelled } = this;
     const taken = [];
     Object.assign(context, { font: "12px system-ui, sans-serif", textAlign: "center" });
+    const dots = radius < LARGE_DOT ? [] : [...this.discs, ...this.rings].filter((row) => view.shows(row));
     let tried = 0;
     for (const group of this.largestFirst) {
       if (!this.counts[group] || !view.shows(labelled[group])) continue;
@@ -101,7 +104,9 @@ export class Painter {
       const whole = this.names[group];
       const name = whole.length > LONGEST_LABEL ? `${whole.slice(0, LONGEST_LABEL - 1)}…` : whole;
       const half = context.measureText(name).width / 2 + 4;
-      const [x, y] = [Math.min(Math.max(view.across(labelled[group]), half), view.width - half), view.down(labelled[group]) - radius - 12];
+      const [x, above] = [Math.min(Math.max(view.across(labelled[group]), half), view.width - half), view.down(labelled[group]) - radius - 12];
+      const heights = dots.filter((row) => Math.abs(view.across(row) - x) < half + radius).map((row) => view.down(row));
+      const y = ASIDE.map((by) => above + by).find((at) => heights.every((height) => Math.abs(height - at + 4) >= 8 + radius)) ?? above;
       if (taken.some(([a, b, other]) => Math.abs(x - a) < half + other && Math.abs(y - b) < 22)) continue;
       taken.push([x, y, half]);
       context.fillStyle = `${PAPER}d0`;

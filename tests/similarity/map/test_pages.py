@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pytest
 from lxml import etree
 
@@ -7,7 +8,9 @@ from corpus.fields.storing import Value, write_values
 from corpus.models import Field, MelodyRecord
 from corpus.norms.operations import move_melodies, rename_norm
 from groundwork.models import Job
+from similarity.map.colouring import Colouring
 from similarity.map.kept import places
+from similarity.map.picture import map_picture
 from tests.factories import make_melody
 from tests.similarity.alignment.tunes import tune
 from tests.similarity.collection import make_collection
@@ -106,3 +109,13 @@ def test_a_single_unsorted_melody_has_a_map(client, researcher, run_jobs):
     assert legend(client) == {}
     assert b"Unclassified (1)" in client.get("/map/?download=picture.svg").content
     assert "Move to this norm" not in client.get("/map/").text
+
+
+def test_a_name_hides_no_melody():
+    points = np.array([[0, 0], [0, 1.5], [0, 3], [0, -1.5], [90, 45], [90, -45]])
+    colouring = Colouring(np.array([0, -1, 0, 0, -1, -1]), ["Ash"], ["#000"], "Unclassified", np.array([0]))
+    picture = etree.fromstring(map_picture("Map", points, colouring, np.arange(6)))
+    (plate,) = picture.findall(".//{*}rect[@fill-opacity]")
+    middle = float(plate.get("y")) + 7.5
+    away = [abs(float(dot.get("cy")) - middle) for dot in picture.iterfind(".//{*}circle")]
+    assert 7.5 + 5 <= min(away) < 20
