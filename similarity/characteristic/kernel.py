@@ -27,8 +27,8 @@ def follow(planes: np.ndarray, steps: np.ndarray, reached: np.ndarray) -> None:
     """
     words = planes.shape[2]
     for changes in range(1, MOST_CHANGES + 1):
-        for word in range(words):
-            reached[0, changes, word] = reached[0, 0, word]
+        for place in range(words):
+            reached[0, changes, place] = reached[0, 0, place]
     for note in range(1, len(steps)):
         one, two = steps[note, 0], steps[note, 1]
         last, before, now = reached[note - 1], reached[max(note - 2, 0)], reached[note]

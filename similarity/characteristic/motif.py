@@ -1,9 +1,9 @@
 """A motif, and where it occurs. Notes are a melody's sounding notes as they are written, counted from 0."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from groundwork.tables.table import Table
+from groundwork.tables.table import Cell, Table
 from similarity.characteristic.notes import OPENS_LINE, OPENS_MELODY
 
 NOTE_NUMBERS = "Notes count from 0, and the last is included."
@@ -68,7 +68,7 @@ def name_of(place: int) -> str:
 
 def occurrences_table(found: Mapping[str, Sequence[Motif]]) -> Table:
     """Of the motifs of each norm."""
-    rows = (
+    rows: Iterable[list[Cell]] = (
         [norm, name_of(place), *one[:3], motif.score, one.changes, motif.kind, motif.inside, motif.outside]
         for norm, motifs in found.items()
         for place, motif in enumerate(motifs)

@@ -59,10 +59,10 @@ class Joining(Input):
         max_length=MOST_JOINED,
         help_text="Other proposed new norms to take in.",
     )
-    into = NormId(required=False, help_text="An existing norm for the melodies, in place of a new one.")
 
 
 class Accepting(Joining):
+    into = NormId(required=False, help_text="An existing norm for the melodies, in place of a new one.")
     melodies = serializers.ListField(
         child=MelodyId(), required=False, help_text="Those to move, by default all. The others are dropped."
     )

@@ -27,7 +27,7 @@ def match_odds(ours: np.ndarray, theirs: np.ndarray, traits: int, odds: np.ndarr
 
 
 @_compiled
-def _arrivals(cells: np.ndarray, steps: np.ndarray, backwards: bool) -> tuple[np.ndarray, np.ndarray]:
+def _arrivals(cells: np.ndarray, steps: np.ndarray, backwards: np.bool_) -> tuple[np.ndarray, np.ndarray]:
     """The summed odds of all chains that lead to each pair of notes, and the logarithm of each row's unit.
 
     The last row and column stand for the end of both melodies.

@@ -59,7 +59,7 @@ class Notes(NamedTuple):
     model: str
 
     def take(self, notes: np.ndarray) -> "Notes":
-        return self._make([*(column[notes] for column in self[:5]), self.model])
+        return Notes._make([*(column[notes] for column in self[:5]), self.model])
 
 
 class Traits(NamedTuple):

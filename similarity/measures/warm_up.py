@@ -7,6 +7,7 @@ from similarity.alignment.fragments import Fragment, find_fragment
 from similarity.alignment.pairing import align
 from similarity.alignment.tracks import make_tracks
 from similarity.measures import MEASURES
+from similarity.multiple.columns import align_all
 
 
 def warm_up() -> None:
@@ -16,4 +17,5 @@ def warm_up() -> None:
     for measure in MEASURES.values():
         measure(melody, melody)
     align(melody, melody)  # also compiles what marks matched notes
+    align_all([melody] * 3)
     find_fragment(Fragment.of(melody), make_tracks([melody]))

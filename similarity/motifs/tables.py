@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from corpus.melodies.search import search_melodies
 from corpus.models import MelodyRecord
-from groundwork.tables.table import Table
+from groundwork.tables.table import Cell, Table
 from similarity.characteristic.motif import NOTE_NUMBERS, Occurrence, name_of
 from similarity.motifs.found import Holders, NormMotifs
 
 
 def summary_table(found: NormMotifs) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [
             *(name_of(place), motif.kind, motif.figure.rule, motif.score, motif.stability),
             *(motif.inside, len(found.members), motif.outside, found.others, *motif.example[:3]),
@@ -37,6 +37,6 @@ def closest_occurrences(holders: Holders, q: str = "") -> list[Occurrence]:
 def holders_table(occurrences: Sequence[Occurrence]) -> Table:
     records = MelodyRecord.objects.filter(pk__in=[one.melody for one in occurrences])
     about = {melody: rest for melody, *rest in records.values_list("pk", "title", "norm__name")}
-    rows = [[melody, *about[melody], *place] for melody, *place in occurrences]
+    rows: list[list[Cell]] = [[melody, *about[melody], *place] for melody, *place in occurrences]
     columns = ["melody", "title", "norm", "first", "last", "changes"]
     return Table(columns, rows, "Melodies that hold the motif", [NOTE_NUMBERS])
