@@ -1,7 +1,7 @@
 """Real variants for the demo: German ballads of the Essen collection, read where music21 installed them.
 
-Essen numbers its ballads by their text, and one text is often sung to unrelated tunes. So a norm is
-proposed only for melodies that share a number and are also close by the measure.
+Essen numbers its ballads by their text, and one text is often sung to unrelated tunes. So the
+numbers only name the norms, which are found from the music alone.
 """
 
 import re
@@ -12,15 +12,12 @@ from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from corpus.notation.melody import Melody
 from corpus.notation.sources import Source
 from corpus.tabular.labels import Label
 from groundwork.tables.table import Table
 from groundwork.text import decode_file
-from similarity.measures import MEASURES
+from similarity.clustering.labels import discover_among
 
 BOOKS = ("ballad10.abc", "ballad20.abc", "ballad30.abc")
 CREDIT = (
@@ -28,8 +25,7 @@ CREDIT = (
     "Read from music21's corpus, by permission of Ewa Dahlig-Turek to music21: non-commercial use only."
 )
 PREFIX = "essen-"
-MEASURE = "align"
-RARITY = 0.999  # close is closer than this share of the pairs from different ballads
+SURE = 0.8  # the confidence from which the demo accepts a proposal or a member
 SMALLEST_NORM = 3
 _COUNTRIES = {
     "Daenemark": "Denmark",
@@ -73,28 +69,21 @@ def catalogue(ballads: Mapping[str, Melody]) -> Table:
     return Table(("melody", "Region", "Ballad number"), rows)
 
 
-def propose_norms(ballads: Mapping[str, Melody]) -> dict[str, Label]:
+def sure_norms(ballads: Mapping[str, Melody]) -> dict[str, Label]:
+    """The sure members of the surest proposals. The rest is left for the visitor to review."""
     ids = sorted(ballads)
-    numbers = np.array([melody_id.removeprefix(PREFIX)[:5] for melody_id in ids])
-    scores = MEASURES[MEASURE].prepare([ballads[melody_id] for melody_id in ids]).block(np.arange(len(ids)))
-    same_ballad = numbers[:, None] == numbers
-    close = same_ballad & (scores > np.quantile(scores[~same_ballad], RARITY))
     labels: dict[str, Label] = {}
     tunes: Counter[str] = Counter()
-    for reference, members in _groups(close):
-        number = numbers[reference]
+    for group in discover_among([ballads[melody] for melody in ids]).groups:
+        sure = [
+            m for m, confidence in zip(group.members, group.confidences, strict=True) if confidence >= SURE
+        ]
+        if group.confidence < SURE or len(sure) < SMALLEST_NORM:
+            continue
+        reference = ids[sure[0]]
+        number = reference.removeprefix(PREFIX)[:5]
         tunes[number] += 1
         tune = f", tune {tunes[number]}" if tunes[number] > 1 else ""
-        name = f"{ballads[ids[reference]].title} ({number}{tune}, machine-sorted)"
-        labels |= {ids[member]: Label(name, reference=member == reference) for member in members}
+        name = f"{ballads[reference].title} ({number}{tune}, machine-sorted)"
+        labels |= {ids[member]: Label(name, reference=member == sure[0]) for member in sure}
     return labels
-
-
-def _groups(close: NDArray[np.bool_]) -> Iterator[tuple[int, list[int]]]:
-    """Again and again, the melody that is close to most of those left, with all that it is close to."""
-    close = close | np.eye(len(close), dtype=bool)
-    while close.sum(axis=1).max() >= SMALLEST_NORM:
-        reference = int(close.sum(axis=1).argmax())
-        members = np.flatnonzero(close[reference])
-        close[members, :] = close[:, members] = False
-        yield reference, members.tolist()

@@ -21,7 +21,7 @@ from corpus.fields.operations import create_field
 from corpus.importing.kinds import Run
 from corpus.importing.melodies import import_files, import_melodies
 from corpus.melodies.storing import locking_collection
-from corpus.models import MelodyRecord, Norm
+from corpus.models import Acceptance, MelodyRecord, Norm
 from corpus.notation.sources import Source, find_sources
 from corpus.tabular.labels import read_labels
 from groundwork.roles import CURATOR, RATER, ROLES
@@ -33,7 +33,7 @@ from tunekin.demo.raters import RATERS, SimulatedRater, form_of, mode_of, shared
 
 FOLDER = Path(__file__).parent
 FIRST_FIELDS = {"Region": "text", "Ballad number": "number"}  # the list of melodies shows these
-BALLAD_NORMS_RATED = 3
+BALLAD_NORMS_RATED = 2
 # As in the report, the raters agree better in the second stage.
 NOISE_BY_STAGE = {"Stage 1, simulated": 0.13, "Stage 2, simulated": 0.07}
 
@@ -76,9 +76,10 @@ def _import_ballads() -> list[Norm]:
     import_melodies(ballads.ballad_sources())
     records = MelodyRecord.objects.filter(pk__startswith=ballads.PREFIX).select_related("current")
     melodies = {record.pk: record.current.melody for record in records}
-    import_melodies([], ballads.propose_norms(melodies))
+    import_melodies([], ballads.sure_norms(melodies))
     _import_catalogue(to_csv(ballads.catalogue(melodies)))
     norms = Norm.objects.filter(reference__pk__startswith=ballads.PREFIX)
+    Acceptance.objects.bulk_create(Acceptance(norm=norm) for norm in norms)
     return list(norms.alias(size=Count("melodies")).order_by("-size", "name"))
 
 

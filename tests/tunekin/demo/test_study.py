@@ -13,6 +13,9 @@ from annotations.scheme import PRESETS
 from annotations.statistics.tables import TABLES
 from corpus.models import MelodyRecord
 from corpus.notation.sources import find_sources
+from similarity.discovery.job import proposed_norms
+from similarity.discovery.listing import waiting_counts
+from similarity.search.index import search_index
 from tunekin.demo import ballads, study
 
 
@@ -49,8 +52,12 @@ def test_the_study_is_ready_for_every_role(db, monkeypatch):
     assert all(ballads.CREDIT in dict(record.current.melody.metadata).values() for record in essen)
     classified = [record for record in essen if record.norm]
     assert 3 <= len(classified) < len(essen) / 2
-    assert all(record.pk[:11] == record.norm.reference_id[:11] for record in classified)
+    assert np.mean([record.pk[:11] == record.norm.reference_id[:11] for record in classified]) > 0.5
     assert all("machine-sorted" in record.norm.name for record in classified)
+    assert all(record.norm.acceptance.by is None for record in classified)
+    search_index.refresh()
+    proposed_norms.refresh()
+    assert waiting_counts()["new"] >= 3
 
     closed = Round.objects.filter(status="closed")
     assert all(list(table(load_ratings(closed[:1])).rows) for table in TABLES.values())
