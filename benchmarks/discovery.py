@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.harness import seconds
 from similarity.alignment.linking import find_neighbours
 from similarity.alignment.neighbours import Neighbours
-from similarity.alignment.tracks import make_tracks
+from similarity.alignment.tracks import encode_folded
 from similarity.clustering.proposals import NO_NORM, discover, propose_splits
 from similarity.evaluation.grouping import b_cubed
 from testbed.graphs import simulated_neighbours
@@ -60,8 +60,8 @@ def _spoilt(neighbours: Neighbours, lengths: np.ndarray, norms: np.ndarray) -> N
 
 def scale() -> None:
     melodies, names = read_labelled("all")
-    start, encoded = time.process_time(), make_tracks(melodies)
-    neighbours, lengths = find_neighbours(encoded), encoded.lengths
+    start, encoded = time.process_time(), encode_folded(melodies)
+    neighbours, lengths = find_neighbours(encoded), np.array([len(one) for one in melodies])
     index = time.process_time() - start
     given = np.where(np.array(names) == "", NO_NORM, numbered(names))
     unsorted = seconds(lambda: discover(neighbours, lengths), 1)
@@ -93,8 +93,8 @@ def main() -> None:
         scale()
     for name in () if options.memory or options.scale else ("mtc-ann", "test"):
         melodies, norms = read_labelled(name)
-        encoded = make_tracks(melodies)
-        accuracy(name, find_neighbours(encoded), encoded.lengths, numbered(norms))
+        encoded = encode_folded(melodies)
+        accuracy(name, find_neighbours(encoded), np.array([len(one) for one in melodies]), numbered(norms))
 
 
 if __name__ == "__main__":

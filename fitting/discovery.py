@@ -17,7 +17,7 @@ from fitting.descent import descend, new_network
 from similarity.alignment.linking import link_scores
 from similarity.alignment.neighbours import Neighbours
 from similarity.alignment.network import Network, predict
-from similarity.alignment.tracks import make_tracks
+from similarity.alignment.tracks import encode_folded
 from similarity.clustering.evidence import describe_members
 from similarity.clustering.graph import SIZE, Graph, link_graph
 from similarity.clustering.merging import THRESHOLD, Judge, Merged, Model, merge_groups
@@ -37,12 +37,12 @@ class Drawn(NamedTuple):
 
 def all_link_scores(melodies: Sequence[Melody]) -> tuple[np.ndarray, np.ndarray]:
     """Of every pair, as the index scores them, and the melodies' lengths."""
-    encoded = make_tracks(melodies)
+    encoded = encode_folded(melodies)
     order, scores = np.argsort(-encoded.lengths), np.zeros((len(melodies),) * 2, np.float32)
     for first in range(0, len(order), 128):
         rows, columns = order[first : first + 128], order[first:]
         scores[np.ix_(rows, columns)] = link_scores(encoded, rows, encoded, columns)
-    return np.maximum(scores, scores.T), encoded.lengths
+    return np.maximum(scores, scores.T), np.array([len(melody) for melody in melodies])
 
 
 def fit_discovery(scores: np.ndarray, lengths: np.ndarray, norms: np.ndarray, collections: int) -> Model:

@@ -10,7 +10,7 @@ from corpus.tabular.labels import Label
 from groundwork.tables.names import name_key
 from groundwork.tables.table import Table
 from similarity.alignment.linking import find_neighbours
-from similarity.alignment.tracks import make_tracks
+from similarity.alignment.tracks import encode_folded
 from similarity.clustering.proposals import NO_NORM, Discovery, discover
 
 
@@ -18,8 +18,10 @@ def discover_among(
     melodies: Sequence[Melody], given: np.ndarray | None = None, threads: int = 1
 ) -> Discovery:
     """`discover` for melodies that have no lists of neighbours yet."""
-    encoded = make_tracks(melodies)
-    return discover(find_neighbours(encoded, threads=threads), encoded.lengths, given)
+    encoded = encode_folded(melodies)
+    return discover(
+        find_neighbours(encoded, threads=threads), np.array([len(melody) for melody in melodies]), given
+    )
 
 
 def discover_labels(
@@ -49,7 +51,7 @@ def discover_labels(
             mark = "yes" if leads else "no" if own[member].withdrawn else ""
             rows[member] = (ids[member], name, mark, 1.0 if own[member].norm else round(confidence, 4))
     notes = [
-        f"“{own[smaller[0]].norm}” and “{own[larger[0]].norm}” look like one norm, and are left as two."
-        for smaller, larger, _ in found.merges
+        f"“{own[moving[0]].norm}” and “{own[staying[0]].norm}” look like one norm, and are left as two."
+        for moving, staying, _ in found.merges
     ]
     return Table(("melody", "norm", "reference", "confidence"), rows, notes=notes)

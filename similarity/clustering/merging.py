@@ -20,9 +20,11 @@ from similarity.clustering.evidence import describe_pairs
 from similarity.clustering.graph import Graph
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-THRESHOLD = -0.3  # the log odds that a merge needs in the last rounds; chosen on the `fit` split
+THRESHOLD = 0.0  # the log odds that a merge needs in the last rounds; chosen on the `fit` split
 _ABOVE = (5, 4, 3.3, 2.6, 2, 1.5, 1, 0.6, 0.3)  # what the earlier rounds ask for beyond that
 _ROUNDS_AT_THE_LAST = 6
+_FAINT = 0.24  # on `fit`, the best of ten strangers scores more once in a hundred times
+_ODDS_IF_FAINT = -2.5
 
 # Is given a graph, some of its pairs and the evidence on them, and returns the log odds on each.
 Judge = Callable[[Graph, np.ndarray, np.ndarray], np.ndarray]
@@ -34,6 +36,11 @@ class Model(NamedTuple):
 
     def judge(self, graph: Graph, pairs: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         return predict(self.merge, evidence)[:, 0]
+
+    def judge_warily(self, graph: Graph, pairs: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        """Among a handful of melodies, the network would trust the nearest however faint the likeness."""
+        odds = self.judge(graph, pairs, evidence)
+        return np.where(graph.peak[pairs] < _FAINT, odds.clip(max=_ODDS_IF_FAINT), odds)
 
 
 @cache

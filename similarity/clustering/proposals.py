@@ -1,6 +1,6 @@
 """Proposing new norms, and merges and splits of those that are given. A melody is named by its place."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,8 @@ class Group(NamedTuple):
 class Regrouping(NamedTuple):
     """Two given norms that look like one, or two parts of one that look like two."""
 
-    smaller: list[int]  # each begins with its most typical melody
-    larger: list[int]
+    moving: list[int]  # each begins with its most typical melody
+    staying: list[int]
     confidence: float
 
 
@@ -71,14 +71,14 @@ def discover(
     given = np.full(len(alone), NO_NORM) if given is None else given
     alone = _without(alone, given, ruled_out)
     start = alone.merged(_numbered(np.where(given == NO_NORM, -1 - np.arange(len(alone)), given)))
-    merged = merge_groups(start, _norm_of_groups(start, given) != NO_NORM, model.judge)
+    merged = merge_groups(start, _norm_of_groups(start, given) != NO_NORM, model.judge_warily)
     graph, norms = merged.graph, _norm_of_groups(merged.graph, given)
     confidences = expit(predict(model.member, describe_members(alone, *merged))[:, 0])
     members = _members(alone, graph, confidences)
     wanted = (graph.members[:, SIZE] > 1) | (norms != NO_NORM)
 
     pairs, evidence = describe_pairs(graph)
-    chances = expit(model.judge(graph, pairs, evidence))
+    chances = expit(model.judge_warily(graph, pairs, evidence))
     ends = np.column_stack([graph.first[pairs], graph.second[pairs]])
     near: list[list[int]] = [[] for _ in members]
     merges = []
@@ -89,7 +89,8 @@ def discover(
         near[second].append(members[first][0])
         if NO_NORM not in norms[ends[pair]] and chances[pair] >= LEAST_FOR_A_MERGE:
             sides = ([m for m in members[group] if given[m] != NO_NORM] for group in (first, second))
-            merges.append(_regrouping(*sides, float(chances[pair])))
+            moving, staying = sorted(sides, key=len)
+            merges.append(Regrouping(moving, staying, float(chances[pair])))
     groups = [
         Group(members[g], confidences[members[g]].tolist(), int(norms[g]), near[g][:_NEAR])
         for g in np.flatnonzero(wanted)
@@ -97,23 +98,29 @@ def discover(
     return Discovery(sorted(groups, key=lambda group: -group.confidence), merges)
 
 
-def propose_splits(neighbours: Neighbours, lengths: np.ndarray, given: np.ndarray) -> list[Regrouping]:
-    """Parts of two or more melodies that a clustering without any norms keeps apart from the largest part."""
+def propose_splits(
+    neighbours: Neighbours, lengths: np.ndarray, given: np.ndarray, references: Collection[int] = ()
+) -> list[Regrouping]:
+    """Parts of two or more melodies that a clustering without any norms keeps apart from the main part.
+
+    That is the part with the norm's reference, or else the largest.
+    """
     if (given == NO_NORM).all():
         return []
     model, alone = fitted_model(), link_graph(neighbours, lengths)
-    free = merge_groups(alone, np.zeros(len(alone), bool), model.judge).graph
+    free = merge_groups(alone, np.zeros(len(alone), bool), model.judge_warily).graph
     parts = alone.merged(_numbered(free.group_of * np.int64(given.max() + 2) + given + 1))
     norms, sizes = _norm_of_groups(parts, given), parts.members[:, SIZE]
-    largest = {norms[part]: part for part in np.argsort(sizes, kind="stable")}
+    led = [part for part in parts.group_of[list(references)] if sizes[part] > 1]
+    main_of = {norms[part]: part for part in [*np.argsort(sizes, kind="stable"), *led]}
     pairs, evidence = describe_pairs(
         parts, also=(norms[parts.first] == norms[parts.second]) & (norms[parts.first] != NO_NORM)
     )
     ends = zip(parts.first[pairs].tolist(), parts.second[pairs].tolist(), strict=True)
-    together = dict(zip(ends, expit(model.judge(parts, pairs, evidence)).tolist(), strict=True))
+    together = dict(zip(ends, expit(model.judge_warily(parts, pairs, evidence)).tolist(), strict=True))
     members, splits = _members(alone, parts, np.zeros(len(alone))), []
     for part in np.flatnonzero((norms != NO_NORM) & (sizes > 1)).tolist():
-        main = int(largest[norms[part]])
+        main = int(main_of[norms[part]])
         confidence = 1 - together.get((min(part, main), max(part, main)), 0)
         if part != main and confidence >= LEAST_FOR_A_SPLIT:
             splits.append(Regrouping(members[part], members[main], confidence))
@@ -145,8 +152,3 @@ def _members(alone: Graph, graph: Graph, confidences: np.ndarray) -> list[list[i
     ranked = confidences.copy()
     ranked[order[starts]] = np.inf
     return [part.tolist() for part in np.split(np.lexsort((-ranked, graph.group_of)), starts)[1:]]
-
-
-def _regrouping(first: list[int], second: list[int], confidence: float) -> Regrouping:
-    smaller, larger = sorted([first, second], key=len)
-    return Regrouping(smaller, larger, confidence)

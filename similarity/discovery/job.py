@@ -7,7 +7,7 @@ from django.db.models import Count, Sum
 
 from corpus.melodies.derived import sorting, stamp
 from corpus.melodies.storing import locking_collection
-from corpus.models import CollectionStamp
+from corpus.models import CollectionStamp, Norm
 from groundwork.derived import Waiting, stored
 from groundwork.jobs import report_progress
 from groundwork.models import Job
@@ -99,14 +99,15 @@ def _find() -> Iterator[Proposal]:
                 near=named(group.near),
             )
     report_progress(1, 2, "Checking the norms")
-    splits = propose_splits(neighbours, np.array(lengths), given)
+    references = [place[pk] for pk in Norm.objects.values_list("reference", flat=True) if pk in place]
+    splits = propose_splits(neighbours, np.array(lengths), given, references)
     for kind, regroupings in ((Kind.MERGE, merges), (Kind.SPLIT, splits)):
-        for smaller, larger, confidence in regroupings:
+        for moving, staying, confidence in regroupings:
             yield Proposal(
                 kind=kind,
                 confidence=confidence,
-                melodies=named(smaller),
-                others=named(larger),
-                norm=norms[smaller[0]],
-                into=norms[larger[0]] if kind == Kind.MERGE else None,
+                melodies=named(moving),
+                others=named(staying),
+                norm=norms[moving[0]],
+                into=norms[staying[0]] if kind == Kind.MERGE else None,
             )

@@ -37,13 +37,14 @@ def test_given_norms_gain_melodies_and_are_proposed_for_merging_and_splitting():
     neighbours, lengths, _ = simulated_neighbours([7, 4, 3, *[1] * 80])
     norms = np.array([5, 5, 5, 5, 9, 9, NO_NORM, *[2] * 7, *[NO_NORM] * 80])
     groups, [merge] = discover(neighbours, lengths, norms)
-    assert (sorted(merge.smaller), sorted(merge.larger)) == ([4, 5], [0, 1, 2, 3])
+    assert (sorted(merge.moving), sorted(merge.staying)) == ([4, 5], [0, 1, 2, 3])
     [home] = [group.given for group in groups if 6 in group.members]
     ruled_out = discover(neighbours, lengths, norms, [(6, 5), (6, 9), (6, 400)]).groups
     assert home in (5, 9)
     assert members(ruled_out) == [[0, 1, 2, 3], [4, 5], list(range(7, 14))]
     [split] = propose_splits(neighbours, lengths, norms)
-    assert (sorted(split.smaller), sorted(split.larger)) == ([11, 12, 13], [7, 8, 9, 10])
+    assert (sorted(split.moving), sorted(split.staying)) == ([11, 12, 13], [7, 8, 9, 10])
+    assert propose_splits(neighbours, lengths, norms, [0, 12])[0].staying == split.moving
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
@@ -63,8 +64,8 @@ def test_whatever_the_scores_given_norms_stay_whole_and_apart(norms, seed, steps
             assert len(group.members) > 1
         else:
             assert set(every[norms == group.given]) <= set(group.members)
-    for smaller, larger, _ in propose_splits(neighbours, every + 1, norms):
-        assert len({*norms[smaller + larger]}) == 1
+    for moving, staying, _ in propose_splits(neighbours, every + 1, norms):
+        assert len({*norms[moving + staying]}) == 1
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,7 @@ def test_whatever_the_scores_given_norms_stay_whole_and_apart(norms, seed, steps
         ([(1, 0), (2, 0)], ["", ""]),
         ([(1, 0), (1, 1)], ["Proposed 1"] * 2),
         ([(1, n) for n in range(6)], ["Proposed 1"] * 6),
+        ([(9, 0), (9, 1), (9, 2), (12, 0)], [*["Proposed 1"] * 3, ""]),
         ([(1, 0)] * 90, ["Proposed 1"] * 90),
     ],
 )

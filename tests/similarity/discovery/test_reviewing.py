@@ -87,7 +87,6 @@ def test_merges_and_splits_and_that_neither_is_proposed_against_an_answer(found,
     few, _ = create_norm("Few", ASH[:1], by=curator)
     create_norm("Many", ASH[1:], by=curator)
     mixed, _ = create_norm("Mixed", ["birch-0", "birch-1", "birch-2", "cedar-0", "cedar-1"], by=curator)
-    choose_reference(mixed, "cedar-0", by=curator)
     merge, split = proposed("merge")["ash"], proposed("split")["cedar"]
     rejected = [reject_proposal(pk, by=curator) for pk in (merge, split)]
     assert proposed("merge") == proposed("split") == {}
@@ -98,6 +97,7 @@ def test_merges_and_splits_and_that_neither_is_proposed_against_an_answer(found,
     with pytest.raises(Refused, match="lone-0 is in it too"):
         accept_proposal(merge, by=curator)
     assert accept_proposal(merge, melodies=["ash-0", "lone-0"], by=curator)[0].name == "Many"
+    choose_reference(mixed, "cedar-0", by=curator)
     cedar, _ = accept_proposal(split, name="Cedar", by=curator)
     references = dict(Norm.objects.exclude(reference=None).values_list("name", "reference"))
     assert {name: melody[:5] for name, melody in references.items()} == {"Cedar": "cedar", "Mixed": "birch"}
