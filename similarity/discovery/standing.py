@@ -14,6 +14,8 @@ from groundwork.wording import listed
 from similarity.models import Kind, Proposal, Review
 from similarity.sorting.queue import why_settled
 
+_CUT_OFF = "[...]"  # ends a long title in the Meertens collections
+
 
 class Standing(NamedTuple):
     members: list[MelodyRecord]  # those that would move now, in the proposal's order
@@ -74,7 +76,8 @@ def words_for(proposal: Proposal) -> str:
 
 def suggested_name(members: Sequence[MelodyRecord]) -> str:
     """The commonest title or, with none, the first id. It is numbered if a norm has that name already."""
-    titles = Counter(tidy_name(one.title) for one in members if name_key(one.title))
+    whole = (tidy_name(one.title.replace(_CUT_OFF, "")) for one in members)
+    titles = Counter(title for title in whole if name_key(title))
     stem = titles.most_common(1)[0][0] if titles else f"Norm of {members[0].pk}"
     stem = stem[: MAX_NAME_LENGTH - 10].strip()
     taken = {name_key(name) for name in Norm.objects.values_list("name", flat=True)}

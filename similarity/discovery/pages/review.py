@@ -36,12 +36,15 @@ def proposals(request: SignedInRequest) -> HttpResponseBase:
     kind = filters.pop("kind", None) or next((one for one in Kind.values if one in counts), Kind.NEW)
     ids = listing.waiting_ids(kind, **filters)
     reviews = Review.objects.filter(made_by=request.user).order_by("-pk")[:UNDONE_AFTER_A_RELOAD]
-    # The proposal that others were joined to is the first of its entry.
-    done = {entry: proposal for entry, proposal in reviews.values_list("entry", "proposal")}  # noqa: C416
+    done: dict[int, list[int]] = {}  # for each entry: its proposal, and those that were joined to it
+    for entry, proposal in list(reviews.values_list("entry", "proposal"))[::-1]:
+        done.setdefault(entry, []).append(proposal)
     state = {
         "proposals": ids[:IN_A_SITTING],
         "count": len(ids),
-        "done": [{"entry": entry, "proposal": proposal} for entry, proposal in reversed(done.items())],
+        "done": [
+            {"entry": entry, "proposal": own, "joined": joined} for entry, (own, *joined) in done.items()
+        ],
     }
     context: dict[str, Any] = {"state": json.dumps(state), "job": job, "kind": kind, "kinds": _kinds(counts)}
     context |= {"filters": filters, "is_filtered": is_narrowing(filters)}

@@ -160,7 +160,16 @@ const actions = {
 
 function joinTo(parameter, value) {
   const change = parameter === "join" ? { join: [...draft().join, Number(value)] } : { into: value };
-  act(() => revise(change, "Accept to save them as one norm, or undo."));
+  act(async () => {
+    revise(change, "Accept to save them as one norm, or undo.");
+    const [proposal] = proposals;
+    await showCard();
+    if (proposals[0] !== proposal || !card()) return;
+    const { joined, into } = card().dataset;
+    if (parameter === "join" ? joined.split(" ").includes(value) : into) return;
+    drafts.set(proposal, done.pop().draft);
+    say(`Not joined. ${card().dataset.refusal}`, true);
+  });
 }
 
 // Keys are ignored until the next card is there, so that nobody decides on a proposal unseen.

@@ -46,6 +46,9 @@ def test_reviewing_by_keyboard(page, sign_in, console):
     press("y", "Not saved. cedar-0 has meanwhile been put in “Elm”")
     expect(tiles).to_have_count(2)
     press("j")
+    page.get_by_label("Name of another norm").fill("Oak")
+    press("Enter", "Not joined. There is no norm named “Oak”")
+    press("j")
     page.get_by_label("Name of another norm").fill("elm")
     press("Enter", "Accept to save")
     press("y", "cedar-1 and cedar-2 are now in “Elm”")
@@ -54,3 +57,4 @@ def test_reviewing_by_keyboard(page, sign_in, console):
     press("u", "Undone: A machine's proposal is accepted. The norm “Sunday”")
     assert sorted_melodies() == {"cedar-0": "Elm"}
     expect(tiles).to_have_count(7)
+    expect(page.locator("#waiting")).to_have_text("3")
