@@ -55,7 +55,7 @@ class _Drawing:
         """What lies between these heights."""
         tree, heights, scale = self.tree, self.heights, self.scale
         supports = [None] * len(tree.ids) + [group.support for group in tree.groups]
-        strong, weak = [], list[str]()
+        strong, weak, numbers = [], list[str](), []
         for group in tree.groups:
             x = scale(group.distance)
             first, last = max(heights[group.children[0]], low), min(heights[group.children[-1]], high)
@@ -66,9 +66,13 @@ class _Drawing:
                 is_weak = support is not None and support < WELL_SUPPORTED
                 (weak if is_weak else strong).append(f"M{x:.1f} {y:.1f}H{end:.1f}")
                 if support and not is_weak:
-                    yield svg.text(end - 2, y - 7, str(support), "end", font_size=10, fill=svg.ACCENT)
+                    numbers.append(svg.text(end - 2, y - 7, str(support), "end", font_size=10))
         yield svg.element("path", d="".join(strong), fill="none", stroke=svg.INK, stroke_linecap="square")
         yield svg.element("path", d="".join(weak), fill="none", stroke=svg.INK, stroke_dasharray="2 1.5")
+        # The white outline keeps a number legible where a branch passes behind it.
+        yield svg.element(
+            "g", "".join(numbers), fill=svg.ACCENT, stroke="#fff", stroke_width=3, paint_order="stroke"
+        )
 
     def _axis(self, y: float) -> Iterator[str]:
         scale = self.scale
