@@ -19,7 +19,7 @@ from similarity.synopsis.synopsis import Synopsis, Variant
 COLUMN = 28
 STABILITY = 44  # the height of the bars, with the numbers of the columns
 MARK_COLOURS = ("#0072b2", "#00795a", "#a8447c", "#8a6d00", "#5b4ba8", "#1c1a17")
-_LANES, _LANE = 3, 11
+_LANE = 11
 _MIDDLE_C_LESS_A_THIRD = 57
 
 
@@ -116,15 +116,15 @@ def line_openings(row: Row) -> set[int]:
 
 
 def _brackets(marks: Iterable[Mark], places: dict[int, float], top: float) -> Iterator[tuple[int, str]]:
-    """Each in the first lane that is free. One that finds none is left out."""
-    ends = [-1] * _LANES
+    """Each in the first lane that is free, with as many lanes as that takes."""
+    ends: dict[int, int] = {}
     for mark in sorted(marks, key=lambda mark: mark.first):
-        notes = [note for note in range(mark.first, mark.last + 1) if note in places]
-        lane = next((lane for lane, end in enumerate(ends) if notes and end < notes[0]), None)
-        if lane is not None:
-            ends[lane], colour = notes[-1], MARK_COLOURS[mark.colour % len(MARK_COLOURS)]
-            left, right, y = places[notes[0]] - 3, places[notes[-1]] + HEAD + 3, top + _LANE * (lane + 1) - 2
-            bracket = f"M{left:g} {y - 6:g}v6H{right:g}v-6"
-            drawing = svg.element("path", d=bracket, fill="none", stroke=colour, stroke_width=1.4)
-            drawing += svg.text(left + 3, y - 6, mark.label, fill=colour, font_size=9)
-            yield lane, f'<g class="mark">{drawing}</g>'
+        if not (notes := [note for note in range(mark.first, mark.last + 1) if note in places]):
+            continue
+        lane = next((lane for lane, end in ends.items() if end < notes[0]), len(ends))
+        ends[lane], colour = notes[-1], MARK_COLOURS[mark.colour % len(MARK_COLOURS)]
+        left, right, y = places[notes[0]] - 3, places[notes[-1]] + HEAD + 3, top + _LANE * (lane + 1) - 2
+        bracket = f"M{left:g} {y - 6:g}v6H{right:g}v-6"
+        drawing = svg.element("path", d=bracket, fill="none", stroke=colour, stroke_width=1.4)
+        drawing += svg.text(left + 3, y - 6, mark.label, fill=colour, font_size=9)
+        yield lane, f'<g class="mark">{drawing}</g>'

@@ -106,9 +106,10 @@ def marks(request: HttpRequest, norm: Norm) -> Iterator[Mark]:
     """In the alignment, `?motif=M3` marks one motif, and `?motif=best` the first few."""
     if not (wanted := request.GET.get("motif", "").upper()):
         return
-    for place, motif in enumerate(characteristic_of(norm, by=cast(User, request.user)).motifs):
-        if wanted == name_of(place) or (wanted == "BEST" and place < MOTIFS_SHOWN):
-            yield from (Mark(*one[:3], name_of(place), place) for one in motif.occurrences)
+    found = characteristic_of(norm, by=cast(User, request.user))
+    places = range(min(len(found.motifs), MOTIFS_SHOWN)) if wanted == "BEST" else [place_of(wanted, found)]
+    for place in places:
+        yield from (Mark(*one[:3], name_of(place), place) for one in found.motifs[place].occurrences)
 
 
 markers.add(marks)

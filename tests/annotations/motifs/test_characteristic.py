@@ -96,6 +96,9 @@ def test_a_rater_of_an_open_round_sees_none_and_nobody_sees_what_was_marked_in_i
         request, norm
     )
     assert len(rows) == 4
+    assert "no motif M99" in client.get(f"/norms/{norm.pk}/aligned/?motif=M99").text
+    best = client.get(f"/norms/{norm.pk}/aligned/?motif=best").text
+    assert best.count('class="mark"') == sum(len(one.occurrences) for one in motifs_of(norm).motifs[:6])
 
 
 def test_a_norm_without_motifs_says_why(db, client, researcher):

@@ -189,3 +189,13 @@ def test_the_pdf_has_every_note_on_pages_that_fit_and_its_text_as_text():
     assert "M2" not in text
     with pytest.raises(NoFont, match="no font for"):
         to_pdf("T", [draw_tree(tree_of(synopsis.only([0])), {"m0": "\U000e1234"})])
+
+
+def test_every_mark_is_drawn_however_many_lie_on_the_same_notes():
+    melodies = {f"m{n}": melody(1, n, lines=2) for n in range(2)}
+    synopsis = synopsis_of(list(melodies), list(melodies.values()))
+    marks = [Mark("m1", 1, 3, f"M{n}", n) for n in range(6)]
+    (page,) = figure_pages("T", synopsis, blocks_of(synopsis, melodies, {}, marks))
+    labels = etree.fromstring(page).xpath("//*[@class='mark']/*[text()]")
+    assert [label.text for label in labels] == [mark.label for mark in marks]
+    assert len({label.get("y") for label in labels}) == 6
