@@ -5,6 +5,7 @@ from django.template import Context, Template
 from groundwork.pages.downloads import requested_download
 from groundwork.tables.table import Table
 
+pytestmark = pytest.mark.django_db  # downloads carry the collections' credits
 TABLE = Table(["<norm>", "share"], [["<b>", 1 / 3], ["c", None], ["d", 0.0]], "<i>", ["<u>"], decimals=2)
 
 

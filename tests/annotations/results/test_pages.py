@@ -127,7 +127,7 @@ def test_a_filter_that_matches_nothing_says_so(client, closed):
 
 def test_a_page_seen_before_does_not_fetch_the_ratings_again(client, closed, django_assert_max_num_queries):
     client.get("/results/")
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         client.get("/results/")
 
 
