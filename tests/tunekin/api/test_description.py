@@ -67,6 +67,7 @@ def test_the_reference_is_browsed_and_tried_under_the_content_policy(page, sign_
     sign_in(page, curator_api.person)
     page.goto("/account/")
     page.get_by_role("link", name="API reference").click()
+    page.get_by_placeholder("Filter by tag").fill("norms")  # a list this long is drawn as it scrolls
     page.get_by_text("Make a norm.").click()
     page.get_by_role("button", name="Try it out").click()
     page.locator("textarea").fill('{"name": "Star"}')
