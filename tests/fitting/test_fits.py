@@ -1,6 +1,7 @@
 """Every fit, briefly and on constructed tunes: its weights have the shipped shapes, and have learnt."""
 
 import numpy as np
+import pytest
 from sklearn.metrics import roc_auc_score
 
 from corpus.notation.lines import proposal
@@ -20,6 +21,7 @@ def constructed(seeds):
     return [melody(seed, variant, lines=2) for seed in seeds for variant in range(4)], np.repeat(seeds, 4)
 
 
+@pytest.mark.slow
 def test_the_fitted_search_finds_the_relatives_and_norms_of_other_tunes():
     melodies, norms = constructed(range(20))
     weights = fit_search(melodies, [f"Norm {norm}" for norm in norms], steps=15, collections=10)

@@ -56,6 +56,7 @@ def test_there_is_a_release():
     assert "0.1.0" in [release.name for release in RELEASES]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("load", [from_database, from_backup])
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 def test_it_gives_the_same_exports_after_the_upgrade(release, load, empty_site, postgres):

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 import psycopg2
+import pytest
 
 from tests.annotations.statistics.constructed import HEADER
 from tests.release.test_released_sites import from_database
@@ -42,6 +43,7 @@ with open_site():
 """
 
 
+@pytest.mark.slow
 def test_imported_rounds_are_recognised_and_nothing_that_waits_is_lost(empty_site, postgres, tmp_path):
     from_database(RELEASE, empty_site, postgres)
     connection = psycopg2.connect(empty_site.environment["DATABASE_URL"])

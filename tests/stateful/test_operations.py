@@ -41,6 +41,7 @@ ON_THE_STUDY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_the_site_follows_the_model(transactional_db, seed):
     chance, site = Random(seed), Site()

@@ -34,7 +34,8 @@ async function show(wanted) {
   if (counter && query.get("q") === words.value) {
     const passing = answer.count === 1 ? "1 melody passes" : `${answer.count.toLocaleString("en")} melodies pass`;
     query.delete("count");
-    counter.textContent = wanted.length || words.value.trim() ? passing : "";
+    counter.textContent = passing;
+    counter.hidden = !wanted.length && !words.value.trim();
     counter.search = query;
   }
   return true;

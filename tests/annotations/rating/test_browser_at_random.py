@@ -11,6 +11,7 @@ from collections import defaultdict
 from random import Random
 from time import monotonic
 
+import pytest
 from playwright.sync_api import Error
 
 from annotations.models import Assignment, Description
@@ -343,6 +344,7 @@ ACTIONS = {
 }
 
 
+@pytest.mark.slow
 def test_the_page_a_reload_and_the_database_agree(page, sign_in, console):
     console.allow("ERR_FAILED", "ERR_INTERNET_DISCONNECTED")
     rater = make_person("Simulated rater", RATER)
