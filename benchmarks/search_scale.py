@@ -100,8 +100,8 @@ def measure(count: int) -> None:
 
     ours = median_ms(ask, [record.pk for record in records])
     music = MelodyVersion.objects.order_by("pk").values_list("music", flat=True)[:15_493]
-    targets = [as_letters(decode(data)) for data in music.iterator()]
-    queries = [as_letters(record.current.melody) for record in records]
+    targets = [as_letters(decode(data).notes.midi) for data in music.iterator()]
+    queries = [as_letters(record.current.melody.notes.midi) for record in records]
     theirs = 1000 * statistics.median(parasail_seconds([query], targets) for query in queries)
     theirs *= 15_493 / len(targets)
     print(f"family through the API {ours:.1f} ms, parasail with 15,493 {theirs:.1f} ms", end="")
