@@ -18,6 +18,7 @@ from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation, with_effects
 from groundwork.api.inputs import Input, TableQuery
 from groundwork.errors import Refused
+from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.aligned.correcting import align_afresh, correct_alignment
 from similarity.aligned.files import FILES, alignment_file
@@ -143,7 +144,7 @@ class Alignments(Endpoints):
         selection = self.selection(query)
         if absent := set(melody).difference(selection.order):
             raise Refused(f"{min(absent)} is not among these variants.")
-        return alignment_file(selection, name, melody)
+        return file_response(*alignment_file(selection, name, melody))
 
     @operation(EffectsSerializer, body=MovedNotes)
     @action(detail=True, methods=["post"])

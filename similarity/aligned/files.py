@@ -1,8 +1,7 @@
 """An alignment, its tree and its consensus as files, with the credits of their melodies."""
 
 from collections.abc import Sequence
-
-from django.http import HttpResponse
+from typing import NamedTuple
 
 from corpus.collections.credits import collections_of, credit_of, credited
 from corpus.models import MelodyRecord
@@ -10,7 +9,6 @@ from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
 from groundwork.credits import credited_svg, credits_for
 from groundwork.errors import Refused
-from groundwork.pages.downloads import file_response
 from similarity.aligned.selection import Selection
 from similarity.synopsis.figure import blocks_of, figure_pages, figure_svg
 from similarity.synopsis.marks import Mark
@@ -35,9 +33,16 @@ _MEDIA_TYPES = {"pdf": "application/pdf"} | dict.fromkeys(
 )
 
 
+class File(NamedTuple):
+    content: bytes | str
+    name: str
+    extension: str
+    media_type: str
+
+
 def alignment_file(
     selection: Selection, name: str, drawn: Sequence[str] = (), marks: Sequence[Mark] = ()
-) -> HttpResponse:
+) -> File:
     """One of `FILES`. A figure of the alignment has staves for the variants `drawn`, by default for all."""
     stem, extension = name.split(".")
     ids, writer = selection.order, CONSENSUS.get(name)
@@ -55,7 +60,7 @@ def alignment_file(
     else:
         content = _figure(selection, extension, drawn or ids, marks)
     media_type = writer.media_type if writer else _MEDIA_TYPES.get(extension, "")
-    return file_response(content, f"{selection.norm} {stem}", extension, media_type)
+    return File(content, f"{selection.norm} {stem}", extension, media_type)
 
 
 def _in_order(selection: Selection) -> Synopsis:

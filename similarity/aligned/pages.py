@@ -12,6 +12,7 @@ from corpus.melodies.search import is_narrowing
 from corpus.models import Field, Norm
 from groundwork.derived import Waiting
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
+from groundwork.pages.downloads import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.aligned.api import LabelledQuery
 from similarity.aligned.correcting import latest_correction
@@ -79,7 +80,7 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
 def _download(request: HttpRequest, selection: Selection, drawn: list[str]) -> HttpResponseBase | None:
     if (name := request.GET.get("download", "")) in FILES:
         with shown_as_message(request):
-            return alignment_file(selection, name, drawn, marks_for(request, selection.norm))
+            return file_response(*alignment_file(selection, name, drawn, marks_for(request, selection.norm)))
         query = request.GET.copy()
         del query["download"]
         return redirect(f"{request.path}?{query.urlencode()}")
