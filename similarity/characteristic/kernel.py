@@ -16,7 +16,7 @@ MARGIN = 2  # empty words before the first group, so that looking back stays ins
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _holds(planes: np.ndarray, span: int, named: np.ndarray, word: np.uint64) -> int:
+def _holds(planes: np.ndarray, span: int, named: np.ndarray, word: int | np.uint64) -> int:
     return planes[span, named[0], word] & planes[span, named[1], word] & planes[span, named[2], word]
 
 
