@@ -117,6 +117,7 @@ def test_who_gets_in(study, offered):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.slow
 def test_odd_addresses_crash_nothing(study):
     study.derive()
     things, client = study.things("all roles"), study.clients["all roles"]

@@ -150,6 +150,7 @@ def test_a_backup_is_a_dump_that_postgresql_reads(backup, postgres):
     assert "Râter 2".encode() in script
 
 
+@pytest.mark.slow
 def test_restore_needs_no_temporary_folder_and_names_a_later_release(backup, monkeypatch):
     MigrationRecorder(connection).record_applied("corpus", "9999_later")
     back_up(later := backup.with_name("later.backup"))

@@ -12,6 +12,7 @@ from tunekin.database.errors import DatabaseProblem
 from tunekin.home import is_root
 
 
+@pytest.mark.slow
 def test_an_awkward_home_gives_a_private_and_durable_database_that_can_be_moved(home):
     home.chmod(0o755)
     database = EmbeddedDatabase(home / f"mélodies, {'long ' * 16}name")

@@ -97,6 +97,7 @@ def probes(account, chance):
         yield pk, edits
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", [VOLK_2008, ALL_SIX])
 def test_the_user_of_a_link_cannot_tell_what_was_answered_before(rater, curator, scheme):
     account, worlds = Account(rater, curator, scheme), []

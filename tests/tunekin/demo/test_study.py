@@ -41,6 +41,7 @@ def test_an_interrupted_start_leaves_nothing_behind(db, monkeypatch):
     assert not MelodyRecord.objects.exists()
 
 
+@pytest.mark.slow
 def test_the_study_is_ready_for_every_role(db, monkeypatch):
     monkeypatch.setattr(ballads, "BOOKS", ballads.BOOKS[:1])
     monkeypatch.setattr(study, "BALLAD_NORMS_RATED", 1)
