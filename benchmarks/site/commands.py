@@ -50,6 +50,9 @@ def time_commands(only: str) -> None:
             ["correlate", pairs, melodies, "--scale", "0..2"],
             ["matrix", melodies, "--measure", "optiP", "--out", folder / "matrix.npy"],
             ["evaluate", melodies, "--labels", labels, "--measure", "family"],
+            ["discover", melodies],
+            ["align", melodies, "--labels", labels],
+            ["motifs", melodies, "--labels", labels],
             ["manage", "check"],
             ["backup", backup],
         ]

@@ -76,7 +76,7 @@ def writes(things: Things) -> Iterator[Visit]:
         return Visit(name, address, method, body)
 
     melody, version, password = things["melody"], things["version"], "correct horse staple"
-    tune = "M:4/4\nL:1/8\nK:G\n" + "D2 | G2 GA B2 AG | F2 ED G2\n" * 5
+    abc = "M:4/4\nL:1/8\nK:G\n" + "D2 | G2 GA B2 AG | F2 ED G2\n" * 5
     passwords = {"new_password1": password, "new_password2": password}
     kern = min(shared_data("mtc-ann/krn").iterdir()).read_text("utf-8")
     tune = ContentFile(kern.encode(), "New.krn")
@@ -104,9 +104,9 @@ def writes(things: Things) -> Iterator[Visit]:
         post("api-attachment-marks", "", "PUT", marks=[]),
         post("melody-lines", breaks="5 12"),
         post("melody-lines-preview", breaks="5 12"),
-        post("melody-music", abc=tune, version=version),
-        post("melody-new", abc=tune, melody="typed"),
-        post("music-preview", abc=tune, melody=melody, version=version),
+        post("melody-music", abc=abc, version=version),
+        post("melody-new", abc=abc, melody="typed"),
+        post("music-preview", abc=abc, melody=melody, version=version),
         post("melodies-move", melody=things["loose"], name=things["norm_name"]),
         post("field-new", name="New", type="date"),
         post("field-change", name="New"),
@@ -167,7 +167,7 @@ def writes(things: Things) -> Iterator[Visit]:
         post("assignment-submit"),
         post("api-melody-detail", "", "PATCH", norm=things["second_norm"]),
         post("api-melody-lines", version=version, first_notes=[5, 12]),
-        post("api-melody-list", id="typed", abc=tune),
+        post("api-melody-list", id="typed", abc=abc),
         post("api-melody-music", version=version, meter="3/4", upbeat="1"),
         post("api-melody-voice", version=version, voice=0),
         post("api-norm-list", name="New"),
