@@ -4,12 +4,14 @@ import { loadPart } from "../groundwork/api.js";
 
 for (const details of document.querySelectorAll("details[data-load]")) {
   const body = details.lastElementChild;
-  details.addEventListener("toggle", async () => {
+  const fill = async () => {
     if (!details.open || body.firstElementChild) return;
     try {
       body.innerHTML = await loadPart(details.dataset.load);
     } catch (error) {
       body.textContent = `${error.message} Close this and open it to try again.`;
     }
-  });
+  };
+  details.addEventListener("toggle", fill);
+  fill(); // it may have been opened before this script arrived
 }
