@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD, and any of the settings in docs/operators.md, in a file .env beside this one.
+# Put POSTGRES_PASSWORD, and any of the settings in docs/operators/running.md, in a file .env beside this one.
 x-tunekin: &tunekin
   build: .
   init: true

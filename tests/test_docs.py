@@ -15,7 +15,7 @@ from testbed.sites import Site
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
 # These examples need a server, and tests/tunekin/api/test_description.py runs them against one.
-NEEDS_A_SERVER = ROOT / "docs/api.md"
+NEEDS_A_SERVER = ROOT / "docs/reference/api.md"
 # Each of these is run by a test of its own: `demo` by check_install.py, and `serve` by the server's tests.
 KEEPS_RUNNING = [["demo"], ["serve"], ["test"]]
 

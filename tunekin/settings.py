@@ -1,4 +1,4 @@
-"""Django's settings. What an operator may change comes from the environment: see docs/operators.md."""
+"""Django's settings. What an operator may change comes from the environment: docs/operators/running.md."""
 
 import os
 from datetime import timedelta

@@ -1,6 +1,6 @@
 """A page's filters are declared once, as the query of the API call that gives the same rows.
 
-The two also give the same `Table`. "Pages and calls" in docs/api.md has all the differences.
+The two also give the same `Table`. "Pages and calls" in docs/reference/api.md has all the differences.
 """
 
 from typing import Any

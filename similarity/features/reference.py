@@ -5,11 +5,11 @@ from pathlib import Path
 
 from similarity.features.registry import Feature, all_features
 
-PAGE = Path("docs/reference/features.md")
+PAGE = Path("docs/reference/feature-list.md")
 
 _INTRODUCTION = """# Feature reference
 
-Generated from the code by `python -m similarity.features.reference`. [Features](../features.md) explains
+Generated from the code by `python -m similarity.features.reference`. [Features](features.md) explains
 the conventions, and which choices are ours.
 """
 

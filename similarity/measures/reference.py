@@ -1,4 +1,4 @@
-"""Writes docs/reference/measures.md from the docstrings: `python -m similarity.measures.reference`."""
+"""Writes docs/reference/measure-list.md from the docstrings: `python -m similarity.measures.reference`."""
 
 from inspect import getdoc, isfunction
 from pathlib import Path
@@ -12,7 +12,7 @@ def reference_page() -> str:
         "# Measures",
         "",
         "`python -m similarity.measures.reference` writes this page from the code.",
-        "[Measures of similarity](../measures.md) says how to use them. A higher score is closer.",
+        "[Measures of similarity](measures.md) says how to use them. A higher score is closer.",
         "",
         "## Named measures",
     ]
@@ -36,4 +36,4 @@ def _functions(module: ModuleType) -> list[str]:
 
 
 if __name__ == "__main__":
-    Path("docs/reference/measures.md").write_text(reference_page(), "utf-8", newline="\n")
+    Path("docs/reference/measure-list.md").write_text(reference_page(), "utf-8", newline="\n")

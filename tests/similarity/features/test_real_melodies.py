@@ -20,7 +20,7 @@ def test_the_pitch_and_line_features_follow_table_4(table):
 
 
 def test_the_manual_shows_our_present_values_beside_the_reports(table):
-    page = (Path(__file__).parents[3] / "docs/features.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/features.md").read_text(encoding="utf-8")
     assert len(table) == 23
     for feature, row in table.items():
         assert f"| `{feature}` | {' | '.join(f'{a:.3f} ({b:.3f})' for a, b in row.values())} |" in page

@@ -101,5 +101,5 @@ def test_listing_the_measures_does_not_load_numba():
 
 
 def test_the_reference_is_current():
-    page = Path(__file__).parents[3] / "docs/reference/measures.md"
+    page = Path(__file__).parents[3] / "docs/reference/measure-list.md"
     assert page.read_text("utf-8") == reference_page(), "Run: python -m similarity.measures.reference"

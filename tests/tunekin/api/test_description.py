@@ -18,7 +18,7 @@ from groundwork.roles import ROLES, set_roles
 from tests.caller import Caller
 from tunekin.api import description
 
-MANUAL = Path(__file__).parents[3] / "docs" / "api.md"
+MANUAL = Path(__file__).parents[3] / "docs/reference/api.md"
 # Left out: that all which fits the description is accepted, since ids must also exist; that all else is
 # refused, since "1" is taken for 1; and that a 503 is a fault, since no worker runs the jobs here.
 FUZZING = """

@@ -76,7 +76,7 @@ def test_the_scale_is_never_guessed_and_scales_are_never_pooled(run):
 
 
 def test_the_manuals_figures_on_the_two_studies():
-    manual = (Path(__file__).parents[3] / "docs/measures.md").read_text("utf-8").replace("−", "-")
+    manual = (Path(__file__).parents[3] / "docs/reference/measures.md").read_text("utf-8").replace("−", "-")
     stated = re.findall(r"^\| `(\w+)` \| (.* to .*) \| (\S+ \| .* to .*\)) \|$", manual, re.MULTILINE)
     measures = [option for name, *_ in stated for option in ("--measure", name)]
     assert len(stated) == 7

@@ -1,4 +1,4 @@
-"""Ordinary files, note for note beside independent readers. docs/formats.md explains the differences."""
+"""Ordinary files, note for note beside independent readers. docs/reference/formats.md has the differences."""
 
 import re
 import shutil
