@@ -22,8 +22,8 @@ def measure(melodies: int, selected: int) -> None:
     from groundwork.errors import Refused
     from groundwork.roles import CURATOR, set_roles
 
-    import_collection(melodies)
     set_roles(curator := User.objects.create_user("Curator"), [CURATOR])
+    import_collection(melodies, by=curator)
     (client := Client(SERVER_NAME="localhost")).force_login(curator)
     everything = MelodySelection(everything=True)
     some = MelodySelection(melodies=list(MelodyRecord.objects.values_list("pk", flat=True)[:selected]))

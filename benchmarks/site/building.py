@@ -1,4 +1,4 @@
-"""Building the timed site. Whatever is already there is kept, so only the first run takes long."""
+"""Building the timed site by the product's own operations. What is already there is kept."""
 
 import time
 from collections.abc import Callable
@@ -6,32 +6,26 @@ from typing import Any
 from uuid import uuid4
 
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.db.models import Count
-from django_tasks_db.models import DBTaskResult
 
-from annotations.measures.scores import round_scores
 from annotations.models import Publication, Round
 from annotations.publication.orders import queue_publication
 from annotations.rating.saving import Edit, save_answers
 from annotations.rating.worksheet import Worksheet
 from benchmarks.site import collection, study
+from benchmarks.site.jobs import finish_jobs
 from benchmarks.site.recordings import recorded_things
 from corpus.collections.operations import create_collection, put_in_collection
-from corpus.models import Field, HistoryEntry, MelodyCollection, MelodyRecord, Norm, Upload, UploadOutcome
-from groundwork.files.store import store
-from groundwork.jobs.tasks import LONG
-from groundwork.jobs.worker import run_jobs
-from groundwork.models import Job
+from corpus.importing.uploads import start_upload
+from corpus.models import Field, HistoryEntry, MelodyCollection, MelodyRecord, Norm, Upload
+from groundwork.derived.values import catch_up
 from similarity.discovery.job import proposed_norms
 from similarity.discovery.listing import waiting_ids
 from similarity.map.kept import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Decision, Kind, SavedHybrid
-from similarity.search.index import search_index
-from similarity.site_features.values import histogram_counts
 from similarity.site_measures.hybrids import save_hybrid
 from similarity.site_measures.ranking import start_ranking
 from similarity.sorting.queue import decide
@@ -43,33 +37,19 @@ MELODIES, RATINGS = 18_000, 50_000
 
 
 def build_site(times: int) -> None:
+    visitor = study.visitor()
     if not Norm.objects.exists():
-        _step("importing", lambda: collection.import_collection(MELODIES * times))
+        _step("importing", lambda: collection.import_collection(MELODIES * times, by=visitor))
+    _step("indexing", finish_jobs)
     if not Round.objects.exists():
         _step("simulating the study", lambda: study.build_study(RATINGS * times))
-    if not Round.objects.filter(name=study.IMPORTED).exists():
-        study.import_pilot()
-    # The build of the index is timed elsewhere, and no page is to find its engraving done by a job.
-    DBTaskResult.objects.filter(pk__in=Job.objects.unfinished().values("task"), queue_name=LONG).delete()
-    if len(collection.unlisted()):
-        _step("indexing", collection.index_in_groups)
-    if not Upload.objects.exists():
-        _furnish(User.objects.get(username=study.VISITOR))
-    for round_ in Round.objects.counted():
-        if not round_scores.is_current(round_):
-            round_scores.start(round_)
-    for declaration in search_index, histogram_counts, proposed_norms, places:
+    if not ApiToken.objects.exists():
+        _step("furnishing", lambda: _furnish(visitor, MELODIES * times))
+    catch_up()
+    for declaration in proposed_norms, places:
         if not declaration.is_current():
             declaration.start()
-    finish_jobs()
-
-
-def finish_jobs() -> list[Job]:
-    for job in (finished := run_jobs()):
-        if not job.succeeded:
-            raise SystemExit(f"{job.title}: {job.error}")
-        print(f"  job {job.title}: {(job.task.finished_at - job.task.started_at).total_seconds():.1f} s")
-    return finished
+    _step("the remaining jobs", finish_jobs)
 
 
 def things() -> dict[str, Any]:
@@ -83,7 +63,7 @@ def things() -> dict[str, Any]:
     assignment, rated = (work.filter(comparison__round=pk)[0] for pk in (rounds[study.OPEN], closed))
     edits = [Edit(uuid4(), str(item), "1") for item in Worksheet(assignment).missing]
     save_answers(assignment.pk, edits, by=visitor)
-    upload = Upload.objects.get()
+    upload = Upload.objects.latest("pk")
     return {
         "draft": draft.pk,
         "sample": draft.pair_sources.get_or_create(
@@ -125,8 +105,8 @@ def things() -> dict[str, Any]:
 
 
 @transaction.atomic
-def _furnish(visitor: User) -> None:
-    """What the remaining pages show, such as the report that an upload of the collection would leave."""
+def _furnish(visitor: User, melodies: int) -> None:
+    """What the remaining pages show."""
     songs = create_collection({"name": "Meertens", "rights": "CC BY-NC-SA 3.0"}, by=visitor)[0]
     put_in_collection(
         list(MelodyRecord.objects.exclude(norm=None).values_list("pk", flat=True)), songs, by=visitor
@@ -136,14 +116,8 @@ def _furnish(visitor: User) -> None:
     start_ranking(by=visitor)
     decide(MelodyRecord.objects.filter(norm=None).latest("pk").pk, Decision.Verdict.LEAVE, [], by=visitor)
     closed = list(Round.objects.filter(status=Round.Status.CLOSED))
-    job = queue_publication(closed, real_names=False, comments=True, by=visitor).job
-    upload = Upload.objects.create(created_by=visitor, run=job, finished_at=job.task.enqueued_at)
-    upload.stored_files.set(store([("New.krn", ContentFile(b""))]))  # so that it can be confirmed
-    ids = MelodyRecord.objects.order_by("pk").values_list("pk", flat=True)
-    UploadOutcome.objects.bulk_create(
-        (UploadOutcome(upload=upload, position=n, result="added", melody=pk) for n, pk in enumerate(ids)),
-        batch_size=5000,
-    )
+    queue_publication(closed, real_names=False, comments=True, by=visitor)
+    start_upload([collection.collection_zip(melodies)], dry_run=True, by=visitor)
 
 
 def _step(name: str, work: Callable[[], object]) -> None:

@@ -1,49 +1,41 @@
 """The melodies of the timed site: mtc-fs-inst in its own norms, and varied copies to make up the number."""
 
 import csv
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
-import numpy as np
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
 
 from benchmarks.search_scale import sources
-from corpus.importing.melodies import import_melodies
-from corpus.tabular.labels import Label
-from similarity.alignment.linking import find_neighbours
-from similarity.alignment.neighbours import Neighbours
-from similarity.search.held import unpack_encoded
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, WRITTEN, searchable, store_lists
+from corpus.importing.uploads import start_upload
+from groundwork.jobs.tasks import LANES
+from groundwork.jobs.worker import run_next
+from groundwork.tables.table import Table
+from groundwork.tables.writing import to_csv
 from testbed.shared_data import shared_data
 
-GROUP = 150
+
+def import_collection(count: int, *, by: User) -> None:
+    """Upload and import them. The jobs that follow an import are left waiting."""
+    start_upload([collection_zip(count)], by=by)
+    run_next(LANES)
 
 
-def import_collection(count: int) -> None:
-    """Every two copies of the collection share their norms."""
+def collection_zip(count: int) -> ContentFile:
+    """The melodies and their labels. Every two copies of the collection share their norms."""
     with shared_data("mtc-fs-inst/labels.csv").open(encoding="utf-8") as file:
         norms = {row["melody"]: row["norm"] for row in csv.DictReader(file)}
-    files, labels, seen = list(sources(count)), {}, set()
-    for melody_id in (Path(file.name).stem for file in files):
-        copy, _, original = melody_id.partition("-")
-        if norms.get(original):
-            norm = f"{norms[original]} ({int(copy) // 2})"
-            labels[melody_id] = Label(norm, norm not in seen, "")
-            seen.add(norm)
-    import_melodies(files, labels)
-
-
-def unlisted() -> np.ndarray:
-    records = searchable().exclude(current__neighbours__edition=NEIGHBOURS.edition)
-    return np.array(records.order_by("norm", "current").values_list("current", flat=True))
-
-
-def index_in_groups() -> None:
-    """A stand-in for the search index, of the same size: neighbours are sought in groups of a few norms.
-
-    The real one takes most of an hour at the large size. `benchmarks.search_scale` times its build.
-    """
-    versions = unlisted()
-    for group in np.array_split(versions, max(len(versions) // GROUP, 1)):
-        WRITTEN.write(WRITTEN.computed(group.tolist()))
-        ENCODED.write(notes := ENCODED.computed(group.tolist()))
-        found, members = find_neighbours(unpack_encoded(notes.values())), list(notes)
-        store_lists(members, Neighbours(np.array(members)[found.melodies], found.scores))
+    labels, seen = [], set()
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        for source in sources(count):
+            archive.writestr(source.name, source.data())
+            melody_id = Path(source.name).stem
+            copy, _, original = melody_id.partition("-")
+            if norms.get(original):
+                norm = f"{norms[original]} ({int(copy) // 2})"
+                labels.append((melody_id, norm, "" if norm in seen else "yes"))
+                seen.add(norm)
+        archive.writestr("labels.csv", to_csv(Table(("melody", "norm", "reference"), labels)))
+    return ContentFile(packed.getvalue(), "melodies.zip")

@@ -6,17 +6,17 @@ All ratings are simulated.
 from io import BytesIO
 from itertools import islice
 from random import Random
+from uuid import uuid4
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Count, F, Sum
-from django.utils import timezone
 
 from annotations.exchange.exporting import ratings_table
 from annotations.exchange.importing import import_ratings
-from annotations.models import Assignment, Comparison, Description, Motif, Rating, Round
+from annotations.models import Round
 from annotations.participants.links import save_link
 from annotations.rating.answers import items_of
+from annotations.rating.saving import Edit, assignments_of, save_answers, submit
 from annotations.rounds import drafts, stages
 from annotations.scheme import ALL_SIX, VOLK_2008, Scheme
 from corpus.importing.kinds import Run
@@ -31,38 +31,44 @@ VISITOR = "Simulated rater A"
 CLOSED, OPEN, DRAFT, IMPORTED = ("Stage 1", "Stage 2"), "Stage 3", "Stage 4", "Pilot"
 
 
-@transaction.atomic
+def visitor() -> User:
+    """The person who has every role."""
+    return User.objects.filter(username=VISITOR).first() or add_person(VISITOR, list(ROLES), by=None)
+
+
 def build_study(ratings: int) -> None:
-    visitor = add_person(VISITOR, list(ROLES), by=None)
-    raters = [visitor, *(add_person(f"Simulated rater {letter}", [RATER], by=None) for letter in "BC")]
+    """Half of the ratings are given on the site, and the other half imported."""
+    curator = visitor()
+    raters = [curator, *(add_person(f"Simulated rater {letter}", [RATER], by=None) for letter in "BC")]
     add_person("Simulated rater D", [RATER], by=None)
     norms = _largest_norms(ratings // (len(CLOSED) * len(raters)))
 
     def draft(name: str, scheme: Scheme) -> Round:
-        return drafts.save_draft(Round(), name=name, scheme=scheme, norms=norms, raters=raters, by=visitor)
+        round_ = drafts.save_draft(Round(), name=name, scheme=scheme, norms=norms, raters=raters, by=curator)
+        drafts.confirm_proposed_lines(round_, by=curator)
+        drafts.propose_comparisons(round_.pk)
+        return round_
 
-    model = draft(DRAFT, VOLK_2008)
-    drafts.confirm_proposed_lines(model, by=visitor)
-    drafts.propose_comparisons(model.pk)
-    proposed = list(
-        model.comparisons.values("norm_name", "reference_id", "variant_id", "pairing", "transposition")
-    )
-    for name in *CLOSED, OPEN:
-        round_ = draft(name, ALL_SIX if name == OPEN else VOLK_2008)
-        Comparison.objects.bulk_create([Comparison(round=round_, **row) for row in proposed], batch_size=2000)
-        save_link(round_, consent="Simulated.", share=20, cap=100, by=visitor)
-        stages.open_round(round_, by=visitor)
+    def rated(name: str, scheme: Scheme, share: float) -> Round:
+        round_ = draft(name, scheme)
+        save_link(round_, consent="Simulated.", share=20, cap=100, by=curator)
+        stages.open_round(round_, by=curator)
         for rater in raters:
-            _simulate(round_, rater, len(proposed) // 4 if name == OPEN else len(proposed))
-        if name != OPEN:
-            stages.close_round(round_, by=visitor)
+            _simulate(round_, rater, round(share * round_.comparisons.count()))
+        return round_
+
+    draft(DRAFT, VOLK_2008)
+    stages.close_round(rated(CLOSED[0], VOLK_2008, 1), by=curator)
+    _import_copy(CLOSED[1])
+    rated(OPEN, ALL_SIX, 0.25)
+    _import_copy(IMPORTED, 300)
 
 
-def import_pilot() -> None:
-    """The first ratings of a closed round under another name, for what only an imported round allows."""
+def _import_copy(name: str, ratings: int | None = None) -> None:
+    """The first closed round, or its first ratings, under another name."""
     table = ratings_table(Round.objects.filter(name=CLOSED[0]))
-    data = to_csv(Table(table.columns, [(IMPORTED, *row[1:]) for row in islice(table.rows, 300)]))
-    import_ratings([Source("pilot.csv", lambda: BytesIO(data), "pilot.csv")], Run())
+    data = to_csv(Table(table.columns, [(name, *row[1:]) for row in islice(table.rows, ratings)]))
+    import_ratings([Source("ratings.csv", lambda: BytesIO(data), "ratings.csv")], Run())
 
 
 def _largest_norms(items: int) -> list[Norm]:
@@ -81,29 +87,17 @@ def _largest_norms(items: int) -> list[Norm]:
 def _simulate(round_: Round, rater: User, count: int) -> None:
     """The rater gives each item its own value seven times in ten, and otherwise any."""
     chance = Random(f"{round_.name} {rater}")
-    work = list(rater.assignments.filter(comparison__round=round_).order_by("position")[:count])
-    Rating.objects.bulk_create(
-        (
-            Rating(
-                assignment=assignment, value=_value(assignment.comparison_id + n, chance), **item._asdict()
-            )
-            for assignment in work
-            for n, item in enumerate(items_of(round_.scheme, assignment.pairing))
-        ),
-        batch_size=5000,
-    )
-    notes = {"reference_first": 0, "reference_last": 3, "variant_first": 0, "variant_last": 3}
-    Motif.objects.bulk_create(
-        Motif(assignment=each, key="a", name=f"Simulated motif {chance.randrange(4)}", **notes)
-        for each in work[::3]
-    )
-    done = Assignment.objects.filter(pk__in=[assignment.pk for assignment in work])
-    Description.objects.bulk_create(
-        Description(round=round_, rater=rater, version_id=version, form="A" * lines, mode="major")
-        for version, lines in done.values_list("comparison__variant", "comparison__variant__line_count")
-    )
-    done.update(touched_at=timezone.now(), submitted_at=timezone.now())
-    done.filter(pk__in=[assignment.pk for assignment in work[::10]]).update(comment="A simulated comment.")
+    work = assignments_of(rater).filter(comparison__round=round_).order_by("position")[:count]
+    for number, assignment in enumerate(work.iterator()):
+        items = [item for item in items_of(round_.scheme, assignment.pairing) if item.has_counterpart]
+        answers = {str(item): _value(assignment.comparison_id + n, chance) for n, item in enumerate(items)}
+        if number % 3 == 0:
+            answers["motif:a"] = f"0-3 0-3 Simulated motif {chance.randrange(4)}"
+        if number % 10 == 0:
+            answers["comment"] = "A simulated comment."
+        answers |= {"variant_form": "A" * assignment.comparison.variant.line_count, "variant_mode": "major"}
+        save_answers(assignment.pk, [Edit(uuid4(), *answer) for answer in answers.items()], by=rater)
+        submit(assignment.pk, by=rater)
 
 
 def _value(item: int, chance: Random) -> str:

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from annotations.models import Assignment
 from annotations.rating.worksheet import Worksheet
-from benchmarks.site.building import finish_jobs
+from benchmarks.site.jobs import finish_jobs
 from benchmarks.site.requests import Timing, Visitor
 from benchmarks.site.visits import Things, Visit, left_out, reads, writes
 from testbed.access.visiting import address_of

@@ -59,12 +59,12 @@ def work(lane: str) -> NoReturn:
 def run_jobs(lanes: Sequence[str] = LANES) -> list[Job]:
     """Run jobs until none is left to take, and return them as they ended."""
     finished = []
-    while job := _run_next(lanes):
+    while job := run_next(lanes):
         finished += [job] if job.is_finished else []
     return finished
 
 
-def _run_next(lanes: Sequence[str]) -> Job | None:
+def run_next(lanes: Sequence[str]) -> Job | None:
     unfinished = Job.objects.unfinished().filter(task__queue_name__in=lanes).order_by("pk")
     for pk, key in unfinished.values_list("pk", "key"):
         if _lock(key):
