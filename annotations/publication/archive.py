@@ -168,7 +168,7 @@ def _only(table: Table, columns: Sequence[str]) -> Table:
 def _results(ratings: Ratings) -> tuple[dict[str, Table], dict[str, str]]:
     """Every table and chart of the results pages, and the tables of `tunekin agreement`."""
     tables, charts = {}, {}
-    for done, (_, page) in enumerate(PAGES.values()):
+    for done, page in enumerate(PAGES.values()):
         report_progress(done, len(PAGES), "pages of results")
         for block in page(ratings, lambda *page, **filters: ""):
             tables[block.name], charts[block.name] = block.table, block.chart

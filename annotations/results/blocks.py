@@ -129,13 +129,13 @@ def raters_page(ratings: Ratings, address: Address) -> list[Block]:
 
 
 # By URL name: the tab's label, and what makes the page's blocks.
-PAGES: dict[str, tuple[str, Callable[[Ratings, Address], list[Block]]]] = {
-    "results": ("Agreement", agreement_page),
-    "results-distribution": ("Values", distribution_page),
-    "results-melodies": ("Melodies", melodies_page),
-    "results-coefficients": ("Coefficients", coefficients_page),
-    "results-rounds": ("Rounds", rounds_page),
-    "results-raters": ("Raters", raters_page),
+PAGES: dict[str, Callable[[Ratings, Address], list[Block]]] = {
+    "results": agreement_page,
+    "results-distribution": distribution_page,
+    "results-melodies": melodies_page,
+    "results-coefficients": coefficients_page,
+    "results-rounds": rounds_page,
+    "results-raters": raters_page,
 }
 
 

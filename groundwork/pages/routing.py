@@ -31,6 +31,7 @@ def route(address: str, name: str, *roles: str, method: str = "") -> Callable[[V
                 require(request.user, *roles)
             return answer(request, **arguments)
 
+        vars(guarded)["roles"] = roles
         patterns = vars(sys.modules[view.__module__]).setdefault("urlpatterns", [])
         patterns.append(path(address, guarded, name=name))
         return view

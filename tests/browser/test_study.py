@@ -55,7 +55,7 @@ def rate_norm(page, keys):
 
 
 def download(page, tab, name):
-    page.get_by_role("navigation", name="Results").get_by_role("link", name=tab).click()
+    page.get_by_role("navigation").get_by_role("link", name=tab, exact=True).click()
     with page.expect_download() as event:
         page.locator(f'a[href*="download={name}.csv"]').first.click()
     return list(csv.DictReader(io.StringIO(event.value.path().read_text("utf-8-sig"))))
@@ -95,7 +95,7 @@ def test_a_study_from_import_to_tables(collection, new_page, sign_in, run_jobs):
     ]
     assert [float(row[name]) for name in ("ratings", "0", "1", "2")] == [20, 50, 50, 0]
 
-    rows = [row for row in download(researcher, "Melodies", "melodies") if row["norm"] == NORM]
+    rows = [row for row in download(researcher, "By melody", "melodies") if row["norm"] == NORM]
     assert len(rows) == VARIANTS
     for row in rows:
         assert [float(row[value]) for value in "012"] == pytest.approx([0, 100 / 3, 200 / 3], abs=0.05)

@@ -39,7 +39,7 @@ def test_typed_work_lasts_until_it_is_accepted(page, curator):
     page.reload()
     expect_typed()
     expect(page.get_by_text(KEPT)).to_be_visible()
-    page.get_by_role("link", name="Melodies").click()
+    page.get_by_role("link", name="Melodies", exact=True).click()
     page.go_back()
     expect_typed()
 

@@ -1,11 +1,10 @@
-"""What the pages under Results share: their tabs, and the filters, which are in the address."""
+"""What the pages under Results share: the filters, which are in the address."""
 
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from annotations.results.api import SelectionQuery, selection_of
@@ -15,13 +14,8 @@ from annotations.statistics.ratings import scope_label
 from groundwork.derived import derived
 from groundwork.pages.filters import requested_filters
 
-TABS = {name: label for name, (label, _) in PAGES.items()} | {
-    "results-items": "Items",
-    "motifs": "Motifs",
-    "closed-rounds": "Closed rounds",
-    "results-exchange": "Export and import",
-    "publication": "Publication",
-}
+# The menu's links to these pages keep the filters.
+TABS = (*PAGES, "results-items", "motifs", "closed-rounds", "results-exchange", "publication")
 # These would pool the rounds, so they open on one.
 ON_ONE_ROUND = {*PAGES, "results-items"} - {"results-rounds"}
 _EXACT = ("norm", "reference", "melody")
@@ -47,19 +41,17 @@ def filters_of(selection: Selection) -> dict[str, Any]:
 
 
 def frame(request: HttpRequest, closed: RoundSelection, current: str) -> dict[str, Any]:
-    """The tabs and the filter form."""
+    """The filter form, and the filters to keep on the way to each tab."""
     query, selection = request.GET, selection_from(request, closed, current)
     kept = [(key, value) for key in filters_of(selection) for value in query.getlist(key) if value]
     rounds = selection.source.rounds
 
-    def address(tab: str) -> str:
+    def query_for(tab: str) -> str:
         side_by_side = tab == "results-rounds" and len(rounds) == 1  # which takes more than one
-        wanted = [(key, value) for key, value in kept if not (side_by_side and key == "round")]
-        return f"{reverse(tab)}?{urlencode(wanted)}".rstrip("?")
+        return urlencode([(key, value) for key, value in kept if not (side_by_side and key == "round")])
 
     return {
-        "title": TABS[current],
-        "tabs": [(address(name), label, name == current) for name, label in TABS.items()],
+        "kept_queries": {tab: query_for(tab) for tab in TABS},
         "has_rounds": any(not round_.withdrawn for round_ in closed.rounds) or bool(rounds),
         "is_filtered": bool(kept),
         "shown_rounds": rounds,

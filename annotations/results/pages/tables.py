@@ -205,7 +205,7 @@ def _blocks(name: str, selection: Selection) -> list[Block]:
         query = {key: value for key, value in (present | more).items() if value}
         return f"{page_address(page)}?{urlencode(query, doseq=True)}"
 
-    return PAGES[name][1](selection.ratings, address) if len(selection.ratings) else []
+    return PAGES[name](selection.ratings, address) if len(selection.ratings) else []
 
 
 for _name in PAGES:

@@ -47,6 +47,7 @@ def group_power(request: HttpRequest) -> HttpResponse:
             count_melodies(**some, archived=False, duplicates=False) for some in (filters, {})
         )
         context |= {"group": query, "telling": telling, "size": size, "rest": everything - size}
+        context["kept_queries"] = {"features": query}
     return render(request, "similarity/site_features/group.html", context)
 
 

@@ -38,6 +38,7 @@ def features(request: HttpRequest) -> HttpResponse:
         "page": page,
         "filters": filters,
         "group": filter_query(filters),
+        "kept_queries": {"group-power": filter_query(filters)},
         "sources": sources,
         "source": source,
         "table": Table(table.columns, table.rows),

@@ -56,7 +56,7 @@ def test_every_count_equals_the_list_behind_it(written, raters, scale):
         rows("22", "N3"),
     )
     found = replace(found, scales=dict.fromkeys(found.scales, Scale.parse(scale))).where(raters=raters)
-    for block in (block for _, page in PAGES.values() for block in page(found, address)):
+    for block in (block for page in PAGES.values() for block in page(found, address)):
         for row in block.rows:
             for column in block.table.columns:
                 page, query = block.link(row, column) or ("", {})

@@ -110,7 +110,7 @@ def test_lines_that_repeat_one_another_do_not_narrow_an_intraclass_interval():
 def test_too_little_variation_gives_no_figure(values):
     found = study(on_scale("0.0..1.0", values, "A"))
     assert all(row["value"] in (None, 0) and row["note"] for row in coefficients(found).values())
-    assert all(block.chart for _, page in PAGES.values() for block in page(found, lambda *_, **__: ""))
+    assert all(block.chart for page in PAGES.values() for block in page(found, lambda *_, **__: ""))
 
 
 def test_many_raters_get_no_table_of_all_their_pairs():
