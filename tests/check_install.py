@@ -1,4 +1,4 @@
-"""Installs Tunekin as a user would. It needs the network, so only `.ci/run` names this file to pytest."""
+"""Installs Tunekin as a user would. It needs the network, so only `.ci/run` has pytest collect this file."""
 
 import os
 import re
@@ -13,23 +13,29 @@ from playwright.sync_api import expect
 from testbed.sites import Site
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+pytestmark = pytest.mark.slow
 
 
 def uv(*arguments):
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
-def wheel(folder):
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
     uv("build", "--wheel", "--out-dir", folder, CHECKOUT)
     return next(folder.glob("*.whl"))
 
 
-def git_url(folder):
-    return f"git+{CHECKOUT.as_uri()}"
+def test_an_install_from_git_has_the_files_of_the_wheel(wheel, tmp_path):
+    uv("pip", "install", "--no-deps", "--target", tmp_path, f"git+{CHECKOUT.as_uri()}")
+    with ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if ".dist-info/" not in name]
+    assert [name for name in names if not (tmp_path / name).exists()] == []
 
 
-def test_the_wheel_gives_the_licence_of_each_file_of_weights(tmp_path):
-    with ZipFile(wheel(tmp_path)) as archive:
+def test_the_wheel_gives_the_licence_of_each_file_of_weights(wheel):
+    with ZipFile(wheel) as archive:
         names = archive.namelist()
         metadata, notice = (
             archive.read(next(name for name in names if name.endswith(end))).decode()
@@ -45,22 +51,13 @@ def sends_a_rating(response):
     return any(not edit["name"].startswith("log:") for edit in (sent or {}).get("edits", []))
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
 def test_the_installed_demo_is_styled_and_saves_a_rating(
-    source, tmp_path, home, browser, console, monkeypatch
+    wheel, tmp_path, home, browser, console, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     uv("venv", "--python", os.environ.get("TUNEKIN_TEST_PYTHON", sys.executable), "clean")
-    uv(
-        "pip",
-        "install",
-        "--python",
-        "clean",
-        "--constraints",
-        CHECKOUT / "requirements.txt",
-        source(tmp_path),
-    )
+    uv("pip", "install", "--python", "clean", "--constraints", CHECKOUT / "requirements.txt", wheel)
     site = Site(home, command=[next(tmp_path.glob("clean/*/tunekin*"))])
 
     with site.started("demo", "--port=0", "--no-browser") as demo, browser.new_context() as context:

@@ -100,17 +100,17 @@ def test_the_compose_commands_run_a_site_on_a_separate_database(empty_site):
 
 
 @pytest.mark.slow
-def test_restore_is_refused_under_an_idle_server(empty_site, postgres):
-    with empty_site.started("serve", "--port=0", "--processes=1", "--no-worker"):
-        name = empty_site.environment["DATABASE_URL"].rpartition("/")[2]
+def test_restore_is_refused_under_an_idle_server(new_site, postgres):
+    with new_site.started("serve", "--port=0", "--processes=1", "--no-worker"):
+        name = new_site.environment["DATABASE_URL"].rpartition("/")[2]
         execute(postgres, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
-        refusal = empty_site.run("restore", "--replace", RELEASES[0] / "site.backup", status=1)
+        refusal = new_site.run("restore", "--replace", RELEASES[0] / "site.backup", status=1)
         assert "Stop it" in refusal.stderr
 
 
-def test_behind_an_https_proxy_the_deployment_check_is_clean(empty_site):
-    empty_site.environment["TUNEKIN_URL"] = "https://tunes.example.org"
-    assert "no issues (0 silenced)" in empty_site.run("manage", "check", "--deploy").stdout
+def test_behind_an_https_proxy_the_deployment_check_is_clean(new_site):
+    new_site.environment["TUNEKIN_URL"] = "https://tunes.example.org"
+    assert "no issues (0 silenced)" in new_site.run("manage", "check", "--deploy").stdout
 
 
 def test_a_port_in_use_is_refused():

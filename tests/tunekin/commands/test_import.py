@@ -7,7 +7,7 @@ from tunekin.commands import notes
 
 
 @pytest.mark.slow
-def test_import_names_bad_files_and_conflicts_and_stores_the_rest(empty_site, tmp_path):
+def test_import_names_bad_files_and_conflicts_and_stores_the_rest(new_site, tmp_path):
     folder = tmp_path / "melodies"
     folder.mkdir()
     for name, text in {"song.krn": SONG, "a.krn": kern(), "empty.krn": ""}.items():
@@ -16,11 +16,11 @@ def test_import_names_bad_files_and_conflicts_and_stores_the_rest(empty_site, tm
     labels = folder / "labels.csv"
     labels.write_text("melody,norm\nsong,X\nmissing,X\n")
 
-    dry = empty_site.run("import", folder, "--labels", labels, "--dry-run", status=1)
+    dry = new_site.run("import", folder, "--labels", labels, "--dry-run", status=1)
     results = [row.partition(",")[0] for row in dry.stdout.splitlines()]
     assert results == ["result", "added", "refused", "added", "skipped", "read", "labelled", "unknown"]
 
-    first = empty_site.run("import", folder, "--labels", labels, status=1)
+    first = new_site.run("import", folder, "--labels", labels, status=1)
     assert "empty.krn: The file is empty." in first.stderr
     assert "not in the collection: missing" in first.stderr
     assert "Added: 2. Labels applied: 1. Refused: 1." in first.stderr
@@ -28,15 +28,15 @@ def test_import_names_bad_files_and_conflicts_and_stores_the_rest(empty_site, tm
     assert first.stdout == ""
 
     (folder / "a.krn").write_text(kern("CD"))
-    assert "add --replace" in empty_site.run("import", folder / "a.krn", status=1).stderr
-    assert "Replaced: 1." in empty_site.run("import", folder / "a.krn", "--replace").stderr
+    assert "add --replace" in new_site.run("import", folder / "a.krn", status=1).stderr
+    assert "Replaced: 1." in new_site.run("import", folder / "a.krn", "--replace").stderr
 
     (alone := tmp_path / "norms.txt").write_text("melody,norm\na,X\n")
     (catalogue := tmp_path / "places.txt").write_text("Tune;Place;Year\na;Odessa;1930\n")
-    tables = empty_site.run("import", "--labels", alone, "--fields", catalogue, "--column", "Year=skip")
+    tables = new_site.run("import", "--labels", alone, "--fields", catalogue, "--column", "Year=skip")
     assert "Labels applied: 1. Given fields: 1." in tables.stderr
     assert "“Year”: left out" in tables.stderr
-    assert "Name music files" in empty_site.run("import", status=2).stderr
+    assert "Name music files" in new_site.run("import", status=2).stderr
 
 
 def test_a_command_names_the_encoding_it_took_and_takes_another(tmp_path):
