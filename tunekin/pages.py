@@ -1,29 +1,15 @@
-"""The front door, the health check, and the answer to an error."""
+"""The health check, and the answer to an error."""
 
 import sys
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseServerError, JsonResponse
-from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
-from annotations.rating.saving import unfinished
-from corpus.models import MelodyRecord
 from groundwork.outages import cause_in_words, is_disk_full
-from groundwork.roles import CURATOR, RATER, RESEARCHER, SignedInRequest, roles_of
 from tunekin.access import is_from_script
-
-
-def home(request: SignedInRequest) -> HttpResponse:
-    """Leads each person to their work, and first of all to comparisons that wait for them."""
-    roles = roles_of(request.user)
-    if roles == {RATER} or (RATER in roles and unfinished(request.user).exists()):
-        return redirect("rating-home")
-    if CURATOR in roles:
-        return redirect("norms" if MelodyRecord.objects.exists() else "upload")
-    return redirect("results" if RESEARCHER in roles else "account")
 
 
 @login_not_required

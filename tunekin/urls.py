@@ -7,7 +7,6 @@ handler404 = "tunekin.access.not_found"
 handler500 = "tunekin.pages.server_error"
 
 urlpatterns = [
-    path("", pages.home, name="home"),
     path("health/", pages.health, name="health"),
     *pages_in("tunekin"),
     path("", include("tunekin.api")),

@@ -14,8 +14,8 @@ from annotations.presentation import Presentation
 from annotations.rating import preview, showing
 from annotations.rating.addresses import IN_SITE
 from annotations.rating.layout import is_plain, name_of
-from annotations.rating.saving import assignments_of, unfinished
-from annotations.rounds.assignments import progress
+from annotations.rating.own_rounds import own_rounds
+from annotations.rating.saving import assignments_of
 from annotations.scale import ZERO_TO_TWO
 from corpus.melodies.incipits import transposed_incipits
 from corpus.melodies.search import search_melodies
@@ -26,15 +26,7 @@ from groundwork.roles import CURATOR, RATER, SignedInRequest
 
 @route("rate/", "rating-home", RATER)
 def home(request: SignedInRequest) -> HttpResponse:
-    mine = assignments_of(request.user).filter(withdrawn=False)
-    counts = {row["comparison__round"]: row for row in progress(mine, "comparison__round")}
-    resumed = unfinished(request.user)
-    resumed = resumed.order_by("comparison__round", *resumed.query.order_by).distinct("comparison__round")
-    resume = dict(resumed.values_list("comparison__round", "pk"))
-    rounds = [
-        {"round": round_, "resume": resume.get(round_.pk), "plain": is_plain(round_), **counts[round_.pk]}
-        for round_ in Round.objects.filter(pk__in=counts).order_by("-status", "pk")
-    ]
+    rounds = own_rounds(request.user)
     as_in_report = any(row["round"].scale == ZERO_TO_TWO and not row["plain"] for row in rounds)
     discussed = set(open_to_discussion(request.user).values_list("pk", flat=True))
     context = {"rounds": rounds, "as_in_report": as_in_report, "discussed": discussed}

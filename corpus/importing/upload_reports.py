@@ -16,9 +16,9 @@ from groundwork.sql import execute
 from groundwork.tables.table import batches
 
 
-def uploads_of(kind: str) -> QuerySet[Upload]:
-    """The imports, newest first, and the previews that can still be confirmed."""
-    uploads = Upload.objects.filter(kind=kind).exclude(run=None, finished_at=None)
+def uploads_of(*names: str) -> QuerySet[Upload]:
+    """The imports of these kinds, newest first, and the previews that can still be confirmed."""
+    uploads = Upload.objects.filter(kind__in=names).exclude(run=None, finished_at=None)
     has_files = Exists(Upload.stored_files.through.objects.filter(upload=OuterRef("pk")))
     return uploads.filter(Q(dry_run=False) | has_files).select_related("created_by", "run")
 

@@ -21,8 +21,8 @@ def rows(client, address):
     [
         ([], []),
         ([RATER], [["Rate"]]),
-        ([RESEARCHER], [["Melodies", "Norms", "Results", "Analysis"]]),
-        ([RATER, CURATOR], [["Rate", "Melodies", "Norms", "Study", "Results", "Analysis"]]),
+        ([RESEARCHER], [["Home", "Melodies", "Norms", "Results", "Analysis"]]),
+        ([RATER, CURATOR], [["Home", "Rate", "Melodies", "Norms", "Study", "Results", "Analysis"]]),
     ],
 )
 def test_each_role_sees_its_own_places(client, db, roles, expected):
@@ -34,6 +34,8 @@ def test_a_page_is_filed_under_what_it_is_about(client, db):
     norm = make_norm()
     client.force_login(make_person("Someone", CURATOR))
     for address, expected in {
+        "/": ["Home*"],
+        "/jobs/": [],
         "/history/": ["Melodies*", "History*"],
         f"/history/?norm={norm.pk}": ["Norms*", "All norms*"],
         f"/measures/norms/{norm.pk}/": ["Norms*", "All norms*"],

@@ -7,7 +7,7 @@ from functools import cache
 from django import template
 from django.urls import get_script_prefix, resolve, reverse
 
-from groundwork.roles import roles_of
+from groundwork.roles import CURATOR, RESEARCHER, roles_of
 
 register = template.Library()
 
@@ -21,6 +21,7 @@ class Entry:
     # The URL names of other pages that belong here. `name?key` is that page with this key in its query.
     also: tuple[str, ...] = ()
     below: tuple["Entry", ...] = ()
+    roles: tuple[str, ...] = ()  # if it is for fewer people than its route is
 
 
 def group(label: str, *below: Entry) -> Entry:
@@ -29,6 +30,7 @@ def group(label: str, *below: Entry) -> Entry:
 
 
 PLACES = (
+    Entry("Home", "home", roles=(CURATOR, RESEARCHER)),
     Entry("Rate", "rating-home"),
     group(
         "Melodies",
@@ -146,7 +148,8 @@ def _trail(path: str, names: set[str]) -> tuple[Entry, ...]:
         if not names.isdisjoint(trail[-1].also):
             return trail
         address = _address(trail[-1])
-        if len(address) > length and path.startswith(address):
+        is_above = path.startswith(address) and address != get_script_prefix()
+        if path == address or (is_above and len(address) > length):
             nearest, length = trail, len(address)
     return nearest
 
@@ -156,7 +159,7 @@ def _address(entry: Entry) -> str:
 
 
 def _may_see(entry: Entry, roles: frozenset[str]) -> bool:
-    return not roles.isdisjoint(_route(entry.name)[1])
+    return not roles.isdisjoint(entry.roles or _route(entry.name)[1])
 
 
 @cache

@@ -1,0 +1,88 @@
+"""What waits for a curator or a researcher. It is made of counts and names, and never of an answer."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django_tasks import TaskResultStatus as Status
+
+from annotations.models import Assignment, Round
+from annotations.rounds.assignments import progress
+from corpus.importing.kinds import kinds
+from corpus.importing.upload_reports import uploads_of
+from corpus.melodies.search import select_norms
+from corpus.models import Norm
+from groundwork.models import Job
+from groundwork.roles import CURATOR, roles_of
+from similarity.discovery import listing
+from similarity.sorting.queue_order import queued
+
+MOST_COUNTED = 5000  # so that the page is as quick on a large site
+MOST_LISTED = 5
+FAILURES_SHOWN_FOR = timedelta(days=7)
+
+
+class Task(NamedTuple):
+    what: str
+    action: str
+    address: str
+
+
+def tasks_of(person: User) -> list[Task]:
+    sorting = _sorting() if CURATOR in roles_of(person) else ()
+    return [*_failed_jobs(person), *_previews(person), *sorting]
+
+
+def rounds_under_way() -> list[tuple[Round, dict[str, Any] | None]]:
+    """The latest open rounds, each with its counts of work, and then the latest drafts."""
+    latest = Round.objects.order_by("-pk")
+    opened, drafts = (
+        latest.filter(status=one)[:MOST_LISTED] for one in (Round.Status.OPEN, Round.Status.DRAFT)
+    )
+    work = Assignment.objects.filter(comparison__round__in=list(opened), withdrawn=False)
+    counts = {row["comparison__round"]: row for row in progress(work, "comparison__round")}
+    return [(round_, counts.get(round_.pk)) for round_ in (*opened, *drafts)]
+
+
+def _failed_jobs(person: User) -> Iterator[Task]:
+    """Those that were not started again. A curator is told of everyone's."""
+    again = Job.objects.filter(pk__gt=OuterRef("pk"), name=OuterRef("name"), title=OuterRef("title"))
+    since = timezone.now() - FAILURES_SHOWN_FOR
+    failed = Job.objects.filter(~Exists(again), task__status=Status.FAILED, task__finished_at__gte=since)
+    if CURATOR not in roles_of(person):
+        failed = failed.filter(started_by=person)
+    for job in failed.order_by("-pk")[:MOST_LISTED]:
+        yield Task(f"A job has failed: {job}.", "See why", job.get_absolute_url())
+
+
+def _previews(person: User) -> Iterator[Task]:
+    allowed = [name for name, kind in kinds.items() if not roles_of(person).isdisjoint(kind.roles)]
+    for upload in uploads_of(*allowed).filter(dry_run=True).exclude(finished_at=None)[:MOST_LISTED]:
+        what = f"{upload} was previewed by {upload.created_by.get_username()}, and is not imported yet."
+        yield Task(what, "Import or discard", upload.get_absolute_url())
+
+
+def _sorting() -> Iterator[Task]:
+    if unsorted := _counted(queued(), "melody is", "melodies are"):
+        if Norm.objects.exists():
+            yield Task(f"{unsorted} not sorted into a norm yet.", "Go through the queue", reverse("queue"))
+        else:
+            yield Task(f"{unsorted} not sorted into a norm yet.", "Have norms proposed", reverse("proposals"))
+    if proposals := _counted(listing.waiting(), "proposal for a norm waits", "proposals for norms wait"):
+        yield Task(f"{proposals} for an answer.", "Review", reverse("proposals"))
+    if norms := _counted(select_norms("", has_reference=False), "norm has", "norms have"):
+        yield Task(
+            f"{norms} no reference melody.", "Choose references", f"{reverse('norms')}?show=unreferenced"
+        )
+
+
+def _counted(rows: QuerySet[Any], one: str, many: str) -> str:
+    """The empty text if there are none."""
+    count = rows.order_by()[: MOST_COUNTED + 1].count()
+    if count > MOST_COUNTED:
+        return f"More than {MOST_COUNTED:,} {many}"
+    return f"{count:,} {one if count == 1 else many}" if count else ""
