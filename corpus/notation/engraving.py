@@ -3,8 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import groupby
+from threading import Lock
+from typing import Any
 
 from lxml import etree
 from msgspec.structs import replace
@@ -37,7 +40,19 @@ _OPTIONS = {
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
     "smuflTextFont": "none",
+    "mmOutput": True,  # leaves out each page's style sheet, which takes as long to make as its notes
 }
+_engraving = Lock()
+
+
+@cache
+def _toolkit() -> Any:
+    """One for the process, since making it means reading its fonts."""
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    verovio.setDefaultResourcePath(str(files("verovio") / "data"))  # it is kept for each thread
+    return verovio.toolkit()
 
 
 def engrave_lines(melody: Melody, known: Mapping[int, str] = {}) -> list[str]:
@@ -46,27 +61,25 @@ def engrave_lines(melody: Melody, known: Mapping[int, str] = {}) -> list[str]:
     Each sounding note, and each note tied to it, is a group with class `note` and its index in `data-note`.
     The lines in `known`, counted from 1, are not drawn again.
     """
-    import verovio
-
-    verovio.enableLog(verovio.LOG_OFF)
-    verovio.setDefaultResourcePath(str(files("verovio") / "data"))  # it is kept for each thread
-    toolkit = verovio.toolkit()
     starts = mei.page_starts(melody)
     count = len(starts)
-    toolkit.setOptions(_OPTIONS | {"breaks": "encoded" if count > 1 else "none"})
     document = mei.document(replace(with_only_verse(melody, 0), title="", metadata=()), paged=True)
-    if not toolkit.loadData(etree.tostring(document, encoding="unicode")) or toolkit.getPageCount() != count:
-        raise NotationError("The melody could not be engraved.")
+    text = etree.tostring(document, encoding="unicode")
     notes = {
         f"e{index}": bisect_right(melody.notes.event, index) - 1
         for index, event in enumerate(melody.events)
         if event.pitch and not event.grace
     }
     lines = groupby(range(1, count + 1), lambda page: bisect_right(melody.line_starts, starts[page - 1]))
-    return [
-        known.get(n) or compact(map(toolkit.renderToSVG, pages), notes, f"Notation of line {n}")
-        for n, pages in lines
-    ]
+    with _engraving:
+        toolkit = _toolkit()
+        toolkit.setOptions(_OPTIONS | {"breaks": "encoded" if count > 1 else "none"})
+        if not toolkit.loadData(text) or toolkit.getPageCount() != count:
+            raise NotationError("The melody could not be engraved.")
+        return [
+            known.get(n) or compact(map(toolkit.renderToSVG, pages), notes, f"Notation of line {n}")
+            for n, pages in lines
+        ]
 
 
 def lines_left_alone(before: Melody, staves: Sequence[str], after: Melody) -> dict[int, str]:
