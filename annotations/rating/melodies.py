@@ -28,14 +28,22 @@ class ShownMelody(NamedTuple):
 
 def shown_melodies(presented: PresentedSheet, transposition: int) -> list[ShownMelody]:
     """In the order of the page. `transposition` is that of the second, as the rater's answer has it."""
+    return _shown(presented, transposition, list(presented.sides))
+
+
+def second_melody(presented: PresentedSheet, transposition: int) -> ShownMelody:
+    return _shown(presented, transposition, list(presented.sides)[1:])[0]
+
+
+def _shown(presented: PresentedSheet, transposition: int, names: Sequence[str]) -> list[ShownMelody]:
     sheet, comparison = presented.sheet, presented.comparison
     presentation = comparison.round.presentation
-    sides = list(presented.sides.values())
+    sides = [presented.sides[called] for called in names]
     semitones = {"reference": 0, "variant": comparison.transposition if presented.plain else 0}
-    semitones[sides[1]] += transposition
+    semitones[sides[-1]] += transposition
     engraved = staves_of([(sheet.versions[side], semitones[side]) for side in sides])
     melodies = []
-    for (called, side), staves in zip(presented.sides.items(), engraved, strict=True):
+    for called, side, staves in zip(names, sides, engraved, strict=True):
         if not presentation.notation:
             staves = [staff._replace(svg=SafeString()) for staff in staves]
             staves = [_joined(staves)] if presented.plain else staves

@@ -22,7 +22,7 @@ from annotations.rating.addresses import IN_SITE, Addresses
 from annotations.rating.answers import MAX_COMMENT, MAX_TRANSPOSITION, MOST_SHIFT
 from annotations.rating.calls import state_of
 from annotations.rating.layout import is_plain, must_listen, name_of
-from annotations.rating.melodies import ShownMelody, shown_melodies
+from annotations.rating.melodies import ShownMelody, second_melody, shown_melodies
 from annotations.rating.presented_sheet import PresentedSheet
 from annotations.rating.saving import assignments_of, next_after, read_answers, why_locked
 from annotations.rating.sheet import Sheet, mode_rule
@@ -117,7 +117,7 @@ def transposed_staves(request: HttpRequest, sheet: Sheet, semitones: str) -> Htt
     most = MOST_SHIFT if is_plain(round_) else MAX_TRANSPOSITION
     if semitones not in map(str, range(-most, most + 1)):
         raise BadRequest(f"A transposition is at most {most} semitones up or down.")
-    _, second = shown_melodies(presented, int(semitones))
+    second = second_melody(presented, int(semitones))
     template = "annotations/rating/melody.html" if presented.plain else "corpus/melodies/score.html"
     return render(request, template, {"staves": second.staves})
 
