@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet, Value
 
 from annotations.models import ImportedMotif, Motif, Round
 from corpus.melodies.derived import sorting
-from corpus.melodies.engraving import EngravedLine, staves_of
+from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 from corpus.models import MelodyVersion, Norm
 from groundwork.derived import derived
 
@@ -95,7 +95,7 @@ def _count(motifs: QuerySet[Any], norm: str) -> Counter[int | None]:
 
 def excerpts_of(runs: Sequence[tuple[MelodyVersion, int, int, int]]) -> list[Excerpt]:
     """Each run is a version, the semitones to transpose it by, and its first and last note."""
-    engraved = staves_of([run[:2] for run in runs])
+    engraved = staves_or_blanks([run[:2] for run in runs])
     return [
         Excerpt(
             version,

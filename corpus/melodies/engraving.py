@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from msgspec import msgpack
 
 from corpus.models import Engraving, MelodyVersion
+from corpus.notation.blanks import blank_lines
 from corpus.notation.engraving import engrave_lines, lines_left_alone
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
@@ -24,6 +25,7 @@ class EngravedLine(NamedTuple):
     number: int
     svg: SafeString
     sound: str  # JSON: the line's length, and each note's index, onset, duration and pitch, in quarter notes
+    awaited: str = ""  # if `svg` is only a blank: the version, semitones and line, joined by underscores
 
     @property
     def least_width(self) -> int:
@@ -47,6 +49,24 @@ def staves_of(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[Engraved
     return [_unpack(kept[key]) for key in keys]
 
 
+def staves_or_blanks(wanted: Sequence[tuple[MelodyVersion, int]]) -> list[list[EngravedLine]]:
+    """As `staves_of`, for a page with many scores, which cannot wait for the engraver.
+
+    What is not stored comes as blanks. They can be marked and played, and the browser has them drawn.
+    """
+    keys = [engraving_key(version.digest, semitones) for version, semitones in wanted]
+    kept = {key: _unpack(data) for key, data in ENGRAVINGS.read(keys).items()}
+    for key, (version, semitones) in zip(keys, wanted, strict=True):
+        if key not in kept:
+            melody = version.melody.transposed(semitones) if semitones else version.melody
+            lines = enumerate(zip(blank_lines(melody), _sounds(melody), strict=True), 1)
+            kept[key] = [
+                EngravedLine(number, SafeString(svg), sound, f"{version.pk}_{semitones}_{number}")
+                for number, (svg, sound) in lines
+            ]
+    return [kept[key] for key in keys]
+
+
 def passing_staves(melody: Melody, begun_on: MelodyVersion | None) -> list[EngravedLine]:
     """Staves that are not kept, for music that changes with every key. Only changed lines are drawn."""
     if begun_on is None:
@@ -60,6 +80,12 @@ def engraving_key(digest: str, semitones: int) -> str:
 
 
 def _engrave(melody: Melody, known: Mapping[int, str] = {}) -> bytes:
+    return zlib.compress(
+        msgpack.encode(list(zip(engrave_lines(melody, known), _sounds(melody), strict=True)))
+    )
+
+
+def _sounds(melody: Melody) -> list[str]:
     notes, ticks, midi = melody.notes, melody.ticks, melody.exact_midi
     starts = [melody.onsets[start] for start, _ in melody.line_spans]
     lines: list[list[tuple[int, float, float, float]]] = [[] for _ in starts]
@@ -72,8 +98,7 @@ def _engrave(melody: Melody, known: Mapping[int, str] = {}) -> bytes:
     ]
     if order := _playing_order(melody):
         sounds[0]["played"] = order
-    texts = [json.dumps(sound, separators=(",", ":")) for sound in sounds]
-    return zlib.compress(msgpack.encode(list(zip(engrave_lines(melody, known), texts, strict=True))))
+    return [json.dumps(sound, separators=(",", ":")) for sound in sounds]
 
 
 def _playing_order(melody: Melody) -> dict[str, object] | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
-from corpus.melodies.engraving import EngravedLine, staves_of
+from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 from corpus.models import MelodyRecord
 from corpus.notation.melody import Melody
 
@@ -36,7 +36,7 @@ def pair_up(pairs: Sequence[tuple[MelodyRecord, MelodyRecord]]) -> list[LinePair
     wanted = []
     for (left, right), alignment in zip(pairs, alignments, strict=True):
         wanted += [(left.current, 0), (right.current, alignment.transposition)]
-    engraved = iter(staves_of(wanted))
+    engraved = iter(staves_or_blanks(wanted))
     shown = []
     for (left, right), alignment in zip(pairs, alignments, strict=True):
         matches = list(zip(alignment.pairs, alignment.same_pitch, strict=True))

@@ -1,10 +1,11 @@
-from testbed.access.who import CURATORS, STAFF, Access, acts, shows
+from testbed.access.who import ANY_ROLE, CURATORS, STAFF, Access, acts, shows
 
 TABLE = {
     "melodies": shows(STAFF),
     "filter-check": shows(STAFF, query="norm={norm}&count=yes"),
     "filter-values": shows(STAFF, query="of=norm"),
     "melody": shows(STAFF, "melody"),
+    "awaited-lines": shows(ANY_ROLE),  # and only the lines that a page has named to that person
     "melody-file": shows(STAFF, "melody"),
     "melody-change": acts(CURATORS, "melody"),
     "melody-lines": Access(CURATORS, CURATORS, "melody"),

@@ -15,7 +15,7 @@ from annotations.models.consensus import PAIRING
 from annotations.rating.answers import NO_COUNTERPART, Item
 from annotations.scale import Scale
 from annotations.statistics.values import tone_of
-from corpus.melodies.engraving import EngravedLine, staves_of
+from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 
 MOST_COLUMNS = 8  # of raters
 COMMENTS_SHOWN = 8
@@ -77,7 +77,7 @@ def cards_of(passages: list[Passage], refused: list[FormRow], scale: Scale) -> l
     comparisons = Comparison.objects.select_related("reference", "variant").in_bulk(ids)
     shown = [comparison for comparison in comparisons.values() if not comparison.too_long]
     engraved = iter(
-        staves_of([side for c in shown for side in ((c.reference, 0), (c.variant, c.transposition))])
+        staves_or_blanks([side for c in shown for side in ((c.reference, 0), (c.variant, c.transposition))])
     )
     staves = {comparison.pk: (next(engraved), next(engraved)) for comparison in shown}
     comments = defaultdict(list)

@@ -15,7 +15,7 @@ from annotations.statistics.items import ItemValues, describe
 from annotations.statistics.ratings import RATED
 from annotations.statistics.scored import passage_key, scored_item_table
 from annotations.statistics.values import tone_of
-from corpus.melodies.engraving import staves_of
+from corpus.melodies.engraving import staves_or_blanks
 from corpus.notation.figure import comparison_svg
 from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
@@ -62,7 +62,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponse:
     if download := requested_download(request, {"scores": table, **offers}, prefix, shown):
         return download
 
-    reference, variant = staves_of(
+    reference, variant = staves_or_blanks(
         [(comparison.reference, 0), (comparison.variant, comparison.transposition)]
     )
     raters = [

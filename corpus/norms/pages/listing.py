@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.api.filters import MelodyFilter
-from corpus.melodies.engraving import staves_of
+from corpus.melodies.engraving import staves_or_blanks
 from corpus.melodies.exporting import write_norm
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import is_narrowing, narrow, select_norms
@@ -51,7 +51,7 @@ def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
     members = narrow(norm.melodies.filter(archived=False), **filters)
     members = members.select_related("current").order_by(Case(When(pk=norm.reference_id, then=0)), *BY_ID)
     page = requested_page(request, members, MELODIES_ON_A_PAGE)
-    scores = staves_of([(record.current, 0) for record in page])
+    scores = staves_or_blanks([(record.current, 0) for record in page])
     first_alike: dict[str, str] = {}
     twins = [first_alike.setdefault(record.current.fingerprint, record.pk) for record in page]
     shown = zip(page, scores, twins, strict=True)

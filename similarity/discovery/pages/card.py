@@ -7,7 +7,7 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from corpus.melodies.engraving import staves
+from corpus.melodies.engraving import staves_or_blanks
 from corpus.melodies.incipits import melody_incipits
 from corpus.models import MelodyRecord, Norm
 from corpus.norms.listing import norm_rows
@@ -122,7 +122,7 @@ def _tiles(records: list[MelodyRecord], confidences: dict[str, float]) -> Iterat
     first, *drawn = records[: 1 + DRAWN_AT_ONCE]
     prefetch_related_objects([first, *drawn], "current")
     sides = [
-        Side(first, staves(first.current)),
+        Side(first, staves_or_blanks([(first.current, 0)])[0]),
         *(pair.right for pair in pair_up([(first, r) for r in drawn])),
     ]
     for place, record in enumerate(records):

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from corpus.melodies.api.filters import MelodyFilter
-from corpus.melodies.engraving import EngravedLine, staves, staves_of
+from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 from corpus.melodies.search import is_narrowing
 from corpus.models import MelodyVersion
 from corpus.notation.engraving import engrave_lines
@@ -59,7 +59,7 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
         if download := requested_download(request, {"hits": hits_table(hits)}, prefix="fragment"):
             return download
         page = requested_page(request, hits, ON_A_PAGE)
-        scores = staves_of([(hit.record.current, 0) for hit in page])
+        scores = staves_or_blanks([(hit.record.current, 0) for hit in page])
         shown = [
             (hit, _lines_with(hit.record.current, dict(zip(hit.notes, hit.same_pitch, strict=True)), score))
             for hit, score in zip(page, scores, strict=True)
@@ -110,7 +110,8 @@ def _selected(form: SelectionForm, rhythm: bool) -> Query:
             error="This link names notes that are not there. Select them again on the melody’s page."
         )
     version, notes = chosen["version"], range(chosen["first"], chosen["last"] + 1)
-    query = Query(staves=_lines_with(version, dict.fromkeys(notes, True), staves(version)), selection=chosen)
+    [score] = staves_or_blanks([(version, 0)])
+    query = Query(staves=_lines_with(version, dict.fromkeys(notes, True), score), selection=chosen)
     try:
         return query._replace(fragments=[Fragment.of(version.melody, notes.start, notes.stop, rhythm=rhythm)])
     except FragmentError as error:

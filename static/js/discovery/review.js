@@ -1,6 +1,7 @@
 // Reviewing proposals. Drops and joins are a draft until the proposal is accepted; an answer is saved before the next card shows.
 
-import { call, loadPart } from "../groundwork/api.js";
+import { call } from "../groundwork/api.js";
+import { loadPartWithStaves } from "../melodies/awaited.js";
 import { stop } from "../melodies/player.js";
 import { current, markTiles, move, moving, playTile, point, tiles, watchTiles } from "./tiles.js";
 
@@ -30,7 +31,7 @@ function addressOf(proposal) {
 
 function load(address) {
   if (!cards.has(address)) {
-    cards.set(address, loadPart(address));
+    cards.set(address, loadPartWithStaves(address));
     cards.get(address).catch(() => cards.delete(address));
   }
   return cards.get(address);

@@ -1,6 +1,6 @@
 // The melodies on a proposal's card: the cursor among them, which are kept, and drawing the later ones.
 
-import { loadPart } from "../groundwork/api.js";
+import { loadPartWithStaves } from "../melodies/awaited.js";
 
 const holder = document.getElementById("card");
 const { staves } = document.getElementById("review").dataset;
@@ -14,7 +14,7 @@ function draw(tile) {
   const later = tile.querySelector("[data-later]");
   if (later && !drawings.has(tile)) {
     const query = new URLSearchParams({ beside: tiles()[0].dataset.melody, melody: tile.dataset.melody });
-    const loading = loadPart(`${staves}?${query}`).then((html) => {
+    const loading = loadPartWithStaves(`${staves}?${query}`).then((html) => {
       later.innerHTML = html;
       delete later.dataset.later;
     });

@@ -1,6 +1,7 @@
 // Plays staves and marks the sounding note. A `button.play` plays the staff or score it stands in.
 // The document gets the event "playback" with the `staves` that start to play, and with none when they stop.
 
+import "./awaited.js";
 import { notesInOrder } from "./order.js";
 import { SOON, silence, sound, wake } from "./tone.js";
 

@@ -1,13 +1,13 @@
 // Fills a `details[data-load]` when it is opened.
 
-import { loadPart } from "../groundwork/api.js";
+import { loadPartWithStaves } from "../melodies/awaited.js";
 
 for (const details of document.querySelectorAll("details[data-load]")) {
   const body = details.lastElementChild;
   const fill = async () => {
     if (!details.open || body.firstElementChild) return;
     try {
-      body.innerHTML = await loadPart(details.dataset.load);
+      body.innerHTML = await loadPartWithStaves(details.dataset.load);
     } catch (error) {
       body.textContent = `${error.message} Close this and open it to try again.`;
     }

@@ -1,6 +1,6 @@
 // The fragment search: shows what is typed or played in notation, and marks and plays the hits.
 
-import { loadPart } from "../groundwork/api.js";
+import { loadPartWithStaves } from "../melodies/awaited.js";
 import "../melodies/excerpts.js";
 import { makePiano } from "./piano.js";
 
@@ -14,7 +14,7 @@ function showSoon() {
   clearTimeout(timer);
   timer = setTimeout(async () => {
     const address = asked();
-    const html = await loadPart(address).catch(() => "");
+    const html = await loadPartWithStaves(address).catch(() => "");
     if (address === asked()) echo.innerHTML = html;
   }, 120);
 }

@@ -1,6 +1,7 @@
 // The queue. A decision is saved before the next card shows, and the cards after it are loaded ahead.
 
-import { call, loadPart } from "../groundwork/api.js";
+import { call } from "../groundwork/api.js";
+import { loadPartWithStaves } from "../melodies/awaited.js";
 import { stop } from "../melodies/player.js";
 
 const AHEAD = 3;
@@ -16,7 +17,7 @@ const offered = () => [...holder.querySelectorAll("[data-norm]")];
 
 function cardOf(melody) {
   if (!cards.has(melody)) {
-    const loading = loadPart(`${root.dataset.card}?${new URLSearchParams({ melody })}`);
+    const loading = loadPartWithStaves(`${root.dataset.card}?${new URLSearchParams({ melody })}`);
     loading.catch(() => cards.delete(melody));
     cards.set(melody, loading);
   }
