@@ -4,8 +4,8 @@ The alignment is that of `align`, but its gains are set here and not fitted, sin
 known place in a line or a tune. A right pitch gains 1, and a wrong one loses between 0.4 and 0.7. Where the
 fragment has a rhythm, a note loses up to 0.4 more if its length, relative to the note before, differs.
 
-Every melody is first aligned with gains that are rounded up to bytes. That is quick, and tells which
-melodies cannot be among the best. Only the others get their exact score.
+Every melody is first aligned without octaves, and with gains rounded up to bytes. That is quick, and tells
+which melodies cannot be among the best. Only the others get their exact score.
 """
 
 from collections.abc import Sequence
@@ -14,20 +14,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpus.notation.melody import Melody
+from similarity.alignment.fragment_bounds import HALF, best_bytes
 from similarity.alignment.fragment_kernel import UNISON, Gains, best_scores, match
 from similarity.alignment.kernel import LENGTH, PACE, PITCH
 from similarity.alignment.scores import indexes
 from similarity.alignment.shifts import SHIFTS, likeliest_shifts
 from similarity.alignment.tracks import PACE_STEPS, EncodedMelodies
-from similarity.vectors import INT8_LANES, LANES
+from similarity.vectors import LANES
 
 FEWEST_NOTES, MOST_NOTES = 3, 100
 COLUMNS = PACE + 1  # those of an encoded note that the search reads
 
 _BY_SEMITONES = np.array([23562, -8587, -10968, -13350, -15731, -16128])  # the last holds for all further
 _RIGHT, _GAP, _SKIP, _RHYTHM = _BY_SEMITONES[0], 6720, 9216, 0.2
-_BYTE = _RIGHT // 11  # one step of a score that is rounded to bytes
-_FULL_BYTE = 127 - 11  # from here on, the next match may overflow
+_PACE_REACH = 2 * PACE_STEPS  # a length that changes by more counts as changing by this much
 
 
 class FragmentError(ValueError):
@@ -79,13 +79,37 @@ def find_fragment(
     fragment: Fragment,
     encoded: EncodedMelodies,
     *,
+    other_readings: Sequence[Fragment] = (),
     among: np.ndarray | None = None,
     limit: int = 50,
     least: float = 0.5,
 ) -> list[Hit]:
-    """The best place in each of the `limit` best melodies, best first. Hits below `least` are left out."""
+    """The best place in each of the `limit` best melodies, best first. Hits below `least` are left out.
+
+    A melody counts by the reading that it holds best. Ties go to the earlier reading.
+    """
     among = indexes(np.arange(len(encoded)) if among is None else among)
-    midi, (gains, full) = indexes(fragment.midi), _gains(fragment)
+    bounds: dict[object, np.ndarray] = {}  # readings that differ only in their octaves share them
+    hits: list[Hit] = []
+    for reading in fragment, *other_readings:
+        alike = tuple(midi % 12 for midi in reading.midi), tuple(reading.lengths or ())
+        gains, full = _gains(reading)
+        if alike not in bounds:
+            bounds[alike] = _upper_bounds(reading, gains, encoded, among)
+        if hits and len(hits) == limit:
+            least = hits[-1].score + 0.005  # scores have two decimals
+        hits += _best_hits(indexes(reading.midi), gains, full, encoded, among, bounds[alike], limit, least)
+        best: dict[int, Hit] = {}
+        for hit in sorted(hits, key=lambda hit: -hit.score):
+            best.setdefault(hit.melody, hit)
+        hits = list(best.values())[:limit]
+    return hits
+
+
+def _best_hits(
+    midi: np.ndarray, gains: Gains, full: int, encoded: EncodedMelodies, among: np.ndarray,
+    bounds: np.ndarray, limit: int, least: float,
+) -> list[Hit]:  # fmt: skip
     arrays = encoded.notes, encoded.starts
 
     def share(scores: np.ndarray) -> np.ndarray:
@@ -96,7 +120,7 @@ def find_fragment(
         return places[np.argsort(np.rint(-100 * shares[places]).astype(np.int8), kind="stable")[:count]]
 
     # A share starts as an upper bound. The best are made exact, until all of the best are.
-    shares, exact = share(_upper_bounds(midi, gains, *arrays, among)), np.zeros(len(among), bool)
+    shares, exact = share(bounds), np.zeros(len(among), bool)
     count = limit
     while True:
         hopeful = np.flatnonzero((shares > 0) & (shares >= least))
@@ -121,7 +145,7 @@ def find_fragment(
 def _gains(fragment: Fragment) -> tuple[Gains, int]:
     """The gains of matching this fragment's notes, and the score of an exact match."""
     # Paces are angles, so that the product of their directions falls as they differ.
-    angles = np.clip(np.arange(256).astype(np.int8) / PACE_STEPS, -2, 2) * np.pi / 3
+    angles = np.arange(256).astype(np.int8).clip(-_PACE_REACH, _PACE_REACH) / PACE_STEPS * np.pi / 3
     directions = np.rint(48 * np.column_stack([np.cos(angles), np.sin(angles), np.ones(256)]))
     lengths = fragment.lengths or [1] * len(fragment.midi)
     paces = np.clip(np.rint(PACE_STEPS * np.diff(np.log2(lengths), prepend=0)), -127, 127).astype(int)
@@ -135,14 +159,22 @@ def _gains(fragment: Fragment) -> tuple[Gains, int]:
 
 
 def _upper_bounds(
-    midi: np.ndarray, gains: Gains, notes: np.ndarray, starts: np.ndarray, melodies: np.ndarray
+    fragment: Fragment, gains: Gains, encoded: EncodedMelodies, melodies: np.ndarray
 ) -> np.ndarray:
-    """No less than each melody's score."""
+    """No less than each melody's score, in whichever octaves the fragment's notes lie."""
+    # A right note is so many steps of a byte. Finer steps are more exact, but a long fragment overflows them.
+    steps = 11 if len(fragment.midi) <= 16 else 8 if len(fragment.midi) <= 36 else 6
+    step = -(-_RIGHT // steps)
+    reach = _PACE_REACH if fragment.lengths else 0
     most = gains.rhythm.max(0)  # taken out and added at the end, so that a right rhythm is not rounded up
-    pitch, rhythm = (np.ceil(gain / _BYTE).astype(np.int8) for gain in (gains.pitch, gains.rhythm - most))
-    rounded = Gains(pitch, rhythm, np.int8(_GAP // _BYTE), np.int8(_SKIP // _BYTE))
-    scores = best_scores(midi, rounded, notes, starts, melodies, INT8_LANES).max(1)
-    return np.where(scores > _FULL_BYTE, np.inf, scores * float(_BYTE) + most.clip(0).sum())
+    rhythm = gains.rhythm[np.arange(-reach, reach + 1)] - most
+    above = np.arange(12)[:, None, None] - np.array(fragment.midi)[:, None] + np.arange(HALF)
+    pitch = gains.pitch[UNISON + (above + 6) % 12 - 6]
+    rounded = (-(-(pitch + rhythm[:, None, :, None]) // step)).astype(np.int8, order="C")
+    costs = np.int8(_GAP // step), np.int8(_SKIP // step)
+    scores = best_bytes(rounded, *costs, encoded.notes, encoded.starts, melodies)
+    overflowing = scores > 127 - steps
+    return np.where(overflowing, np.inf, scores * float(step) + most.clip(0).sum())
 
 
 def _best_shifts(midi: np.ndarray, gains: Gains, encoded: EncodedMelodies, melodies: np.ndarray) -> list[int]:

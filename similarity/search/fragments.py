@@ -37,28 +37,30 @@ def search_fragments(fragments: Sequence[Fragment], limit: int = 50, **filters: 
 
     `filters` are those of a `MelodyFilter`.
     """
-    searched = len(held_written_notes().current)
-    hits: list[tuple[int, Hit]] = []
-    for fragment in fragments:
-        as_key = Fragment(tuple(fragment.midi), fragment.lengths and tuple(fragment.lengths))
-        hits += _hits(as_key, limit, searched, **filters).items()
-    best: dict[int, Hit] = {}
-    for version, hit in sorted(hits, key=lambda found: -found[1].score):
-        best.setdefault(version, hit)
-    records = records_of(list(best)[:limit])
+    return with_records(hits_by_version(fragments, limit, **filters))
+
+
+def hits_by_version(fragments: Sequence[Fragment], limit: int, **filters: Any) -> list[tuple[int, Hit]]:
+    """The same before the melodies are fetched, for a page that shows only some."""
+    as_keys = tuple(Fragment(tuple(one.midi), one.lengths and tuple(one.lengths)) for one in fragments)
+    return _hits(as_keys, limit, len(held_written_notes().current), **filters)
+
+
+def with_records(hits: Sequence[tuple[int, Hit]]) -> list[FragmentHit]:
+    records = records_of(version for version, _ in hits)
     return [
         FragmentHit(records[version], hit.score, hit.transposition, hit.notes, hit.same_pitch)
-        for version, hit in best.items()
+        for version, hit in hits
         if version in records
     ]
 
 
 @derived(filter_state)
-def _hits(fragment: Fragment, limit: int, searched: int, **filters: Any) -> dict[int, Hit]:
+def _hits(fragments: Sequence[Fragment], limit: int, searched: int, **filters: Any) -> list[tuple[int, Hit]]:
     """Kept for the further pages and the download. `searched` grows while an import's notes are read."""
     notes, versions, current = held_written_notes()
     if is_narrowing(filters):
         passing = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
         current = current[np.isin(versions[current], passing)]
-    hits = find_fragment(fragment, notes, among=current, limit=limit)
-    return {int(versions[hit.melody]): hit for hit in hits}
+    hits = find_fragment(fragments[0], notes, other_readings=fragments[1:], among=current, limit=limit)
+    return [(int(versions[hit.melody]), hit) for hit in hits]

@@ -3,13 +3,17 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.safestring import SafeString
 
 from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 from corpus.models import MelodyRecord
 from corpus.notation.melody import Melody
+from groundwork.derived import derived
+
+if TYPE_CHECKING:
+    from similarity.alignment.pairing import Alignment
 
 _NOTE = re.compile(r'class="note" data-note="(\d+)"')
 
@@ -30,9 +34,7 @@ class LinePair(NamedTuple):
 
 def pair_up(pairs: Sequence[tuple[MelodyRecord, MelodyRecord]]) -> list[LinePair]:
     """The first of each pair as it is written, and the second transposed to lie on it."""
-    from similarity.alignment.pairing import align
-
-    alignments = [align(left.current.melody, right.current.melody) for left, right in pairs]
+    alignments = [_aligned(left.current.melody, right.current.melody) for left, right in pairs]
     wanted = []
     for (left, right), alignment in zip(pairs, alignments, strict=True):
         wanted += [(left.current, 0), (right.current, alignment.transposition)]
@@ -43,6 +45,13 @@ def pair_up(pairs: Sequence[tuple[MelodyRecord, MelodyRecord]]) -> list[LinePair
         ours, theirs = (mark(next(engraved), {pair[side]: same for pair, same in matches}) for side in (0, 1))
         shown.append(LinePair(Side(left, ours), Side(right, theirs, alignment.transposition), len(matches)))
     return shown
+
+
+@derived(keep=32)
+def _aligned(left: Melody, right: Melody) -> "Alignment":
+    from similarity.alignment.pairing import align
+
+    return align(left, right)
 
 
 def mark(staves: Sequence[EngravedLine], same_pitch: Mapping[int, bool]) -> list[EngravedLine]:

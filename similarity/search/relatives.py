@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corpus.melodies.derived import music
 from corpus.models import MelodyRecord, MelodyVersion, Norm
 from corpus.notation.melody import Melody
+from groundwork.derived import derived
 from similarity.alignment.family import Candidates, Ranking, rank_relatives
 from similarity.alignment.linking import find_neighbours, link_scores
 from similarity.alignment.neighbours import NEAREST, Neighbours
@@ -38,16 +40,29 @@ class Suggestions(NamedTuple):
     no_norm: float  # the chance that the melody belongs to none of the collection's norms
 
 
-def find_relatives(record: MelodyRecord, limit: int = 20) -> list[Relative]:
-    """The likeliest first, and never more than `NEAREST + FURTHER`."""
-    return relatives_of([record], limit)[0]
+def find_relatives(record: MelodyRecord, limit: int = 20, *, indexed: bool = False) -> list[Relative]:
+    """The likeliest first, and never more than `NEAREST + FURTHER`.
+
+    `indexed` says that the index is up to date. The ranking is then kept until the collection changes.
+    """
+    rankings = _kept_ranking(record.current_id) if indexed else _rank([record.current_id])
+    return _relatives(rankings, limit)[0]
 
 
 def relatives_of(records: Sequence[MelodyRecord], limit: int = 20) -> list[list[Relative]]:
     """`find_relatives` for each of several melodies, in a fixed number of queries."""
+    return _relatives(_rank([record.current_id for record in records]), limit)
+
+
+@derived(music)
+def _kept_ranking(version: int) -> list[Ranking]:
+    return _rank([version])
+
+
+def _relatives(rankings: Sequence[Ranking], limit: int) -> list[list[Relative]]:
     nearest = [
         dict(zip(ranking.melodies[:limit].tolist(), ranking.family_scores.tolist(), strict=False))
-        for ranking in _rank([record.current_id for record in records])
+        for ranking in rankings
     ]
     found = records_of(version for scores in nearest for version in scores)
     return [[Relative(found[pk], score) for pk, score in scores.items() if pk in found] for scores in nearest]

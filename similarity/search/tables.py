@@ -18,11 +18,13 @@ def _found(record: MelodyRecord, score: float) -> tuple[Cell, ...]:
     return record.pk, record.title, record.norm.name if record.norm else None, score
 
 
-def ranked_relatives(record: MelodyRecord, limit: int, **filters: Any) -> list[tuple[int, Relative]]:
+def ranked_relatives(
+    record: MelodyRecord, limit: int, *, indexed: bool = False, **filters: Any
+) -> list[tuple[int, Relative]]:
     """The nearest that pass a `MelodyFilter`, of those that the index ranks. Ranks count among all."""
     if not is_narrowing(filters):
-        return list(enumerate(find_relatives(record, limit), 1))
-    ranked = list(enumerate(find_relatives(record, NEAREST + FURTHER), 1))
+        return list(enumerate(find_relatives(record, limit, indexed=indexed), 1))
+    ranked = list(enumerate(find_relatives(record, NEAREST + FURTHER, indexed=indexed), 1))
     nearest = searchable().filter(pk__in=[relative.record.pk for _, relative in ranked])
     found = set(narrow(nearest, **filters).values_list("pk", flat=True))
     return [(rank, relative) for rank, relative in ranked if relative.record.pk in found][:limit]

@@ -48,21 +48,23 @@ class SelectionForm(forms.Form):
 
 @route("search/", "fragment-search", CURATOR, RESEARCHER, method="GET")
 def fragment_search(request: HttpRequest) -> HttpResponse:
-    from similarity.search.fragments import search_fragments
+    from similarity.search.fragments import hits_by_version, with_records
     from similarity.search.tables import hits_table
 
     query, filters = _query(request), requested_filters(request, FragmentFilter)
     context: dict[str, Any] = {"query": query, "index": index_status(), "notations": NOTATIONS}
     context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
     if query.fragments:
-        hits = search_fragments(query.fragments, MOST_HITS, **filters)
-        if download := requested_download(request, {"hits": hits_table(hits)}, prefix="fragment"):
+        hits = hits_by_version(query.fragments, MOST_HITS, **filters)
+        offers = {"hits": lambda: hits_table(with_records(hits))}
+        if download := requested_download(request, offers, prefix="fragment"):
             return download
         page = requested_page(request, hits, ON_A_PAGE)
-        scores = staves_or_blanks([(hit.record.current, 0) for hit in page])
+        found = with_records(list(page))
+        scores = staves_or_blanks([(hit.record.current, 0) for hit in found])
         shown = [
             (hit, _lines_with(hit.record.current, dict(zip(hit.notes, hit.same_pitch, strict=True)), score))
-            for hit, score in zip(page, scores, strict=True)
+            for hit, score in zip(found, scores, strict=True)
         ]
         context |= {"page": page, "hits": shown, "cut": len(hits) == MOST_HITS}
     return render(request, "similarity/search/search.html", context)

@@ -23,7 +23,8 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
 
     record = record_or_404(melody_id)
     filters = requested_filters(request, MelodyFilter)
-    ranked = ranked_relatives(record, MOST_RELATIVES, **filters)
+    index = index_status()
+    ranked = ranked_relatives(record, MOST_RELATIVES, indexed=not index.job, **filters)
     if download := requested_download(request, {"relatives": relatives_table(ranked)}, prefix=record.pk):
         return download
     page = requested_page(request, ranked, ON_A_PAGE)
@@ -36,7 +37,7 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
         "relatives": [
             (rank, relative.score, pair) for (rank, relative), pair in zip(page, pairs, strict=True)
         ],
-        "index": index_status(),
+        "index": index,
     }
     return render(request, "similarity/search/melody.html", context)
 

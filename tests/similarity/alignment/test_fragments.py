@@ -32,13 +32,26 @@ def test_one_bad_note_lowers_the_score_but_not_the_rank(spoil):
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.integers(0, 45), st.integers(3, 24), st.booleans(), st.integers(0, 12), st.sampled_from([0, 0.5]))
+@given(st.integers(0, 45), st.integers(3, 40), st.booleans(), st.integers(0, 12), st.sampled_from([0, 0.5]))
 def test_the_hits_are_those_of_scoring_every_melody_exactly(seed, count, rhythm, limit, least):
     fragment = Fragment.of(melody(seed), 0, count, rhythm=rhythm)
     hits = find_fragment(fragment, TRACKS, limit=limit, least=least)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fragments, "_upper_bounds", lambda *_: np.full(len(TRACKS), np.inf))
         assert hits == find_fragment(fragment, TRACKS, limit=len(TRACKS), least=least)[:limit]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 45), st.lists(st.integers(1, 7), max_size=3), st.integers(0, 12))
+def test_other_readings_give_what_searching_for_each_would(seed, leaps, limit):
+    midi = np.array(melody(seed).notes.midi[:8])
+    readings = [Fragment((midi + 12 * (np.arange(8) >= leap)).tolist()) for leap in [*leaps, 8]]
+    each = [hit for reading in readings for hit in find_fragment(reading, TRACKS, limit=len(TRACKS))]
+    best = {}
+    for hit in sorted(each, key=lambda hit: -hit.score):
+        best.setdefault(hit.melody, hit)
+    hits = find_fragment(readings[0], TRACKS, other_readings=readings[1:], limit=limit)
+    assert hits == list(best.values())[:limit]
 
 
 def test_a_wrong_note_is_told_from_the_right_ones():

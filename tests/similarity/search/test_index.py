@@ -4,7 +4,7 @@ import pytest
 from corpus.melodies.versions import set_archived, set_lines
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived.values import catch_up
-from similarity.alignment import fragment_kernel, kernel, shifts
+from similarity.alignment import fragment_bounds, fragment_kernel, kernel, shifts
 from similarity.alignment.fragments import Fragment
 from similarity.alignment.pairing import pair_lines
 from similarity.matching import kernels as matching
@@ -195,7 +195,7 @@ def test_searching_needs_no_code_that_warming_up_has_not_compiled():
         kernel.own_scores,
         shifts.likeliest_shifts,
     )
-    kernels += fragment_kernel.best_scores, fragment_kernel.match
+    kernels += fragment_kernel.best_scores, fragment_kernel.match, fragment_bounds.best_bytes
     compiled = [one.signatures for one in kernels]
     query, other, *_ = add(range(6))
     find_relatives(query)
@@ -203,4 +203,4 @@ def test_searching_needs_no_code_that_warming_up_has_not_compiled():
     assert search_fragments([Fragment.of(query.current.melody, 0, 9)])
     pair_lines(query.current.melody, other.current.melody)
     assert [one.signatures for one in kernels] == compiled
-    assert list(map(len, compiled)) == [1, 1, 1, 1, 1, 1, 2, 1]
+    assert list(map(len, compiled)) == [1, 1, 1, 1, 1, 1, 1, 1, 1]
