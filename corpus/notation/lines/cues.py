@@ -1,20 +1,29 @@
 """The evidence for a line break at each gap between notes, and the other gaps that bear on it.
 
 Gap N lies before sounding note N, so a melody has one more gap than notes: the first and last are its ends.
+In a tune of usual length the time goes into calling NumPy, so like cues are worked out together, as rows,
+or looked up.
 """
 
+from bisect import bisect_left
+from itertools import pairwise
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.notation.lines.echoes import echoes
 from corpus.notation.melody import SECTION_ENDS, Melody
+from corpus.notation.rhythm import Meter
 
-_NOTES_AWAY = np.array([0, -1, 1, -2, 2, -4, 4, -8, 8])
-_BARS_AWAY = np.array([-1, 1, -2, 2, -4, 4])
-_AFTER = np.arange(12)
-_BEFORE = -1 - _AFTER
-_AROUND = np.column_stack([_AFTER, _BEFORE]).ravel()[:16]
+_NOTES_AWAY = np.array([0, -1, 1, -2, 2, -4, 4, -8, 8])[:, None]
+_BARS_AWAY = np.array([-1, 1, -2, 2, -4, 4], float)[:, None]
+_SPEEDS = np.array([np.pi, np.pi / 2])[:, None]  # of waves that take two and four bars
+_BY_INTERVAL = np.array([(n / 6, abs(n) / 6, n == 0, abs(n) > 2) for n in range(-12, 13)]).T
+_BY_DEGREE = np.array([(n == 0, n == 7, n == 2) for n in range(12)]).T  # in semitones above the last note
+_BY_DISTANCE = np.log2(1 + np.arange(33)) / 3  # in notes
+_PUNCTUATION = {"-": 1, ",": 2, ";": 2, ":": 2, ".": 3, "!": 3, "?": 3}
 
 
 class Gaps(NamedTuple):
@@ -24,96 +33,99 @@ class Gaps(NamedTuple):
 
 def describe_gaps(melody: Melody) -> Gaps:
     notes, count = melody.notes, len(melody)
+    gaps, midi = np.arange(count + 1), np.array(notes.midi)
     time = np.array([*notes.onset, melody.onsets[-1]], float)
-    spacing = np.diff(time)
-    pace = float(np.median(spacing))
-    midi = np.array(notes.midi)
-    interval = np.diff(midi, prepend=midi[0], append=midi[-1])
-    bar = np.array([*notes.bar, notes.bar[-1]])
-    lengths = [4 * b.meter.count * melody.ticks / b.meter.unit if b.meter else 0 for b in melody.bars]
-    metered = np.array(lengths)[bar] > 0
-    bar_length = np.where(metered, np.array(lengths)[bar], 4 * pace)
-    place = (time - np.array(melody.downbeats, float)[bar]) / bar_length % 1 * metered
-    strength = np.nan_to_num([*melody.beat_strengths, 0])
-    ends, begins, written = _written(melody)
+    spacing = time[1:] - time[:-1]
+    pace = _median(spacing)
+    meters = {meter: _of_meter(meter, melody, pace) for meter in {bar.meter for bar in melody.bars}}
+    by_bar = [(beat, *meters[bar.meter]) for beat, bar in zip(melody.downbeats, melody.bars, strict=True)]
+    downbeat, bar_length, metered, *of_meter = np.array(by_bar, float).T.take([*notes.bar, notes.bar[-1]], 1)
+    place = (time - downbeat) / bar_length % 1 * metered
+    strength = np.fmax([*melody.beat_strengths, 0.0], 0.0)  # 0 in free meter
+    opens_section, changes = _bar_signs(melody)
+    section = np.maximum.accumulate(gaps * opens_section)
+    length, rest = _within(np.log2(spacing / pace), -4, 4), 1 - np.array(notes.duration, float) / spacing
+    degrees = _BY_DEGREE.take(midi - midi[-1], 1, mode="wrap")
+    height = _within(midi - _median(midi), -24, 24) / 6
+    intervals = [0, *[after - before for before, after in pairwise(notes.midi)], 0]
 
-    gaps = np.arange(count + 1)
-    section = np.maximum.accumulate(np.where(written[0], gaps, 0))
-    length, rest = np.log2(spacing / pace).clip(-4, 4), 1 - np.array(notes.duration) / spacing
-    degree, height = (midi - midi[-1]) % 12, (midi - np.median(midi)).clip(-24, 24) / 6
-    ends += [length, length > 0.9, length > 1.5, rest, rest > 0, height, strength[:-1]]
-    ends += [np.minimum(spacing / bar_length[:-1], 2), degree == 0, degree == 7, degree == 2]
-    begins += [length, height, degree == 0, degree == 7]
-    cues = [*written, gaps == 0, gaps == count, interval.clip(-12, 12) / 6, abs(interval).clip(0, 12) / 6]
-    cues += [interval == 0, abs(interval) > 2, metered, place, strength, strength == 1, strength == 0.5]
-    cues += [metered & (abs(place - place[0]) < 1e-6), metered & (abs(place - place[section]) < 1e-6)]
-    cues += [np.log2(bar_length / pace).clip(0, 5) / 2, np.log2(bar_length / melody.ticks).clip(-2, 4) / 2]
-    cues += [bar_length / melody.ticks % 1.5 == 0, np.full(count + 1, min(np.log2(count), 9) / 3 - 2)]
-    cues += [np.log2(1 + np.minimum(away, 32)) / 3 for away in (gaps, count - gaps, gaps - section)]
-    for bars in (
-        (time - time[0]) / bar_length,
-        (time - time[section]) / bar_length,
-        (time[-1] - time) / bar_length,
-    ):
-        cues += [wave(2 * np.pi * bars / period) * metered for period in (2, 4) for wave in (np.sin, np.cos)]
+    rhythm = np.rint(length * 8).astype(int) + 40
+    echo, matched, like_start = echoes(midi, rhythm)
+    alike = abs(place - place.take([0 * gaps, section, *echo])) < 1e-6  # at the same place in the bar
 
-    targets = time[:, None] + bar_length[:, None] * _BARS_AWAY
-    bars_away = np.where(targets > time[0] - bar_length[:, None] / 2, np.searchsorted(time, targets), -1)
-    related = [gaps[:, None] + _NOTES_AWAY, bars_away]
-    rhythm = np.round(length * 8).astype(int) + 40
-    tune = midi + 256 * rhythm
-    for symbols, offsets in (tune, _AFTER), (midi, _BEFORE), (tune, _AROUND), (rhythm, _AROUND):
-        echo, matched, like_start = _echoes(symbols, offsets)
-        related.append(echo)
-        cues += [matched / 6, like_start / 6, (matched > 3) & (abs(place - place[echo]) < 1e-6)]
+    cues = [opens_section, changes, gaps == 0, gaps == count]
+    cues += [*_BY_INTERVAL.take(np.add(intervals, 12), 1, mode="clip"), metered, place]
+    cues += [strength, strength == 1, strength == 0.5, alike[0] * metered, alike[1] * metered, *of_meter]
+    distances = _BY_DISTANCE.take([gaps, count - gaps, gaps - section], mode="clip")
+    bars = np.array([time - time[0], time - time[section], time[-1] - time]) / bar_length
+    angles = (bars[:, None] * _SPEEDS).reshape(-1, count + 1)
+    waves = _interleaved(np.sin(angles), np.cos(angles)) * metered
+    repeats = _interleaved(matched / 6, like_start / 6, (matched > 3) & alike[2:])
 
+    written_ends, written_begins = _written(melody)
+    ends = [*written_ends, length, length > 0.9, length > 1.5, rest, rest > 0, height, strength[:-1]]
+    ends += [np.minimum(spacing / bar_length[:-1], 2), *degrees]
+    begins = [*written_begins, length, height, *degrees[:2]]
     sides = np.zeros((len(ends) + len(begins), count + 1))
     sides[: len(ends), 1:], sides[len(ends) :, :-1] = ends, begins
-    others = np.column_stack(related)
-    return Gaps(
-        np.vstack([cues, sides]).T.astype(np.float32), np.where((others < 0) | (others > count), -1, others)
-    )
+
+    targets = time + bar_length * _BARS_AWAY
+    bars_away = np.where(targets > time[0] - bar_length / 2, time.searchsorted(targets), -1)
+    related = np.concatenate([gaps + _NOTES_AWAY, bars_away, echo])
+    related[(related < 0) | (related > count)] = -1
+    rows = np.concatenate([cues, distances, waves, repeats, sides], dtype=np.float32)
+    return Gaps(rows.T, related.T.copy())
 
 
-def _written(melody: Melody) -> tuple[list[NDArray], list[NDArray], list[NDArray]]:
-    """What the page shows: of each note as a line's last, of each as a line's first, and of each gap."""
-    struck = np.array(melody.notes.event)
-    events = [melody.events[index] for index in melody.notes.event]
-    lyrics = [event.lyric.strip("\"'’”»)") for event in events]
-    sung = np.array([bool(lyric) for lyric in lyrics])
-    latest = np.maximum.accumulate(np.where(sung, np.arange(len(sung)), 0))
-    last, first = (
-        np.array([lyric[-1:] for lyric in lyrics])[latest],
-        np.array([lyric[:1] for lyric in lyrics]),
-    )
-    signs = [(e.slur_starts - e.slur_stops, "fermata" in e.marks, "trill" in e.marks) for e in melody.events]
-    slurs, fermata, trill = np.add.reduceat(np.array(signs), struck).T
-    ends = [
-        last == "-",
-        (last == ",") | (last == ";") | (last == ":"),
-        (last == ".") | (last == "!") | (last == "?"),
-    ]
-    ends += [fermata > 0, trill > 0, slurs > 0, slurs < 0, np.array([event.tied for event in events])]
-    begins = [sung, first == "-", np.char.isupper(first), np.full(len(sung), sung.mean())]
-    section, change = np.zeros((2, len(struck) + 1))
-    for before, bar in zip(melody.bars, melody.bars[1:], strict=False):
+def _of_meter(meter: Meter | None, melody: Melody, pace: float) -> tuple[float, ...]:
+    """A bar's length in ticks and whether it has a meter. Then its cues, and one of the melody's length."""
+    length = 4 * meter.count * melody.ticks / meter.unit if meter else 4 * pace
+    quarters = length / melody.ticks
+    in_notes, in_quarters = min(max(log2(length / pace), 0), 5), min(max(log2(quarters), -2), 4)
+    size = min(log2(len(melody)), 9) / 3 - 2
+    return length, meter is not None, in_notes / 2, in_quarters / 2, quarters % 1.5 == 0, size
+
+
+def _median(values: NDArray) -> float:
+    ordered = sorted(values.tolist())
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
+def _within(values: NDArray, low: float, high: float) -> NDArray:
+    return np.minimum(np.maximum(values, low), high)
+
+
+def _interleaved(*tables: NDArray) -> NDArray:
+    """The first row of each table, then the second of each, and so on."""
+    return np.concatenate(tables, axis=1).reshape(-1, tables[0].shape[1])
+
+
+def _bar_signs(melody: Melody) -> NDArray[np.bool_]:
+    """For each gap, whether a section opens there, and whether the meter or key changes."""
+    struck = melody.notes.event
+    signs = np.zeros((2, len(struck) + 1), bool)
+    for before, bar in pairwise(melody.bars):
         if bar.opens_repeat or before.barline in SECTION_ENDS:
-            section[np.searchsorted(struck, bar.start)] = 1
+            signs[0, bisect_left(struck, bar.start)] = True
         if bar.meter != before.meter or bar.key != before.key:
-            change[np.searchsorted(struck, bar.start)] = 1
-    return ends, begins, [section, change]
+            signs[1, bisect_left(struck, bar.start)] = True
+    return signs
 
 
-def _echoes(symbols: NDArray, offsets: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """For each gap: the other that matches longest at these offsets, how long, and how long an end does."""
-    count = len(symbols) + 1
-    padded = np.concatenate([np.full(16, -1), symbols, np.full(16, -2)])
-    contexts = padded[np.arange(16, 16 + count)[:, None] + offsets]
-    order = np.lexsort(contexts.T[::-1])
-    shared = np.zeros(count + 1)
-    shared[1:-1] = (contexts[order[1:]] == contexts[order[:-1]]).cumprod(axis=1).sum(axis=1)
-    echo, matched = np.empty(count, int), np.empty(count)
-    echo[order] = order[(np.arange(count) + np.where(shared[1:] > shared[:-1], 1, -1)) % count]
-    matched[order] = np.maximum(shared[1:], shared[:-1])
-    edge = contexts[-1 if offsets[0] < 0 else 0]
-    return np.where(matched > 2, echo, -1), matched, (contexts == edge).cumprod(axis=1).sum(axis=1)
+def _written(melody: Melody) -> tuple[NDArray, list[NDArray]]:
+    """What the page shows: of each note as a line's last, and of each as a line's first."""
+    events, punctuation = melody.events, 0
+    signs = bytearray()
+    for start, stop in pairwise([*melody.notes.event, len(events)]):
+        note, slurs, fermata, trill = events[start], 0, False, False
+        for event in events[start:stop]:
+            slurs += event.slur_starts - event.slur_stops
+            fermata, trill = fermata or "fermata" in event.marks, trill or "trill" in event.marks
+        if lyric := note.lyric.strip("\"'’”»)"):
+            punctuation = _PUNCTUATION.get(lyric[-1], 0)
+        first = lyric[:1]
+        signs.extend((punctuation == 1, punctuation == 2, punctuation == 3, fermata, trill))
+        signs.extend((slurs > 0, slurs < 0, note.tied, first != "", first == "-", first.isupper()))
+    rows = np.frombuffer(signs, bool).reshape(len(melody), -1).T
+    sung = np.count_nonzero(rows[8]) / len(melody)
+    return rows[:8], [*rows[8:], np.full(len(melody), sung)]

@@ -98,9 +98,10 @@ def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
         values = values @ weights[name] + weights[f"{name} bias"]
         return values * (values > 0) if rectified else values
 
-    state, present = layer("start", layer("cues", gaps.cues, True)), gaps.related[:, :, None] >= 0
+    state = layer("start", layer("cues", gaps.cues, True))
+    present = (gaps.related >= 0).astype(np.float32).repeat(state.shape[1], axis=1)
     for n in range(PASSES):
-        context = (state[gaps.related] * present).reshape(len(state), -1)
+        context = state[gaps.related].reshape(len(state), -1) * present
         state = state + layer(f"update {n}", layer(f"context {n}", context, True))
     return layer("odds", state)[:, 0]
 
