@@ -6,7 +6,7 @@ Indexes count from 0; only what users see counts lines from 1.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import lcm
@@ -118,31 +118,27 @@ class Melody(Struct, frozen=True, dict=True):
     @cached_property
     def notes(self) -> Notes:
         onsets = self.onsets
-        struck, durations, midi, fifths = [], [], [], []
+        struck, durations, pitches = list[int](), list[int](), list[Pitch]()
         held = None
         for index, event in enumerate(self.events):
-            pitch = event.pitch
             if event.grace:
                 continue
-            if pitch is None:
-                held = None
-                continue
-            if held is None or pitch.exact_midi != held:
+            pitch, length = event.pitch, onsets[index + 1] - onsets[index]
+            if pitch and held and pitch.exact_midi == held.exact_midi:
+                durations[-1] += length
+            elif pitch:
                 struck.append(index)
-                durations.append(0)
-                midi.append(pitch.midi)
-                fifths.append(pitch.fifths)
-            durations[-1] += onsets[index + 1] - onsets[index]
-            held = pitch.exact_midi if event.tied else None
-        line_starts, bar_starts = self.line_starts[1:], [bar.start for bar in self.bars[1:]]
+                durations.append(length)
+                pitches.append(pitch)
+            held = pitch if event.tied else None
         return Notes(
             tuple(struck),
             tuple([onsets[index] for index in struck]),
             tuple(durations),
-            tuple(midi),
-            tuple(fifths),
-            tuple([bisect_right(line_starts, index) for index in struck]),
-            tuple([bisect_right(bar_starts, index) for index in struck]),
+            tuple([pitch.midi for pitch in pitches]),
+            tuple([pitch.fifths for pitch in pitches]),
+            _places(self.line_starts, struck),
+            _places([bar.start for bar in self.bars], struck),
         )
 
     @cached_property
@@ -196,7 +192,7 @@ class Melody(Struct, frozen=True, dict=True):
             raise NotationError(TOO_LONG)
         starts = self.sounding_lines(self.line_starts)
         _check_line_count(len(starts))
-        return self if starts == self.line_starts else replace(self, line_starts=starts)
+        return self if starts == self.line_starts else self._with_line_starts(starts, self.lines_proposed)
 
     def sounding_lines(self, starts: Iterable[int]) -> tuple[int, ...]:
         """Of lines that begin at these events, those that have a sounding note."""
@@ -232,7 +228,14 @@ class Melody(Struct, frozen=True, dict=True):
                 opening = self.events[self.bars[bar].start : start]
                 start -= 0 if any(event.pitch for event in opening) else len(opening)
             starts.add(present.get(note, start))
-        return replace(self, line_starts=tuple(sorted(starts)), lines_proposed=proposed)
+        return self._with_line_starts(tuple(sorted(starts)), proposed)
+
+    def _with_line_starts(self, starts: tuple[int, ...], proposed: bool) -> "Melody":
+        """The times and notes that are worked out already stay right, except for each note's line."""
+        melody = replace(self, line_starts=starts, lines_proposed=proposed)
+        notes = self.notes._replace(line=_places(starts, self.notes.event))
+        melody.__dict__.update(ticks=self.ticks, onsets=self.onsets, notes=notes)
+        return melody
 
     def line(self, index: int) -> "Melody":
         """One line as a melody of its own, played once. Hidden rests keep its notes' places in the bar."""
@@ -257,6 +260,12 @@ class Melody(Struct, frozen=True, dict=True):
         events = tuple(replace(e, pitch=e.pitch.transposed(interval)) if e.pitch else e for e in self.events)
         bars = tuple(replace(bar, key=bar.key.transposed(interval)) for bar in self.bars)
         return replace(self, events=events, bars=bars)
+
+
+def _places(starts: Sequence[int], events: Sequence[int]) -> tuple[int, ...]:
+    """For each event, in which it lies of the lines or bars that have these starts."""
+    later = starts[1:]
+    return tuple([bisect_right(later, index) for index in events])
 
 
 def _check_line_count(count: int) -> None:

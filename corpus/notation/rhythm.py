@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+_fraction = lru_cache(maxsize=1024)(Fraction)
+
 
 class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A written note value. In a tuplet, `actual` notes take the time of `normal` ones."""
@@ -33,7 +35,7 @@ class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     @property
     def quarters(self) -> Fraction:
         """The length of a full bar."""
-        return Fraction(4 * self.count, self.unit)
+        return _fraction(4 * self.count, self.unit)
 
     @property
     def compound(self) -> bool:

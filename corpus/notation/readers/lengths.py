@@ -14,12 +14,17 @@ LARGEST_TUPLET = 64
 MOST_GROUPS = 16
 
 
-@lru_cache(maxsize=4096)
 def written(length: Fraction, actual: int = 1, normal: int = 1) -> tuple[Value, ...]:
     """The values, to be tied, that spell a length, under a tuplet of `actual` notes in the time of `normal`.
 
     A length that halving cannot reach, such as a third, gets the tuplet that it implies.
     """
+    return _written(length.as_integer_ratio(), actual, normal)  # a Fraction is slow to hash
+
+
+@lru_cache(maxsize=4096)
+def _written(ratio: tuple[int, int], actual: int, normal: int) -> tuple[Value, ...]:
+    length = Fraction(*ratio)
     if length <= 0:
         raise NotationError("A note or rest has no length.")
     if length > LONGEST:

@@ -1,5 +1,7 @@
 """MEI in common notation, versions 3 to 5. Each <score> is a tune; phrases or breaths give its lines."""
 
+from lxml.etree import XPath
+
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.readers.limits import few_tunes
@@ -20,6 +22,11 @@ _FACTS = {
     "annot": "Notes",
     "term": "Term",
 }
+_SCORES = XPath("/descendant::mdiv/score | /descendant::mdiv[not(score)]/parts/part")
+_TEMPO = XPath("descendant-or-self::*[@midi.bpm][1]/@midi.bpm")
+_TITLES = XPath("*/titleStmt/title | */work/title")
+_STANZAS = XPath("descendant::lg[l]")
+_STANZAS_AROUND = XPath(f"{_STANZAS.path} | ancestor::music[1]/*[self::front or self::back]//lg[l]")
 
 
 def tunes(data: bytes) -> list[Element]:
@@ -30,7 +37,7 @@ def tunes(data: bytes) -> list[Element]:
 
 
 def scores(root: Element) -> list[Element]:
-    found = root.xpath("//mdiv/score | //mdiv[not(score)]/parts/part")
+    found = _SCORES(root)
     if not found:
         raise NotationError("The MEI has no <score>.")
     return few_tunes(found)
@@ -48,14 +55,13 @@ def read(score: Element, voice: int = 0) -> Melody:
         voice,
         title=title,
         metadata=metadata + _text_verses(score) + music.remarks.metadata(),
-        tempo=first_tempo(score.xpath(".//@midi.bpm")),
+        tempo=first_tempo(_TEMPO(score)),
     )
 
 
 def _text_verses(score: Element) -> list[tuple[str, str]]:
     """Those in the score and, if it is the only one, those before and after it."""
-    around = "ancestor::music[1]/*[self::front or self::back]//lg[l]"
-    groups = score.xpath(f".//lg[l] | {around}" if _is_alone(score) else ".//lg[l]")
+    groups = _STANZAS_AROUND(score) if _is_alone(score) else _STANZAS(score)
     return [(WORDS, LINE_BREAK.join(filter(None, map(text_of, lg.iterchildren("l"))))) for lg in groups]
 
 
@@ -65,7 +71,7 @@ def _is_alone(score: Element) -> bool:
 
 
 def _header(head: Element) -> tuple[str, list[tuple[str, str]]]:
-    titles = [text for title in head.xpath("*/titleStmt/title | */work/title") if (text := text_of(title))]
+    titles = [text for title in _TITLES(head) if (text := text_of(title))]
     metadata = [("Other title", title) for title in titles[1:] if title != titles[0]]
     metadata += [("Source", text_of(title)) for title in head.iterfind(".//source//title")]
     for element in head.iter(*_PEOPLE, *_FACTS):

@@ -7,11 +7,14 @@ the bar, a tie into it, and the signature.
 import re
 from fractions import Fraction
 
+from lxml.etree import XPath
+
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Pitch
 from corpus.notation.readers.lengths import added_meter, dotted, meter_of, usual_normal
-from corpus.notation.readers.mei_markup import children
-from corpus.notation.readers.staff import Accidentals, Staff, Symbol, key_of, syllable
+from corpus.notation.readers.limits import MAX_CHORD
+from corpus.notation.readers.mei_markup import Opened, children
+from corpus.notation.readers.staff import Accidentals, Staff, Symbol, key_of, spelled, syllable
 from corpus.notation.readers.xml_tree import Element, integer, parse_meter, text_of
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -23,6 +26,8 @@ _ALTERS: dict[str, float] = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2,
 _ALTERS |= dict.fromkeys(("1qs", "sd", "nu", "sori"), 0.5) | dict.fromkeys(("3qs", "su"), 1.5)
 _ALTERS |= dict.fromkeys(("1qf", "fu", "nd", "koron"), -0.5) | dict.fromkeys(("3qf", "fd"), -1.5)
 _UNREAD = ("beatRpt", "halfmRpt", "mRpt2", "multiRpt", "dot")
+_METER_GROUPS = XPath("self::meterSigGrp[meterSig] | meterSigGrp[meterSig]")
+_KEY_ACCIDENTALS = XPath("keyAccid | keySig/keyAccid")
 
 
 def tuplet_ratio(element: Element) -> tuple[int, int]:
@@ -55,7 +60,7 @@ class Layers:
 
     def define(self, element: Element) -> None:
         """Take the key and meter from a <scoreDef>, <staffDef>, <keySig> or <meterSig>."""
-        given = dict(element.attrib)
+        given = dict(element.items())
         for sign in [element, *element.iterchildren("keySig", "meterSig")]:
             if sign.tag in ("keySig", "meterSig"):
                 given |= {f"{sign.tag[:-3]}.{name}": value for name, value in sign.items()}
@@ -63,7 +68,7 @@ class Layers:
             name: given[f"{name}.default"] for name in ("dur", "oct") if f"{name}.default" in given
         }
         self._define_key(element, given)
-        if groups := element.xpath("self::meterSigGrp[meterSig] | meterSigGrp[meterSig]"):
+        if groups := _METER_GROUPS(element):
             terms = [
                 parse_meter(sign.get("count", ""), sign.get("unit")) for sign in groups[0].iter("meterSig")
             ]
@@ -75,7 +80,7 @@ class Layers:
 
     def _define_key(self, element: Element, given: dict[str, str]) -> None:
         signature = given.get("key.sig") or given.get("keysig")
-        signs = [(s.get("pname", ""), s.get("accid")) for s in element.xpath("keyAccid | keySig/keyAccid")]
+        signs = [(s.get("pname", ""), s.get("accid")) for s in _KEY_ACCIDENTALS(element)]
         signs += re.findall(r"([a-g])\d(\w+)", given.get("key.sig.mixed", ""))
         alters = {letter.upper(): _alter(sign) or 0 for letter, sign in signs}
         if match := re.fullmatch(r"0|(\d\d?)([sf])", signature or ""):
@@ -89,11 +94,11 @@ class Layers:
             raise NotationError(f"The key signature “{signature[:20]}” does not say which notes it alters.")
 
     def read(self, staff: Element) -> None:
-        content = list(children(staff))
-        for definition in (child for child in content if child.tag == "staffDef"):
+        parts = Opened(staff).parts
+        for definition in parts.get("staffDef", ()):
             self.define(definition)
-        layers = [child for child in content if child.tag == "layer"]
-        for self._layer, layer in enumerate(sorted(layers, key=lambda layer: layer.get("n", "1").zfill(3))):
+        layers = sorted(parts.get("layer", ()), key=lambda layer: layer.get("n", "1").zfill(3))
+        for self._layer, layer in enumerate(layers):
             self.staff.next_layer()
             self._accidentals.clear()
             self._given, self._space = self._given | self._defaults, None
@@ -106,7 +111,7 @@ class Layers:
         for element in children(parent):
             tag = element.tag
             if tag in ("note", "chord", "rest", "space"):
-                self._symbol(element, tuplet, grace or "grace" in element.attrib)
+                self._symbol(tag, Opened(element), tuplet, grace)
             elif tag == "tuplet":
                 actual, normal = tuplet_ratio(element)
                 self._read(element, (tuplet[0] * actual, tuplet[1] * normal), grace)
@@ -124,34 +129,31 @@ class Layers:
             elif tag in _UNREAD or element.find(".//note") is not None:
                 raise NotationError(f"<{tag}> is not read. Write its notes out.")
 
-    def _symbol(self, element: Element, tuplet: tuple[int, int], grace: bool) -> None:
-        notes = [element] if element.tag == "note" else [c for c in children(element) if c.tag == "note"][:32]
-        timed = element if element.get("dur") or not notes else notes[0]
-        if element.tag == "space" and not element.get("dur") and "dur" not in self._defaults:
+    def _symbol(self, tag: str, own: Opened, tuplet: tuple[int, int], grace: bool) -> None:
+        if tag == "space" and not own.given.get("dur") and "dur" not in self._defaults:
             self._space = len(self.staff.layer or ()) if self._space is None else self._space
             return
-        value = timed.get("dur") or ("8" if grace else self._given.get("dur"))
+        grace = grace or "grace" in own.given
+        notes = [own] if tag == "note" else [*map(Opened, own.parts.get("note", [])[:MAX_CHORD])]
+        timed = own if own.given.get("dur") or not notes else notes[0]
+        value = timed.given.get("dur") or ("8" if grace else self._given.get("dur"))
         if value not in _LENGTHS:
-            raise NotationError(f"A <{element.tag}> has no duration that can be read.")
-        dots = (
-            integer(timed.get("dots"), "dots") if timed.get("dots") else [c.tag for c in timed].count("dot")
-        )
-        pitches = tuple(self._pitch(note) for note in notes)
-        symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, grace=grace))
-        marks = (
-            ["hidden"] if element.tag == "space" or (not notes and element.get("visible") == "false") else []
-        )
-        self._signs(element, symbol, pitches, marks)
-        if element.tag == "chord":
+            raise NotationError(f"A <{tag}> has no duration that can be read.")
+        dots = integer(count, "dots") if (count := timed.given.get("dots")) else len(timed.unmarked("dot"))
+        pitches = tuple(map(self._pitch, notes))
+        symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, (), grace))
+        if tag == "space" or (not notes and own.given.get("visible") == "false"):
+            symbol.marks = ("hidden",)
+        self._signs(own, symbol, pitches)
+        if tag == "chord":
             for note, pitch in zip(notes, pitches, strict=True):
-                self._signs(note, symbol, (pitch,), marks)
-        symbol.marks = tuple(marks)
+                self._signs(note, symbol, (pitch,))
         if not grace:
             self._held[self._layer], self._given["dur"] = symbol.ties, value
 
-    def _signs(self, owner: Element, symbol: Symbol, pitches: tuple[Pitch, ...], marks: list[str]) -> None:
+    def _signs(self, owner: Opened, symbol: Symbol, pitches: tuple[Pitch, ...]) -> None:
         """What a note, or a whole chord, says of ties, slurs, articulation and words."""
-        given = dict(owner.items())
+        given = owner.given
         reference = f"#{given.get(ID)}"
         self._notes[reference] = symbol
         if reference in self._ties or given.get("tie", "").strip("t "):
@@ -161,42 +163,57 @@ class Layers:
         if slurs := given.get("slur"):
             symbol.slur_starts += slurs.count("i")
             symbol.slur_stops += slurs.count("t")
-        signs = given.get("artic", "").split()
-        if len(owner):
-            signs += [sign.get("artic") for sign in owner.iterchildren("artic")]
+        if "artic" in given or "artic" in owner.parts:
+            signs = given.get("artic", "").split() + [sign.get("artic") for sign in owner.unmarked("artic")]
+            symbol.marks += tuple(_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS)
+        if "fermata" in given:
+            symbol.marks += ("fermata",)
+        if owner.parts:
             self._sing(owner, symbol)
         symbol.lyric = symbol.lyric or given.get("syl", "")
-        marks += [_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS]
-        marks += ["fermata"] * ("fermata" in given)
 
-    def _pitch(self, note: Element) -> Pitch:
-        letter = note.get("pname", "").upper()
+    def _pitch(self, note: Opened) -> Pitch:
+        given = note.given
+        letter = given.get("pname", "").upper()
         if len(letter) != 1 or letter not in "ABCDEFG":
             raise NotationError("A note has no pitch name.")
-        self._given["oct"] = note.get("oct.ges") or note.get("oct") or self._given.get("oct", "")
+        self._given["oct"] = given.get("oct.ges") or given.get("oct") or self._given.get("oct", "")
         octave = integer(self._given["oct"], "an octave")
-        printed = sounding = None
-        for sign in [note, *(c for c in children(note) if c.tag == "accid")] if len(note) else [note]:
+        printed, sounding = given.get("accid"), given.get("accid.ges")
+        for sign in note.parts.get("accid", ()):
             printed, sounding = sign.get("accid", printed), sign.get("accid.ges", sounding)
         alter, held = _alter(sounding), self._held.get(self._layer, ())
         pitch = self._accidentals.pitch(letter, _alter(printed), octave, held)
         if alter is None:
             return pitch
-        sounds = Pitch.spelled(letter, alter, octave)
+        sounds = spelled(letter, alter, octave)
         is_rounded = printed and pitch.quarter_tone and abs(pitch.exact_alter - alter) == 0.5
         return sounds.altered(pitch.exact_alter) if is_rounded else sounds
 
-    def _sing(self, note: Element, symbol: Symbol) -> None:
-        """The refrain counts as the first verse."""
-        content = list(children(note))
-        verses = [(self._verses.get(one.get("n", "1")), one) for one in content if one.tag == "verse"]
-        verses += [*((0, one) for one in content if one.tag == "refrain"), (0, note)]
-        earlier = symbol.lyric
-        for place, verse in reversed(verses):
-            words = next(verse.iterchildren("volta"), verse)
-            parts = [part for part in children(words) if part.tag == "syl" and text_of(part)]
-            if parts and place is not None:
-                began = parts[0].get("wordpos") in ("m", "t")
-                goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
-                symbol.sing(place, syllable(map(text_of, parts), began, goes_on))
+    def _sing(self, note: Opened, symbol: Symbol) -> None:
+        """The refrain counts as the first verse. Of two texts for one verse, the earlier stays."""
+        parts, earlier = note.parts, symbol.lyric
+        if "syl" in parts or "volta" in parts:
+            _sing_verse(note.element, 0, symbol)
+        for refrain in reversed(parts.get("refrain", ())):
+            _sing_verse(refrain, 0, symbol)
+        for verse in reversed(parts.get("verse", ())):
+            if (place := self._verses.get(verse.get("n", "1"))) is not None:
+                _sing_verse(verse, place, symbol)
         symbol.lyric = earlier or symbol.lyric
+
+
+def _sing_verse(verse: Element, place: int, symbol: Symbol) -> None:
+    """Of several voltas, the first is sung."""
+    parts, texts = [], []
+    for part in children(verse):
+        if part.tag == "syl" and (text := text_of(part)):
+            parts.append(part)
+            texts.append(text)
+        elif part.tag == "volta" and verse.tag != "volta" and part.getparent() is verse:
+            _sing_verse(part, place, symbol)
+            return
+    if parts:
+        began = parts[0].get("wordpos") in ("m", "t")
+        goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
+        symbol.sing(place, syllable(texts, began, goes_on))

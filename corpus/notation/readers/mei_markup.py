@@ -28,11 +28,27 @@ def drop_other_readings(score: Element) -> bool:
 def children(parent: Element) -> Iterator[Element]:
     """The children, with those inside editorial markup in its place."""
     for child in parent:
-        if child.tag in _WRAPPERS:
+        tag = child.tag
+        if tag in _WRAPPERS:
             yield from children(child)
-        elif child.tag in _HOLDERS and not len(child) and (child.get("copyof") or child.get("sameas")):
-            raise NotationError(
-                f"A <{child.tag}> that only points at another is not read. Write its notes out."
-            )
+        elif tag in _HOLDERS and not len(child) and (child.get("copyof") or child.get("sameas")):
+            raise NotationError(f"A <{tag}> that only points at another is not read. Write its notes out.")
         else:
             yield child
+
+
+class Opened:
+    """An element with its attributes, and its `children` by tag. Asking the tree for each in turn is slow."""
+
+    __slots__ = ("element", "given", "parts")
+
+    def __init__(self, element: Element) -> None:
+        self.element = element
+        self.given: dict[str, str] = dict(element.items())
+        self.parts: dict[str, list[Element]] = {}
+        for child in children(element) if len(element) else ():
+            self.parts.setdefault(child.tag, []).append(child)
+
+    def unmarked(self, tag: str) -> list[Element]:
+        """The children with this tag that are in no editorial markup."""
+        return list(self.element.iterchildren(tag)) if tag in self.parts else []

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
 from typing import NamedTuple
 
 from corpus.notation.errors import NotationError
@@ -45,12 +44,13 @@ class Music:
         self._measures: dict[str, Element] = {}
         self._ties = {tie.get("startid") for tie in score.iter("tie")} - {None}
         self._staves: dict[str, Layers] = {}
+        self.staves: list[Staff] = []
         self._definitions: list[Element] = []
         self._timed: dict[Element, Symbol] = {}
         self._verses: defaultdict[str, set[str]] = defaultdict(set)  # by staff
-        for verse in score.iter("verse"):
-            for staff in verse.iterancestors("staff") if text_of(verse) else ():
-                self._verses[staff.get("n", "1")].add(verse.get("n", "1"))
+        for staff in score.iter("staff"):
+            sung = self._verses[staff.get("n", "1")]
+            sung.update(n for v in staff.iter("verse") if (n := v.get("n", "1")) not in sung and text_of(v))
         self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
@@ -64,10 +64,6 @@ class Music:
             raise NotationError(
                 "Notes are marked as a tuplet, but no <tuplet> or <tupletSpan> gives its ratio."
             )
-
-    @property
-    def staves(self) -> list[Staff]:
-        return [layers.staff for layers in self._staves.values()]
 
     def _walk(self, parent: Element, ending: str) -> None:
         for element in children(parent):
@@ -102,6 +98,7 @@ class Music:
             for definition in self._definitions:
                 layers.define(definition)
             self._staves[name] = layers
+            self.staves.append(layers.staff)
         return self._staves[name]
 
     def _measure(self, measure: Element, ending: str) -> None:
@@ -111,9 +108,11 @@ class Music:
                 raise NotationError("The measure is a copy of one that does not come before it.")
             content = self._measures[original]
         self._measures[f"#{measure.get(ID)}"] = content
-        for definition in (child for child in children(content) if child.tag == "staffDef"):
-            self._staff(definition).define(definition)
-        written = [(self._staff(staff), staff) for staff in children(content) if staff.tag == "staff"]
+        inside = [(child.tag, child) for child in children(content)]
+        for tag, definition in inside:
+            if tag == "staffDef":
+                self._staff(definition).define(definition)
+        written = [(self._staff(staff), staff) for tag, staff in inside if tag == "staff"]
         left, right = measure.get("left", ""), measure.get("right", "")
         for staff in self.staves:
             staff.close_bar(_BARLINES.get(left, "single"))
@@ -122,7 +121,7 @@ class Music:
         for layers, element in written:
             layers.read(element)
         self._fill_spaces(measure)
-        for sign in islice((child for child in children(content) if child.tag in (*_SIGNS, "tie")), 1000):
+        for sign in [child for tag, child in inside if tag in _SIGNS or tag == "tie"][:1000]:
             if sign.get("startid") is None and (symbol := self._at(sign)):
                 self._timed[sign] = symbol
         sounding = [staff.measures[-1].layers[0] for staff in self.staves if staff.in_bar]

@@ -33,6 +33,9 @@ _SOUNDS = {"segno": SEGNO, "coda": CODA, "tocoda": TO_CODA, "fine": FINE}
 _SOUNDS |= {"dacapo": DA_CAPO, "dalsegno": DAL_SEGNO}
 _QUARTER_TONES = {"quarter-flat": -0.5, "koron": -0.5, "three-quarters-flat": -1.5}
 _QUARTER_TONES |= {"quarter-sharp": 0.5, "sori": 0.5, "three-quarters-sharp": 1.5}
+# The clock counts this many to the quarter note, so that nearly every time is a whole number: they add fast.
+_TICKS = 2**12 * 3**3 * 5**2 * 7
+Time = int | Fraction
 
 
 class Part:
@@ -49,14 +52,17 @@ class Part:
 
     def read_measure(self, measure: Element, *, upbeat: bool) -> None:
         layers: dict[tuple[int, int], list[Symbol]] = defaultdict(list)  # by staff and voice
-        ends: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
-        now = end = Fraction(0)
+        ends: dict[tuple[int, int], Time] = defaultdict(int)
+        now: Time = 0
+        end: Time = 0
         last = signs = place = voice = None
         directions: list[str] = []  # those that wait for their note
+        barlines: list[Element] = []
         if len(measure) > MAX_EVENTS:
             raise NotationError(TOO_LONG)
         for element in measure:
-            if element.tag == "note":
+            tag = element.tag
+            if tag == "note":
                 fields = {child.tag: child for child in element}
                 symbol, length = self._note(element, fields)
                 if "chord" in fields and last:
@@ -65,10 +71,9 @@ class Part:
                 # Until the clock is set back, a voice stays in its layer, also where it crosses staves.
                 if voice != (voice := _index(fields.get("voice"))) or place is None:
                     place = (_index(fields.get("staff")), voice)
-                follows = now is ends[place]
-                if not follows and now > ends[place]:
+                if now > ends[place]:
                     layers[place] += _gap(now - ends[place])
-                elif not follows and now < ends[place] and length:
+                elif now < ends[place] and length:
                     # Some programs write every layer as voice 1.
                     place = (place[0], place[1] + 100 * len(layers))
                     layers[place] += _gap(now)
@@ -78,15 +83,16 @@ class Part:
                 now += length
                 ends[place] = ends[place] if symbol.grace and now < ends[place] else now
                 signs = signs or (self._meter, self._key)
-            elif element.tag in ("backup", "forward"):
-                length = _quarters(element.findtext("duration"), self._divisions)
+            elif tag in ("backup", "forward"):
+                length = _ticks(_quarters(element.findtext("duration"), self._divisions))
                 end = max(end, now)
-                place = None if element.tag == "backup" else place
-                now = max(now - length, Fraction(0)) if element.tag == "backup" else now + length
-            elif element.tag == "attributes":
+                place = None if tag == "backup" else place
+                now = max(now - length, 0) if tag == "backup" else now + length
+            elif tag == "attributes":
                 self._attributes(element)
-            elif element.tag in ("direction", "sound", "barline"):
+            elif tag in ("direction", "sound", "barline"):
                 directions += self._directions(element)
+                barlines += [element] * (tag == "barline")
         end = max(end, now)
         for place, symbols in layers.items():
             symbols += _gap(end - ends[place])
@@ -95,7 +101,7 @@ class Part:
             for symbols in layers.values():
                 while len(symbols) > 1 and not symbols[-1].pitches and "hidden" in symbols[-1].marks:
                     symbols.pop()
-        self._write(measure, layers, end, *(signs or (self._meter, self._key)))
+        self._write(barlines, layers, end, *(signs or (self._meter, self._key)))
         for sign in directions if self.staves[1].measures else ():
             self.staves[1].measures[-1].layers[0][-1].direct(sign, follows=True)
 
@@ -112,13 +118,13 @@ class Part:
 
     def _write(
         self,
-        measure: Element,
+        barlines: list[Element],
         layers: dict[tuple[int, int], list[Symbol]],
-        length: Fraction,
+        length: Time,
         meter: Meter | None,
         key: Key,
     ) -> None:
-        barline, opens_repeat, ending = self._barlines(measure)
+        barline, opens_repeat, ending = self._barlines(barlines)
         for place, _ in layers:
             if place not in self.staves:
                 self._add_staff(place)
@@ -146,10 +152,10 @@ class Part:
         self.staves[place] = Staff(f"{self._name or 'Part'}, staff {place}")
         self.staves[place].rest_beside(self.staves[1])
 
-    def _barlines(self, measure: Element) -> tuple[str, bool, str]:
-        """The measure's last barline, whether it opens a repeat, and the ending it is in."""
+    def _barlines(self, barlines: list[Element]) -> tuple[str, bool, str]:
+        """A measure's last barline, whether it opens a repeat, and the ending it is in."""
         style, opens_repeat, ending = "single", False, self._ending
-        for barline in measure.iterchildren("barline"):
+        for barline in barlines:
             if barline.get("location", "right") == "right":
                 style = _BARLINES.get(barline.findtext("bar-style", ""), "single")
             for sign in barline.iterchildren("repeat", "ending"):
@@ -173,18 +179,18 @@ class Part:
             terms = [parse_meter(beats.text, unit.text) for beats, unit in pairs]
             self._meter = added_meter(terms) if terms else None
 
-    def _note(self, note: Element, fields: dict[str, Element]) -> tuple[Symbol, Fraction]:
+    def _note(self, note: Element, fields: dict[str, Element]) -> tuple[Symbol, Time]:
         """The note, and how far it moves the file's own clock, which may be rounded."""
         grace, tuplet = "grace" in fields, fields.get("time-modification")
         length, value, actual, normal = _rhythm(
             "0" if grace else fields["duration"].text if "duration" in fields else None,
             self._divisions,
             fields["type"].text if "type" in fields else None,
-            len(note.findall("dot")) if "dot" in fields else 0,
+            len([*note.iterchildren("dot")]) if "dot" in fields else 0,
             "1" if tuplet is None else tuplet.findtext("actual-notes"),
             "1" if tuplet is None else tuplet.findtext("normal-notes"),
         )
-        symbol = Symbol((), value, actual, normal, grace=not length)
+        symbol = Symbol((), value, actual, normal, (), not length)
         slash = "notehead" in fields and fields["notehead"].text == "slash"  # a rhythm, with no pitch
         if "pitch" in fields and not slash and ("cue" not in fields or grace):
             symbol.pitches = (self._pitch(fields["pitch"], fields.get("accidental")),)
@@ -212,20 +218,30 @@ class Part:
     def _sing(self, note: Element, symbol: Symbol) -> None:
         """The refrain counts as the first verse."""
         for lyric in note.iterchildren("lyric", reversed=True):
-            verse, fields = lyric.get("number", "1"), [(child.tag, child.text) for child in lyric]
-            words = [text for tag, text in fields if tag == "text" and text]
-            place = 0 if is_refrain(verse + lyric.get("name", "")) else self._verses.get(verse)
+            verse, name = lyric.get("number", "1"), lyric.get("name", "")
+            words, places = [], []
+            for part in lyric:
+                if part.tag == "syllabic":
+                    places.append(part.text)
+                elif part.tag == "text" and (text := part.text):
+                    words.append(text)
+            place = 0 if is_refrain(verse + name) else self._verses.get(verse)
             if words and place is not None:
-                places = [text for tag, text in fields if tag == "syllabic"] or [""]
-                began, goes_on = places[0] in ("middle", "end"), places[-1] in ("begin", "middle")
-                symbol.sing(place, syllable(words, began, goes_on))
+                first, last = (places[0], places[-1]) if places else ("", "")
+                symbol.sing(place, syllable(words, first in ("middle", "end"), last in ("begin", "middle")))
 
 
+@lru_cache(maxsize=1024)
 def _quarters(duration: str | None, divisions: str | None) -> Fraction:
     count = number(duration, "a duration")
     if count and (count < 0 or not divisions or number(divisions, "<divisions>") <= 0):
         raise NotationError("A duration is negative, or no <divisions> says what it is measured in.")
     return count and count / number(divisions, "<divisions>")
+
+
+def _ticks(quarters: Fraction) -> Time:
+    ticks = quarters * _TICKS
+    return ticks.numerator if ticks.denominator == 1 else ticks
 
 
 @lru_cache(maxsize=1024)
@@ -236,7 +252,7 @@ def _rhythm(
     dots: int,
     actual: str | None,
     normal: str | None,
-) -> tuple[Fraction, Fraction, int, int]:
+) -> tuple[Time, Fraction, int, int]:
     """The duration, then the written length and tuplet. The duration wins if they differ beyond rounding."""
     length = _quarters(duration, divisions)
     if kind in _TYPES:
@@ -244,8 +260,8 @@ def _rhythm(
         ratio = max(integer(actual, "a tuplet"), 1), integer(normal, "a tuplet")
         error = abs(value * ratio[1] / ratio[0] - length)
         if not length or error < max(_quarters("1", divisions), length / 25):
-            return length, value, *ratio
-    return length, _unrounded(length) or Fraction(1, 2), 1, 1
+            return _ticks(length), value, *ratio
+    return _ticks(length), _unrounded(length) or Fraction(1, 2), 1, 1
 
 
 @lru_cache(maxsize=1024)
@@ -263,12 +279,14 @@ def _unrounded(length: Fraction) -> Fraction:
     return length if length.denominator <= 64 else length.limit_denominator(32)
 
 
-def _gap(length: Fraction) -> list[Symbol]:
-    return [hidden_rest(_unrounded(length))] if length and _unrounded(length) else []
+def _gap(time: Time) -> list[Symbol]:
+    length = time and _unrounded(Fraction(time, _TICKS))
+    return [hidden_rest(length)] if length else []
 
 
 def _index(element: Element | None) -> int:
-    return int(element.text[:4]) if element is not None and (element.text or "").isdecimal() else 1
+    text = None if element is None else element.text
+    return int(text[:4]) if text and text.isdecimal() else 1
 
 
 def _notations(note: Element, symbol: Symbol) -> None:

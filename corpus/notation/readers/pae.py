@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import cycle, repeat
 
 import msgspec
@@ -10,11 +11,13 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import NO_RHYTHM, Melody
+from corpus.notation.pitch import Pitch
 from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
 from corpus.notation.readers.limits import few_tunes, short_text
 from corpus.notation.readers.remarks import CUT_OFF, Remarks
 from corpus.notation.readers.staff import Accidentals, Staff, Symbol, duration, key_of
 from corpus.notation.readers.voices import build_melody
+from corpus.notation.rhythm import Meter
 
 _CLEF = r"%[A-Za-z][-+*:]\d"
 _SIGN = r"(?:[co]\.?/?)?(?:\d{1,3}(?:/\d{1,3})?)?"
@@ -43,6 +46,8 @@ _MENSURAL = "The source is in mensural notation. Each note value is read as twic
 _LENGTHS = {digit: Fraction(16, 2**index) for index, digit in enumerate("0912486357")}
 _ALTERS = {"x": 1, "xx": 2, "b": -1, "bb": -2, "n": 0}
 _BARLINES = {"/": "single", "//": "double", "//:": "double", "/:": "single"}
+_METER_SIGNS = {"c": Meter(4, 4), "c/": Meter(2, 2)}
+_FIELD = re.compile(r"@([A-Za-z]+)\s*:(.*)")
 _MUSIC = ("clef", "keysig", "timesig", "data", "end", "version")
 
 
@@ -63,7 +68,7 @@ def _records(text: str) -> Iterator[dict[str, str]]:
     record: dict[str, str] = {}
     name = ""
     for match in re.finditer(r"\S[^\r\n]*", text):
-        if field := re.match(r"@([A-Za-z]+)\s*:(.*)", match[0]):
+        if field := _FIELD.match(match[0]):
             name = field[1].lower()
             if name in record:
                 yield record
@@ -85,12 +90,13 @@ def read(fields: dict[str, str], voice: int = 0) -> Melody:
     incipit.key(fields.get("keysig", "")[:100])
     incipit.meter(fields.get("timesig", "").lower())
     for token in (_VERSION_2 if second else _VERSION_1).finditer(short_text(fields.get("data", ""))):
-        if token.lastgroup == "unknown":
+        kind = token.lastgroup or "unknown"
+        if kind == "unknown":
             cause = f"“{token[0]}”, at place {token.end()} of the data, is not Plaine & Easie"
             advice = " If this is version 2, add @version:pe2." * (token[0] in "_>puy")
             raise NotationError(f"{cause} version 2." if second else f"{cause}.{advice}")
-        if token.lastgroup != "skip":
-            getattr(incipit, str(token.lastgroup))(token[0])
+        if kind != "skip":
+            getattr(incipit, kind)(token[0])
     if incipit.staff.is_cut_off:
         incipit.remarks.sentences.append(CUT_OFF)
     incipit.bar("/")
@@ -128,15 +134,20 @@ class _Incipit:
             last.pitches = (*last.pitches[:32], pitch)
             last.ties = last.ties and last.pitches
         else:
-            self.rest("")
-            self._symbols[-1].pitches = (pitch,)
+            self._add((pitch,))
         self._alter, self._in_chord = None, self._chord_open
 
     def rest(self, text: str) -> None:
+        self._add(())
+
+    def _add(self, pitches: tuple[Pitch, ...]) -> None:
         length = Fraction(1, 2) if self._grace == "g" else next(self._lengths)
-        self._symbols.append(self.staff.add(Symbol((), length, grace=bool(self._grace))))
-        self._held = self._held if self._grace else self._symbols[-1]
-        self._grace, self._unused = "qq" * (self._grace == "qq"), None
+        self._symbols.append(symbol := self.staff.add(Symbol(pitches, length)))
+        self._unused = None
+        if self._grace:
+            symbol.grace, self._grace = True, "qq" * (self._grace == "qq")
+        else:
+            self._held = symbol
 
     def tie(self, text: str) -> None:
         """The sign stands for the tie and for the note that it leads to."""
@@ -144,8 +155,8 @@ class _Incipit:
         first = next((symbol for symbol in reversed(bar) if not symbol.grace), None)
         if first is None or not first.pitches:
             raise NotationError("The tie _ does not follow a note.")
-        self.rest("")
-        self._symbols[-1].pitches = first.ties = first.pitches
+        first.ties = first.pitches
+        self._add(first.pitches)
 
     def chord(self, text: str) -> None:
         if self._chord_open == (text == "^"):
@@ -175,9 +186,7 @@ class _Incipit:
         if text == "7." and not self._dotted_128ths:
             self._neumes()
             return
-        lengths = [dotted(_LENGTHS[value[0]], len(value) - 1) for value in re.findall(r"[0-9]\.*", text)]
-        if not lengths:
-            raise NotationError(f"“{text}” is not a length.")
+        lengths = _lengths(text)
         if self._group == len(self._symbols):
             self._total = self._unused
         self._lengths, self._unused = cycle(lengths), lengths[0]
@@ -261,4 +270,12 @@ class _Incipit:
         if match := re.search(r"(\d{1,3})/(\d{1,3})", text):
             self.staff.meter = meter_of(int(match[1]), int(match[2]))
         else:
-            self.staff.meter = {"c": meter_of(4, 4), "c/": meter_of(2, 2)}.get(text)
+            self.staff.meter = _METER_SIGNS.get(text)
+
+
+@lru_cache(maxsize=1024)
+def _lengths(text: str) -> tuple[Fraction, ...]:
+    lengths = [dotted(_LENGTHS[value[0]], len(value) - 1) for value in re.findall(r"[0-9]\.*", text)]
+    if not lengths:
+        raise NotationError(f"“{text}” is not a length.")
+    return tuple(lengths)

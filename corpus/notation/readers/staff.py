@@ -6,6 +6,8 @@ rhythm, a syllable. `voices.build_melody` makes the immutable `Melody` of one vo
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
+from math import lcm
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +19,8 @@ from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, TOO_SILENT
 from corpus.notation.readers.remarks import VERSES, Remarks
 from corpus.notation.rhythm import Meter
 from corpus.notation.verses import MAX_VERSES
+
+spelled = lru_cache(maxsize=1024)(Pitch.spelled)
 
 
 class Symbol(Struct, eq=False):
@@ -65,7 +69,12 @@ class ReadBar(Struct, eq=False):
 
 
 def duration(symbols: Iterable[Symbol]) -> Fraction:
-    return sum((symbol.quarters for symbol in symbols), Fraction(0))
+    count, unit = 0, 1  # whole numbers add much faster than fractions
+    for symbol in symbols:
+        numerator, denominator = symbol.quarters.as_integer_ratio()
+        common = lcm(unit, denominator)
+        count, unit = count * common // unit + numerator * common // denominator, common
+    return Fraction(count, unit)
 
 
 def hidden_rest(length: Fraction) -> Symbol:
@@ -90,9 +99,8 @@ def in_quarter_tones(semitones: Fraction) -> float:
 def syllable(parts: Iterable[str], continues: bool, goes_on: bool) -> str:
     """`Event.lyric` for the syllables that one note is sung to."""
     text = " ".join(map(str.strip, parts))
-    if not text.strip("-"):
-        return ""
-    return "-" * continues + text.strip("-") + "-" * (goes_on or text.endswith("-"))
+    bare = text.strip("-")
+    return bare and "-" * continues + bare + "-" * (goes_on or text[-1] == "-")
 
 
 def verse_places(numbers: Iterable[str], remarks: Remarks) -> dict[str, int]:
@@ -103,6 +111,7 @@ def verse_places(numbers: Iterable[str], remarks: Remarks) -> dict[str, int]:
     return {number: place for place, number in enumerate(verses[:MAX_VERSES])}
 
 
+@lru_cache(maxsize=1024)
 def is_refrain(label: str) -> bool:
     return "chorus" in label.lower() or "refrain" in label.lower()
 
@@ -228,4 +237,4 @@ class Accidentals:
             alter = self._bar.get(place, self.signature.get(letter, 0))
         elif self.reach != "not":
             self._bar[place] = alter
-        return Pitch.spelled(letter, alter, octave)
+        return spelled(letter, alter, octave)

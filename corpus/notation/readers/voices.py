@@ -74,14 +74,14 @@ def _tidy(text: str) -> str:
 
 def _tidy_metadata(metadata: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
     """Each fact once, but a verse as often as it is sung."""
-    facts = [(_tidy(name), _tidy(text)) for name, text in metadata if _tidy(text)]
+    facts = [(_tidy(name), tidied) for name, text in metadata if (tidied := _tidy(text))]
     return tuple({n if fact[0] == WORDS else fact: fact for n, fact in enumerate(facts)}.values())
 
 
 def _voices(staves: list[Staff]) -> list[_Voice]:
     sung, played = list[_Voice](), list[_Voice]()
     for number, staff in enumerate(staves, 1):
-        depth = max((len(measure.layers) for measure in staff.measures), default=0)
+        depth = max([len(measure.layers) for measure in staff.measures], default=0)
         for layer in range(depth):
             symbols = [s for m in staff.measures if layer < len(m.layers) for s in m.layers[layer]]
             notes = [symbol for symbol in symbols if symbol.pitches and not symbol.grace]
@@ -114,12 +114,12 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
             bars.append(
                 Bar(start, measure.meter, measure.key, measure.barline, measure.opens_repeat, measure.ending)
             )
-    timed = [index for index, event in enumerate(events) if not event.grace]
-    for index, after in pairwise([*timed, None]):
-        if index is not None and (event := events[index]).tied:
-            held = None if after is None else events[after].pitch
-            if not (held and event.pitch and held.midi == event.pitch.midi):
+    held = None  # the pitch that follows
+    for index in reversed(range(len(events))):
+        if not (event := events[index]).grace:
+            if event.tied and not (held and event.pitch and held.midi == event.pitch.midi):
                 events[index] = replace(event, tied=False)
+            held = event.pitch
     return events, bars, starts + [len(events)] * breath
 
 
@@ -177,8 +177,8 @@ def _places(layer: list[Symbol]) -> dict[Fraction, int]:
 
 def _events(symbol: Symbol, bottom: bool) -> list[Event]:
     pitch = None
-    if symbol.pitches:
-        pitch = (min if bottom else max)(symbol.pitches, key=_midi)
+    if pitches := symbol.pitches:
+        pitch = pitches[0] if len(pitches) == 1 else (min if bottom else max)(pitches, key=_midi)
         if not 12 <= pitch.midi <= 127 or abs(pitch.alter) > 2:
             raise NotationError("A note is outside the range from C0 to G9, or has a triple accidental.")
     elif symbol.grace:
@@ -190,7 +190,7 @@ def _events(symbol: Symbol, bottom: bool) -> list[Event]:
     marks = symbol.marks and tuple(dict.fromkeys(symbol.marks))
     starts, stops = (symbol.slur_starts, symbol.slur_stops) if pitch else (0, 0)
     if len(values) == 1 or symbol.grace:
-        return [Event(pitch, values[0], lyric, tied, symbol.grace, starts, stops, marks, verses=verses)]
+        return [Event(pitch, values[0], lyric, tied, symbol.grace, starts, stops, marks, (), verses)]
     unseen = ("hidden",) if "hidden" in marks else ()
     return [
         Event(pitch, values[0], lyric, pitch is not None, slur_starts=starts, marks=marks, verses=verses),

@@ -14,6 +14,8 @@ from groundwork.text import decode_file
 
 Element: TypeAlias = etree._Element
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,99}?encoding ?= ?["']([\w.-]{1,40})[^>]{0,99}>""")
+_MEI = b'xmlns="http://www.music-encoding.org/ns/mei"'
+_IN_A_NAMESPACE = etree.XPath("descendant-or-self::*[namespace-uri()]")
 
 
 def decode(data: bytes, encoding: str) -> tuple[bytes, str]:
@@ -30,15 +32,16 @@ def parse(data: bytes) -> Element:
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
     )
+    plain = data.replace(_MEI, b" " * len(_MEI), 1)  # much quicker than renaming every element
     try:
-        root = etree.fromstring(data.lstrip(), parser)
+        root = etree.fromstring(plain.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise NotationError(f"The XML is damaged: {' '.join(error.msg.split())}.") from None
     subset = root.getroottree().docinfo.internalDTD
     if (subset is not None and subset.entities()) or next(root.iter(etree.Entity), None) is not None:
         raise NotationError("The XML uses entities of its own, which are not read.")
-    if root.tag[0] == "{":
-        for element in root.iter():
+    if root.tag[0] == "{" or (plain != data and b"xmlns" in plain):
+        for element in _IN_A_NAMESPACE(root):
             element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
     return root
 
@@ -64,6 +67,7 @@ def first_tempo(texts: list[str]) -> float | None:
         return None
 
 
+@lru_cache(maxsize=1024)
 def integer(text: str | None, what: str) -> int:
     value = number(text, what)
     if value.denominator != 1:
@@ -71,6 +75,7 @@ def integer(text: str | None, what: str) -> int:
     return value.numerator
 
 
+@lru_cache(maxsize=1024)
 def parse_meter(count: str | None, unit: str | None) -> Meter:
     """The count can be a sum, as in 3+2."""
     groups = [integer(term, "a meter") for term in (count or "").split("+")]
