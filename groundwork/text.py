@@ -6,10 +6,7 @@ from contextlib import suppress
 from json import detect_encoding
 from typing import NamedTuple
 
-from chardet import EncodingEra, detect
-
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}|[\x80-\xff]")
-_ERAS = EncodingEra.ALL & ~EncodingEra.MAINFRAME & ~EncodingEra.LEGACY_REGIONAL
 
 
 class EncodingError(ValueError):
@@ -31,9 +28,12 @@ def decode_file(data: bytes, encoding: str = "", *, declared: str = "") -> Decod
         return _decode_as(data, encoding)
     with suppress(EncodingError):  # a declaration can be missing, or left over from before an edit
         return _decode_as(data, declared)
+    from chardet import EncodingEra, detect  # slow to import, and most files are Unicode
+
     # chardet knows languages, so it is shown each word once, without the notes and numbers.
     words = b" ".join(dict.fromkeys(_WORD.findall(around)))
-    found = detect(words, encoding_era=_ERAS, prefer_superset=True, compat_names=False)
+    eras = EncodingEra.ALL & ~EncodingEra.MAINFRAME & ~EncodingEra.LEGACY_REGIONAL
+    found = detect(words, encoding_era=eras, prefer_superset=True, compat_names=False)
     encoding = encoding_named(found["encoding"] or "utf-8")
     return Decoded(data.decode(encoding, errors="replace"), encoding)
 

@@ -2,7 +2,7 @@
 
 import ast
 from importlib import import_module
-from importlib.resources import files
+from pathlib import Path
 from pkgutil import iter_modules
 
 import click
@@ -31,7 +31,7 @@ def _module(name: str) -> str:
 
 
 def _docstring(name: str) -> str | None:
-    module = ast.parse((files(commands) / f"{_module(name)}.py").read_bytes())
+    module = ast.parse(Path(commands.__file__).with_name(f"{_module(name)}.py").read_bytes())
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     return ast.get_docstring(functions["command"])
 

@@ -17,8 +17,6 @@ from corpus.notation.errors import NotationError
 from corpus.notation.listing import NOTE_TABLE_COLUMNS
 from corpus.notation.readers.lookalike import looks_like
 from corpus.notation.reading import MAX_FILE_BYTES, READERS, TABLES, Reading, read_file, tidy_id
-from groundwork.tables.reading import has_header
-from groundwork.tables.sheets import SIGNATURES
 
 MAX_ZIP_BYTES = 2_000_000_000
 MAX_ZIP_FILES = 500_000
@@ -131,11 +129,13 @@ def is_note_table(source: Source) -> bool:
     """Whether a file that is named as a table has the header of a note table."""
     if not source.name.lower().endswith(TABLES):
         return False
+    from groundwork.tables.sheets import SIGNATURES
+
     head = source.head()
     if not head.startswith(SIGNATURES):
         return _has_note_header(head)
     with suppress(NotationError):
-        return has_header(source.data(), NOTE_TABLE_COLUMNS)
+        return _has_note_columns(source.data())
     return False
 
 
@@ -235,7 +235,13 @@ def _music_in(data: bytes) -> tuple[str, str] | None:
 
 def _has_note_header(head: bytes) -> bool:
     """Most files are ruled out without being read as a table. UTF-16 has a zero beside each letter."""
-    return b"midi" in head.replace(b"\0", b"").lower() and has_header(head, NOTE_TABLE_COLUMNS)
+    return b"midi" in head.replace(b"\0", b"").lower() and _has_note_columns(head)
+
+
+def _has_note_columns(table: bytes) -> bool:
+    from groundwork.tables.reading import has_header  # slow to import, and most music is in no table
+
+    return has_header(table, NOTE_TABLE_COLUMNS)
 
 
 def _name(path: Path) -> str:
