@@ -1,52 +1,42 @@
-"""Each reader's speed beside music21's on the same files: `python -m benchmarks.formats [--agreement]`.
+"""Each reader's speed beside its peer's on the same files: `python -m benchmarks.formats`.
 
-Needs TUNEKIN_TEST_DATA. Times are CPU times, for the tunes that music21 can read. The ratio is for reading
-alone; the last column adds proposing lines where a file marks none, which the other readers do not do.
-music21 reads neither Plaine & Easie nor EsAC, so Verovio stands in there.
+Needs TUNEKIN_TEST_DATA. Times are processor times, for the files that the peer can read. Tunekin's include
+proposing lines where a file marks none, which the peers do not do. music21 reads neither Plaine & Easie nor
+EsAC, so Verovio stands in there.
 """
 
 import argparse
+import os
 import re
+import resource
+import subprocess
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import verovio
-from music21 import converter
+import music21
+from msgspec.structs import replace
 
+from benchmarks.format_peers import PEERS, reader
 from benchmarks.harness import seconds
-from corpus.notation.reading import READERS, read_file, split_tunes
-from corpus.notation.writers import mei
+from corpus.notation.melody import Melody
+from corpus.notation.reading import read_file
+from corpus.notation.writers import mei, musicxml
 from testbed import oracles
 from testbed.shared_data import shared_data
 
 
-def reading_seconds(read: Callable[[bytes], object], files: list[bytes]) -> float:
-    def read_all() -> None:
-        for data in files:
-            read(data)
-
-    return seconds(read_all)
-
-
-def by_tunekin(extension: str, data: bytes) -> object:
-    module, tunes, _ = split_tunes(READERS[extension], data)
-    return module.read(tunes[0])
-
-
-def by_music21(kind: str, data: bytes) -> object:
-    if kind == "mxl":
-        kind, data = "musicxml", ZipFile(BytesIO(data)).read("score.xml")
-    return converter.parseData(data if kind == "midi" else data.decode(), format=kind)
-
-
-def by_verovio(toolkit: verovio.toolkit, kind: str, data: bytes) -> object:
-    toolkit.setOptions({"inputFrom": kind, "breaks": "none"})
-    return toolkit.loadData(data.decode())
+class Case(NamedTuple):
+    name: str
+    extension: str
+    files: list[bytes]
 
 
 def readable(read: Callable[[bytes], object], data: bytes) -> bool:
@@ -64,40 +54,87 @@ def zipped(score: bytes) -> bytes:
     return file.getvalue()
 
 
-def compare_speed(folder: Path, tunes: list[str]) -> None:
-    def files(kind: str) -> list[bytes]:
-        return [path.read_bytes() for path in sorted((folder / kind).iterdir())]
+def samples(tunes: list[str]) -> Iterator[Case]:
+    """The real files of each format."""
 
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
-    long_tune = ("X:1\nM:4/4\nL:1/8\nK:D\n" + "AFdA BdAF|DFAF EE/E/ E2|\n" * 120).encode()
+    def files(kind: str) -> list[bytes]:
+        return [path.read_bytes() for path in sorted((shared_data("formats") / kind).iterdir())]
+
+    long_tune = "X:1\nM:4/4\nL:1/8\nK:D\n" + "AFdA BdAF|DFAF EE/E/ E2|\n" * 120
+    yield Case("ABC", ".abc", [tune.encode() for tune in tunes[::40]])
+    yield Case("ABC, 1,920 notes", ".abc", [long_tune.encode()])
+    yield Case("MusicXML", ".musicxml", files("musicxml"))
+    yield Case("MusicXML, compressed", ".mxl", [zipped(data) for data in files("musicxml")])
     # music21 fails on most of the real MEI files, so the MusicXML tunes are added as MEI.
-    as_mei = [mei.write(m) for data in files("musicxml") if (m := read_file("a.xml", data)[0].melody)]
-    cases = [
-        ("ABC", ".abc", [tune.encode() for tune in tunes[::40]], "abc"),
-        ("ABC, 1,920 notes", ".abc", [long_tune], "abc"),
-        ("MusicXML", ".musicxml", files("musicxml"), "musicxml"),
-        ("MusicXML, compressed", ".mxl", [zipped(data) for data in files("musicxml")], "mxl"),
-        ("MEI", ".mei", files("mei") + as_mei, "mei"),
-        ("MIDI", ".mid", files("midi"), "midi"),
-        ("Plaine & Easie", ".pae", files("pae"), "pae"),
-        ("EsAC", ".esa", files("esac") * 10, "esac"),
-    ]
-    for name, extension, samples, kind in cases:
-        peer = "Verovio" if kind in ("pae", "esac") else "music21"
-        other = partial(by_verovio, toolkit, kind) if peer == "Verovio" else partial(by_music21, kind)
-        samples = [data for data in samples if readable(other, data)]
-        assert all(read_file(f"a{extension}", data)[0].melody for data in samples)
-        ours, theirs = (
-            reading_seconds(partial(by_tunekin, extension), samples),
-            reading_seconds(other, samples),
-        )
-        lined = reading_seconds(partial(read_file, f"a{extension}"), samples)
-        each = 1000 / len(samples)
-        print(
-            f"{name:22}{len(samples):3} files  Tunekin {ours * each:6.2f} ms  "
-            f"{peer} {theirs * each:7.2f} ms  ratio {theirs / ours:5.1f}  with lines {theirs / lined:5.1f}"
-        )
+    yield Case("MEI", ".mei", files("mei") + [mei.write(melody("a.xml", data)) for data in files("musicxml")])
+    yield Case("MIDI", ".mid", files("midi"))
+    yield Case("Plaine & Easie", ".pae", files("pae"))
+    yield Case("EsAC", ".esa", files("esac") * 10)
+    yield Case("MusicXML, one file", ".musicxml", files("musicxml")[:1])
+    yield Case("MEI, one file", ".mei", [mei.write(melody("a.xml", files("musicxml")[0]))])
+    yield Case("Plaine & Easie, one incipit", ".pae", files("pae")[:1])
+    yield Case("Plaine & Easie, folder", ".pae", files("pae") * 200)
+
+
+def large_inputs() -> Iterator[Case]:
+    """The folders are songs of MTC-FS-INST without their lines, so that these must be proposed."""
+    with ZipFile(shared_data("mtc-fs-inst") / "krn.zip") as archive:
+        songs = [melody(name, archive.read(name)) for name in islice(archive.namelist(), 0, None, 50)]
+    unlined = [replace(song, line_starts=(0,), lines_proposed=False) for song in songs]
+    yield Case("MusicXML, folder", ".musicxml", [musicxml.write(song) for song in unlined])
+    yield Case("MEI, folder", ".mei", [mei.write(song) for song in unlined])
+    incipit = b"@clef:G-2\n@keysig:xFC\n@timesig:4/4\n@data:" + b"'8AF''D'AB''D'AF/DFAF8E6EE4E/" * 625
+    longest = replace(melody("a.pae", incipit), line_starts=(0,), lines_proposed=False)
+    yield Case("MusicXML, 10,000 notes", ".musicxml", [musicxml.write(longest)])
+    yield Case("MEI, 10,000 notes", ".mei", [mei.write(longest)])
+    yield Case("Plaine & Easie, 10,000 notes", ".pae", [incipit])
+    quartet = Path(music21.corpus.getWork("haydn/opus74no1/movement1")).read_bytes()
+    yield Case("MusicXML, string quartet", ".mxl", [quartet])
+
+
+def melody(name: str, data: bytes) -> Melody:
+    (reading,) = read_file(name, data)
+    assert reading.melody, reading.error
+    return reading.melody
+
+
+def process_seconds(*arguments: str) -> float:
+    """Of a Python process, from its start to its end, with the threads that a user's would have."""
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+
+    def run() -> None:
+        subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
+
+    return seconds(run, repeats=1, clock=lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+
+
+def compare_speed(case: Case, repeats: int, *, with_command: bool) -> str:
+    """Tunekin and its peer take turns, so that other work on the machine slows both alike."""
+    peer, ours, theirs = PEERS[case.extension], partial(melody, f"a{case.extension}"), reader(case.extension)
+    can_read = {data: readable(theirs, data) for data in set(case.files)}
+    files = [data for data in case.files if can_read[data]]
+    ours(files[0])
+
+    def reading_seconds(read: Callable[[bytes], object]) -> float:
+        return seconds(lambda: all(read(data) is not None for data in files), repeats=1)
+
+    with TemporaryDirectory() as folder:
+        for number, data in enumerate(files):
+            Path(folder, f"{number}{case.extension}").write_bytes(data)
+        timers = [partial(reading_seconds, ours), partial(reading_seconds, theirs)]
+        if with_command:
+            timers.append(partial(process_seconds, "-m", "tunekin", "notes", folder))
+            timers.append(partial(process_seconds, "-m", "benchmarks.format_peers", folder))
+        rounds = [[timer() for timer in timers] for _ in range(repeats)]
+    library, parsing, *processes = map(min, zip(*rounds, strict=True))
+    each = 1000 / len(files)
+    line = f"{case.name:29}{len(files):5} files  Tunekin {library * each:7.2f} ms  "
+    line += f"{peer} {parsing * each:8.2f} ms  ratio {parsing / library:5.1f}"
+    if with_command:
+        command, process = processes
+        line += f" | notes {command:5.2f} s  {peer} {process:5.2f} s  ratio {process / command:4.1f}"
+        line += f"  against its parsing alone {parsing / command:4.1f}"
+    return line
 
 
 def compare_abc(tunes: list[str]) -> None:
@@ -115,14 +152,21 @@ def compare_abc(tunes: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agreement", action="store_true", help="compare a whole tunebook with abc2midi")
-    agreement = parser.parse_args().agreement
+    parser.add_argument(
+        "--command", action="store_true", help="also time `tunekin notes` and the peer's process"
+    )
+    parser.add_argument("--large", action="store_true", help="add folders, long melodies and a score")
+    parser.add_argument("--only", default="", metavar="REGEX", help="the cases with such a name")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
     warnings.simplefilter("ignore")
-    folder = shared_data("formats")
-    tunes = re.split("(?m)^(?=X:)", (folder / "abc/CRE_clean.abc").read_text("utf-8"))[1:]
-    if agreement:
+    tunes = re.split("(?m)^(?=X:)", (shared_data("formats") / "abc/CRE_clean.abc").read_text("utf-8"))[1:]
+    if options.agreement:
         compare_abc(tunes)
-    else:
-        compare_speed(folder, tunes)
+        return
+    for case in [*samples(tunes), *(large_inputs() if options.large else ())]:
+        if re.search(options.only, case.name):
+            print(compare_speed(case, options.repeats, with_command=options.command), flush=True)
 
 
 if __name__ == "__main__":

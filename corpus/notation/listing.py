@@ -8,6 +8,7 @@ from corpus.notation.melody import Melody
 
 NOTE_COLUMNS = ("melody", "line", "onset", "duration", "midi", "pitch", "lyric")
 NOTE_TABLE_COLUMNS = ("melody", "midi")  # those that a table needs to be read as music
+_spelling = lru_cache(maxsize=1024)(str)
 
 
 def note_rows(melody_id: str, melody: Melody) -> Iterator[tuple[str | int, ...]]:
@@ -23,7 +24,7 @@ def note_rows(melody_id: str, melody: Melody) -> Iterator[tuple[str | int, ...]]
             _quarters(onset, ticks) if has_rhythm else "",
             _quarters(duration, ticks) if has_rhythm else "",
             midi,
-            str(event.pitch),
+            _spelling(event.pitch),
             event.lyric.lstrip("-"),  # a spreadsheet would take a leading hyphen for a formula
         )
 

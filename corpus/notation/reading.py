@@ -7,8 +7,8 @@ A reader sets `lines_proposed` where the file marks no lines, and they are propo
 """
 
 import re
+from functools import cache
 from importlib import import_module
-from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -76,6 +76,13 @@ def tidy_id(stem: str) -> str:
     return _UNSEEN_ENDS.sub("", _CONTROL.sub(" ", normalize("NFC", stem)))
 
 
+def stem_and_extension(path: str) -> tuple[str, str]:
+    """As `pathlib` has them, which would take a tenth of the time for a folder of incipits."""
+    name = path.rpartition("/")[2]
+    dot = name.rfind(".")
+    return (name[:dot], name[dot:]) if 0 < dot < len(name) - 1 else (name, "")
+
+
 def read_file(
     name: str, data: bytes, *, voice: int = 0, tune: int | None = None, encoding: str = ""
 ) -> list[Reading]:
@@ -83,25 +90,25 @@ def read_file(
 
     `encoding` is for a file that is not Unicode, and goes before what the file itself declares.
     """
-    path = PurePosixPath(normalize("NFC", name))
+    stem, extension = stem_and_extension(normalize("NFC", name))
     try:
-        reader = _reader(path.suffix.lower(), data)
+        reader = _reader(extension.lower(), data)
         module, tunes, taken = split_tunes(reader, data, encoding)
         if not tunes:
             raise NotationError("The file has no tunes.")
     except NotationError as error:
-        return [Reading(path.stem, None, str(error))]
+        return [Reading(stem, None, str(error))]
     readings = []
     room = MAX_EVENTS + 2 * len(data)  # rests, repeats and a book's header let a few bytes ask for much
     for index, content in enumerate(tunes):
         if tune in (None, index):
-            melody_id = f"{path.stem}-{index + 1}" if len(tunes) > 1 else path.stem
+            melody_id = f"{stem}-{index + 1}" if len(tunes) > 1 else stem
             melody_id = content.id if reader.has_ids else melody_id
             try:
                 melody = module.read(content, voice).checked()
                 check_texts(melody)
                 if (room := room - len(melody.events) - metadata_size(melody) // 100) < 0:
-                    return [Reading(path.stem, None, "The file's rests and repeats ask for too much music.")]
+                    return [Reading(stem, None, "The file's rests and repeats ask for too much music.")]
                 melody, cause = settle_lines(melody, reader.one_line), ""
             except NotationError as error:
                 melody, cause = None, str(error)
@@ -111,15 +118,18 @@ def read_file(
 
 def split_tunes(reader: Reader, data: bytes, encoding: str = "") -> tuple[ModuleType, list[Any], str]:
     """The reader's module, the tunes for it to read, and the encoding that was taken."""
-    module = import_module(f"corpus.notation.readers.{reader.module}")
-    decode = (
-        import_module(f"corpus.notation.readers.{reader.decoder}").decode if reader.decoder else decode_file
-    )
+    module = _module(reader.module)
+    decode = _module(reader.decoder).decode if reader.decoder else decode_file
     try:
         content, taken = decode(data, encoding)
     except EncodingError as error:
         raise NotationError(str(error)) from error
     return module, module.tunes(content) if hasattr(module, "tunes") else [content], taken
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"corpus.notation.readers.{name}")
 
 
 def _reader(extension: str, data: bytes) -> Reader:

@@ -9,14 +9,23 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from corpus.notation.errors import NotationError
 from corpus.notation.listing import NOTE_TABLE_COLUMNS
 from corpus.notation.readers.lookalike import looks_like
-from corpus.notation.reading import MAX_FILE_BYTES, READERS, TABLES, Reading, read_file, tidy_id
+from corpus.notation.reading import (
+    MAX_FILE_BYTES,
+    READERS,
+    TABLES,
+    Reading,
+    read_file,
+    stem_and_extension,
+    tidy_id,
+)
+from groundwork.text import storable
 
 MAX_ZIP_BYTES = 2_000_000_000
 MAX_ZIP_FILES = 500_000
@@ -69,7 +78,7 @@ class Source:
         try:
             data = self.data()
         except NotationError as error:
-            return [Reading(PurePosixPath(self.name).stem, None, str(error))]
+            return [Reading(stem_and_extension(self.name)[0], None, str(error))]
         return read_file(reading_name(self.name, data), data, encoding=encoding)
 
     @contextmanager
@@ -92,16 +101,15 @@ class LeftOut(NamedTuple):
 
 def reading_name(name: str, data: bytes) -> str:
     """The name under which a file is read: the melody's id, and the extension of its format."""
-    path = PurePosixPath(name)
-    extension = path.suffix
+    stem, extension = stem_and_extension(name)
     if extension.lower() in UNTELLING and (music := _music_in(data)):
         extension = music[1]
-    return tidy_id(path.stem) + extension
+    return tidy_id(stem) + extension
 
 
 def left_out(source: Source) -> LeftOut | None:
     """Why a file of a folder or zip is not read as music. None if it is, as is any that was named itself."""
-    extension = PurePosixPath(source.name).suffix.lower()
+    extension = stem_and_extension(source.name)[1].lower()
     hidden = is_hidden(source.inner)
     if not source.inner:
         return None
@@ -213,9 +221,10 @@ def _folder_sources(folder: Path) -> Iterator[Source]:
             folders.clear()
             continue
         visited.add(real)
-        within = Path(parent).relative_to(folder)
+        here = Path(parent)
+        within = "".join(f"{part}/" for part in here.relative_to(folder).parts)
         for name in sorted([*files, *filter(is_hidden, folders)]):
-            path, inner = Path(parent, name), _name(within / name)
+            path, inner = here / name, storable(within + name)
             if path.is_file() or not path.exists():
                 yield from file_sources(_name(path), path, inner)
             else:  # opening a pipe would wait for ever
@@ -245,7 +254,7 @@ def _has_note_columns(table: bytes) -> bool:
 
 
 def _name(path: Path) -> str:
-    return path.as_posix().encode(errors="replace").decode()
+    return storable(path.as_posix())
 
 
 def _member_name(member: ZipInfo) -> str:
