@@ -12,6 +12,7 @@ from groundwork.errors import Refused
 from similarity.aligned.selection import Selection
 from similarity.synopsis.figure import blocks_of, figure_pages, figure_svg
 from similarity.synopsis.marks import Mark
+from similarity.synopsis.pdf import NoFont, to_pdf
 from similarity.synopsis.sequences import to_fasta, to_newick, to_nexus
 from similarity.synopsis.synopsis import Synopsis
 from similarity.synopsis.tree_figure import draw_tree, tree_pages
@@ -108,8 +109,6 @@ def _tree(selection: Selection, extension: str) -> bytes | str:
 
 
 def _pdf(title: str, pages: Sequence[str], ids: Sequence[str]) -> bytes:
-    from similarity.synopsis.pdf import NoFont, to_pdf  # Typst is large, and few requests need it
-
     try:
         return to_pdf(title, pages, credits_for(ids))
     except NoFont as error:

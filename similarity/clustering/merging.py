@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from similarity.alignment.network import Network, predict
 from similarity.clustering.evidence import describe_pairs
@@ -72,11 +71,18 @@ def merge_groups(graph: Graph, fixed: np.ndarray, judge: Judge, threshold: float
         first, last = np.where(np.isnan(first), now, first), np.where(np.isnan(now), last, now)
         joining = np.column_stack([first, last, np.fmin(weakest, now)])
 
-        arrows = coo_array((np.ones(len(moving), bool), (moving, partner[moving])), (len(graph),) * 2)
-        into = connected_components(arrows, directed=False)[1]
+        into = _joined(len(graph), moving, partner[moving])
         graph, fixed = graph.merged(into), np.bincount(into, fixed) > 0
         partner, odds = _best_partners(graph, judge)
     return Merged(graph, np.nan_to_num(joining), odds)
+
+
+def _joined(count: int, moving: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """The new number of each group."""
+    from scipy.sparse.csgraph import connected_components  # large, and only a job needs it
+
+    arrows = coo_array((np.ones(len(moving), bool), (moving, partners)), (count, count))
+    return connected_components(arrows, directed=False)[1]
 
 
 def _best_partners(graph: Graph, judge: Judge) -> tuple[np.ndarray, np.ndarray]:

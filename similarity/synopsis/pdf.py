@@ -4,10 +4,11 @@ Typst brings a font for Latin, Greek, Cyrillic and Hebrew, and takes other lette
 """
 
 import json
+import os
 import re
+import subprocess
+import sys
 from collections.abc import Sequence
-
-import typst
 
 # Whatever comes from users reaches it as data, and never as markup.
 _DOCUMENT = b"""
@@ -31,12 +32,28 @@ class NoFont(ValueError):
 def to_pdf(title: str, pages: Sequence[str], credits: Sequence[str] = ()) -> bytes:
     """Each SVG fills the width of an A4 page."""
     given = json.dumps({"title": title, "pages": pages, "credits": credits})
-    try:
-        return typst.compile(_DOCUMENT, sys_inputs={"given": given}, pdf_standards="a-2b")
-    except typst.TypstError as error:
-        if lacking := re.search(r'the text `"(.+?)"` could not be displayed', str(error)):
-            raise NoFont(
-                f"There is no PDF: the computer that Tunekin runs on has no font for “{lacking[1]}”. "
-                "Have one installed, such as Noto, or download the SVG, which uses your own fonts."
-            ) from error
-        raise
+    # Typst would keep 100 MB for as long as this process lives, so it gets one of its own.
+    command = [sys.executable, "-P", __file__]
+    done = subprocess.run(
+        command, input=given.encode(), capture_output=True, env=os.environ | {"PYTHONIOENCODING": "utf-8"}
+    )
+    complaint = done.stderr.decode(errors="replace")
+    if lacking := re.search(r'the text `"(.+?)"` could not be displayed', complaint):
+        raise NoFont(
+            f"There is no PDF: the computer that Tunekin runs on has no font for “{lacking[1]}”. "
+            "Have one installed, such as Noto, or download the SVG, which uses your own fonts."
+        )
+    if done.returncode:
+        raise RuntimeError(f"Typst failed: {complaint}")
+    return done.stdout
+
+
+def _typeset() -> None:
+    import typst
+
+    given = {"given": sys.stdin.read()}
+    sys.stdout.buffer.write(typst.compile(_DOCUMENT, sys_inputs=given, pdf_standards="a-2b"))
+
+
+if __name__ == "__main__":
+    _typeset()

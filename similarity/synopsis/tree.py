@@ -9,8 +9,6 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
 from similarity.synopsis.synopsis import Synopsis
 
@@ -102,6 +100,8 @@ class _Distances:
 
     def weighted(self, weights: np.ndarray, order: np.ndarray | slice = slice(None)) -> np.ndarray:
         """With each column counted so many times. The sums are whole numbers, and so exact."""
+        from scipy.spatial.distance import squareform  # large, and only jobs need it
+
         weights = weights.astype(np.float32)
         drawn = weights[self.column] > 0
         has, lengths = self.has[:, drawn][order], (self.filled @ weights)[order].astype(float)
@@ -111,6 +111,8 @@ class _Distances:
 
 def _join(distances: np.ndarray, rows: Sequence[int]) -> dict[int, tuple[list[int], float]]:
     """Each group's children and distance. A group is a number with a bit for each of its rows."""
+    from scipy.cluster.hierarchy import linkage
+
     nodes, groups = [1 << row for row in rows], dict[int, tuple[list[int], float]]()
     for first, second, distance, _ in linkage(distances, "average").tolist():
         pair, children = (nodes[int(first)], nodes[int(second)]), []
