@@ -7,7 +7,6 @@ until then a request that needs it is asked to come back.
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -40,11 +39,7 @@ def compiling_refused() -> Iterator[None]:
         yield
 
 
-def load_kernels_in_background() -> None:
-    threading.Thread(target=_load_kernels, daemon=True).start()
-
-
-def _load_kernels() -> None:
+def load_kernels() -> None:
     with compiling_refused():
         from similarity.measures.warm_up import warm_up
 

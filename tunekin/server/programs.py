@@ -38,9 +38,9 @@ def _load_application() -> Any:
     # Imports every view, before a second thread starts importing too.
     import_module("tunekin.urls")
     from tunekin.server.gateway import gateway
-    from tunekin.server.kernels import load_kernels_in_background
+    from tunekin.server.getting_ready import get_ready_in_background
 
-    load_kernels_in_background()
+    get_ready_in_background()
     # granian's threads can still call into Python while it shuts down, which then hangs or aborts.
     atexit.register(os._exit, 0)
     return gateway(with_chunked_bodies(application), THREADS)

@@ -33,6 +33,8 @@ def serve_site(
     name = f"[{name}]" if ":" in name else name
     if not settings.SITE_URL:
         os.environ.setdefault("TUNEKIN_ALLOWED_HOSTS", "*" if address in EVERYWHERE else name)
+    # Otherwise each thread on Linux keeps the memory of its own largest request.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     children = [Child("web server", run_web, address, port, processes)]
 
     def announce() -> bool:
