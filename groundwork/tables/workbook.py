@@ -1,18 +1,21 @@
 """A `Table` as an Excel workbook, with real numbers, and text that is never a formula."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from numbers import Integral
 from tempfile import TemporaryFile
-
-from xlsxwriter import Workbook
-from xlsxwriter.format import Format
-from xlsxwriter.utility import xl_rowcol_to_cell
-from xlsxwriter.worksheet import Worksheet
+from typing import TYPE_CHECKING
 
 from groundwork.tables.table import Cell, Table
+
+if TYPE_CHECKING:  # XlsxWriter is slow to import, and commands write CSV
+    from xlsxwriter import Workbook
+    from xlsxwriter.format import Format
+    from xlsxwriter.worksheet import Worksheet
 
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
@@ -21,6 +24,8 @@ _LONG_TEXTS = "Long texts"
 
 
 def workbook_pieces(table: Table) -> Iterator[bytes]:
+    from xlsxwriter import Workbook
+
     with TemporaryFile() as file:
         with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
             _Book(book, table).fill()
@@ -87,6 +92,8 @@ class _Book:
 
     def write_text(self, sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:
         if len(text) > EXCEL_CHARACTERS // 2 and len(text.encode("utf-16-le")) > 2 * EXCEL_CHARACTERS:
+            from xlsxwriter.utility import xl_rowcol_to_cell
+
             self.long_texts.append((f"{sheet.name}!{xl_rowcol_to_cell(row, column)}", text))
             text = f"[Too long for a cell: all of it is on the sheet “{_LONG_TEXTS}”.] {text[:1000]}…"
         sheet.write_string(row, column, text, style)

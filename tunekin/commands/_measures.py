@@ -1,20 +1,11 @@
 """What the commands that score melodies share."""
 
-import atexit
-import gc
 from functools import partial
 
 import click
 
 from groundwork.processes import usable_cores
 from similarity.measures import load_measure
-
-
-def collect_garbage_seldom() -> None:
-    """Numba brings so many objects that searching them, as it loads and at exit, outlasts a small job."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-
 
 _measure = partial(click.option, "--measure", type=load_measure, metavar="MEASURE")
 measure_option = _measure(required=True, help="A name such as optiP, or a hybrid's .json file.")

@@ -4,8 +4,9 @@ import click
 
 from similarity.measures import Measure
 from similarity.measures.pairs import compare_lines, compare_melodies
-from tunekin.commands._measures import collect_garbage_seldom, measures_option
+from tunekin.commands._measures import measures_option
 from tunekin.commands._output import print_table
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import encoding_option, read_melodies, report_failure
 
 

@@ -11,8 +11,9 @@ from annotations.statistics.ratings import Ratings
 from annotations.statistics.scoring import score_ratings
 from groundwork.tables.errors import PROBLEMS_SHOWN
 from similarity.measures import Measure
-from tunekin.commands._measures import collect_garbage_seldom, measures_option
+from tunekin.commands._measures import measures_option
 from tunekin.commands._output import print_table
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import paths_argument, read_melodies, report_failure
 from tunekin.commands._tables import FILE, read_table_file, scale_option
 

@@ -4,8 +4,9 @@ import click
 
 from corpus.tabular.labels import read_labels
 from similarity.clustering.labels import discover_labels
-from tunekin.commands._measures import collect_garbage_seldom, threads_option
+from tunekin.commands._measures import threads_option
 from tunekin.commands._output import print_table
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import paths_argument, read_melodies
 from tunekin.commands._tables import FILE, check_labelled, read_table_file
 

@@ -9,8 +9,9 @@ from groundwork.tables.table import Table
 from similarity.evaluation import retrieval
 from similarity.evaluation.ranking_file import read_ranking
 from similarity.measures import Measure
-from tunekin.commands._measures import collect_garbage_seldom, measure_option, threads_option
+from tunekin.commands._measures import measure_option, threads_option
 from tunekin.commands._output import print_table
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import paths_argument, read_melodies, with_progress
 from tunekin.commands._tables import FILE, read_table_file
 

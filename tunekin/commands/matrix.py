@@ -11,7 +11,8 @@ from groundwork.tables.writing import write_csv
 from similarity.measures import Measure
 from similarity.measures.blocks import matrix_rows
 from similarity.measures.scorer import Scores
-from tunekin.commands._measures import collect_garbage_seldom, measure_option, threads_option
+from tunekin.commands._measures import measure_option, threads_option
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import paths_argument, read_melodies, with_progress
 
 

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, starmap
 from pathlib import Path
@@ -10,6 +11,7 @@ from corpus.notation.melody import Melody
 from corpus.notation.repeats import played
 from groundwork.tables.table import Table
 from tunekin.commands._output import print_table
+from tunekin.commands._process import collect_garbage_seldom
 from tunekin.commands._reading import paths_argument, read_melodies, report_failure
 
 
@@ -18,6 +20,8 @@ from tunekin.commands._reading import paths_argument, read_melodies, report_fail
 @click.option("--played", "as_played", is_flag=True, help="Write out repeats, endings and da capos.")
 def command(paths: tuple[Path, ...], as_played: bool) -> None:
     """List the sounding notes of melodies. PATH is a file, a folder or a zip."""
+    collect_garbage_seldom()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy starts threads that only spin
     melodies = _played(read_melodies(paths)) if as_played else read_melodies(paths)
     print_table(Table(NOTE_COLUMNS, chain.from_iterable(starmap(note_rows, melodies))))
 
