@@ -6,6 +6,7 @@ EsAC, so Verovio stands in there.
 """
 
 import argparse
+import gc
 import os
 import re
 import resource
@@ -116,6 +117,7 @@ def compare_speed(case: Case, repeats: int, *, with_command: bool) -> str:
     ours(files[0])
 
     def reading_seconds(read: Callable[[bytes], object]) -> float:
+        gc.collect()  # or one would clear up after the other
         return seconds(lambda: all(read(data) is not None for data in files), repeats=1)
 
     with TemporaryDirectory() as folder:

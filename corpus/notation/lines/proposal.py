@@ -98,12 +98,15 @@ def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
         values = values @ weights[name] + weights[f"{name} bias"]
         return values * (values > 0) if rectified else values
 
-    state = layer("start", layer("cues", gaps.cues, True))
-    present = (gaps.related >= 0).astype(np.float32).repeat(state.shape[1], axis=1)
+    # One more gap, whose state counts as zero, is what -1 points at.
+    cues, related = (np.concatenate([rows, rows[:1]]) for rows in gaps)
+    is_real = np.ones((len(cues), 1), np.float32)
+    is_real[-1] = 0
+    state = layer("start", layer("cues", cues, True))
     for n in range(PASSES):
-        context = state[gaps.related].reshape(len(state), -1) * present
+        context = (state * is_real)[related].reshape(len(cues), -1)
         state = state + layer(f"update {n}", layer(f"context {n}", context, True))
-    return layer("odds", state)[:, 0]
+    return layer("odds", state)[:-1, 0]
 
 
 @cache

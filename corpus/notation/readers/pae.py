@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.melody import NO_RHYTHM, Melody
-from corpus.notation.pitch import Pitch
+from corpus.notation.pitch import Key, Pitch
 from corpus.notation.readers.lengths import dotted, meter_of, usual_normal
 from corpus.notation.readers.limits import few_tunes, short_text
 from corpus.notation.readers.remarks import CUT_OFF, Remarks
@@ -46,7 +46,6 @@ _MENSURAL = "The source is in mensural notation. Each note value is read as twic
 _LENGTHS = {digit: Fraction(16, 2**index) for index, digit in enumerate("0912486357")}
 _ALTERS = {"x": 1, "xx": 2, "b": -1, "bb": -2, "n": 0}
 _BARLINES = {"/": "single", "//": "double", "//:": "double", "/:": "single"}
-_METER_SIGNS = {"c": Meter(4, 4), "c/": Meter(2, 2)}
 _FIELD = re.compile(r"@([A-Za-z]+)\s*:(.*)")
 _MUSIC = ("clef", "keysig", "timesig", "data", "end", "version")
 
@@ -115,7 +114,7 @@ class _Incipit:
         self._accidentals = Accidentals()
         self._octave = 4
         self._alter: int | None = None
-        self._lengths: Iterator[Fraction] = repeat(Fraction(1))
+        self._lengths: Iterator[Fraction] = repeat(_LENGTHS["4"])
         self._unused: Fraction | None = None  # a length that no note has taken yet
         self._total: Fraction | None = None  # of the tuplet, if it is given
         self._grace = ""
@@ -257,20 +256,30 @@ class _Incipit:
             self._symbols += [self.staff.add(replace(symbol)) for symbol in figure]
 
     def key(self, text: str) -> None:
-        signs = re.sub(r"[$\[\]\s]", "", "" if text.lower() == "none" else text)
-        if not re.fullmatch("([xbn][A-G]*)*", signs):
-            raise NotationError(f"“{text[:20]}” is not a key signature.")
-        groups = re.findall("([xb])([A-G]*)", signs)
-        signature = {letter: _ALTERS[sign] for sign, letters in groups for letter in letters}
-        self.staff.key, self._accidentals.signature = key_of(sum(signature.values())), dict(signature)
+        self.staff.key, self._accidentals.signature = _key(text)
 
     def meter(self, text: str) -> None:
-        """Of the mensural signs, only c and c/ name a modern meter."""
-        text = text.strip("@ ").partition("|")[0]
-        if match := re.search(r"(\d{1,3})/(\d{1,3})", text):
-            self.staff.meter = meter_of(int(match[1]), int(match[2]))
-        else:
-            self.staff.meter = _METER_SIGNS.get(text)
+        self.staff.meter = _meter(text)
+
+
+@lru_cache(maxsize=256)
+def _key(text: str) -> tuple[Key, dict[str, float]]:
+    """With each letter's alteration."""
+    signs = re.sub(r"[$\[\]\s]", "", "" if text.lower() == "none" else text)
+    if not re.fullmatch("([xbn][A-G]*)*", signs):
+        raise NotationError(f"“{text[:20]}” is not a key signature.")
+    groups = re.findall("([xb])([A-G]*)", signs)
+    signature = {letter: _ALTERS[sign] for sign, letters in groups for letter in letters}
+    return key_of(sum(signature.values())), dict(signature)
+
+
+@lru_cache(maxsize=256)
+def _meter(text: str) -> Meter | None:
+    """Of the mensural signs, only c and c/ name a modern meter."""
+    text = text.strip("@ ").partition("|")[0]
+    if match := re.search(r"(\d{1,3})/(\d{1,3})", text):
+        return meter_of(int(match[1]), int(match[2]))
+    return {"c": meter_of(4, 4), "c/": meter_of(2, 2)}.get(text)
 
 
 @lru_cache(maxsize=1024)

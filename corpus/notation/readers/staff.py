@@ -23,7 +23,7 @@ from corpus.notation.verses import MAX_VERSES
 spelled = lru_cache(maxsize=1024)(Pitch.spelled)
 
 
-class Symbol(Struct, eq=False):
+class Symbol(Struct, eq=False, gc=False):
     """A note, a chord or, with no pitches, a rest."""
 
     pitches: tuple[Pitch, ...]

@@ -21,7 +21,7 @@ from corpus.notation.readers.lengths import written
 from corpus.notation.readers.staff import Staff, Symbol, duration, hidden_rest
 from corpus.notation.verses import WORDS, trimmed
 
-_midi = attrgetter("midi")
+_midi, _lyric = attrgetter("midi"), attrgetter("lyric")
 
 
 class _Voice(NamedTuple):
@@ -88,8 +88,8 @@ def _voices(staves: list[Staff]) -> list[_Voice]:
             if not notes:
                 continue
             name = (staff.name or f"Part {number}") + (f", voice {layer + 1}" if depth > 1 else "")
-            group = sung if any(note.lyric for note in notes) else played
-            if any(len(note.pitches) > 1 for note in notes):
+            group = sung if any(map(_lyric, notes)) else played
+            if max([len(note.pitches) for note in notes]) > 1:
                 group.append(_Voice(f"{name}, top notes", staff, layer, False))
                 group.append(_Voice(f"{name}, bottom notes", staff, layer, True))
             else:
@@ -125,7 +125,7 @@ def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
 
 def _directions(melody: Melody, voice: _Voice, staves: list[Staff]) -> list[Direction]:
     """They hold for every voice, but a score often prints them over one staff only."""
-    source = next((staff for staff in (voice.staff, *staves) if _has_directions(staff)), None)
+    source = next(filter(_has_directions, dict.fromkeys([voice.staff, *staves])), None)
     if source is None:
         return []
     directions, onsets = [], melody.onsets
