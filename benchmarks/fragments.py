@@ -23,8 +23,10 @@ def measure(count: int) -> None:
     from django.contrib.auth.models import User
 
     from benchmarks.site import collection, requests
+    from benchmarks.site.blanks import visits_for_blanks
     from benchmarks.site.visits import Visit
     from corpus.models import Engraving
+    from groundwork.derived.memory import forget_all
     from groundwork.roles import CURATOR
     from similarity.measures.warm_up import warm_up
     from similarity.search import fragments
@@ -42,12 +44,14 @@ def measure(count: int) -> None:
     records = searchable().filter(current__note_count__gt=40).select_related("current").order_by("current_id")
     versions = [record.current for record in records[:SEARCHES]]
 
-    def seconds(query: dict) -> float:
+    def search(query: dict) -> tuple[float, float]:
+        """The time for the page, and for the slowest of the requests that draw its blank staves."""
         fragments._hits.kept.cache_clear()
-        answer = visitor.send(Visit("", f"/search/?{urlencode(query)}"))
+        answer = visitor.send(visit := Visit("", f"/search/?{urlencode(query)}"))
         if answer.status != 200 or b"marked" not in answer.start:
             raise SystemExit(f"{query} found nothing.")
-        return answer.seconds
+        drawing = [visitor.send(one).seconds for one in visits_for_blanks(visit, answer.start)]
+        return answer.seconds, max(drawing, default=0)
 
     def typed(notes: int, octaves: bool) -> list[dict]:
         pitches = [version.melody.notes.midi[:notes] for version in versions]
@@ -59,22 +63,23 @@ def measure(count: int) -> None:
         "12 notes, selected": [{"version": version.pk, "first": 3, "last": 14} for version in versions],
         "30 notes, selected": [{"version": version.pk, "first": 3, "last": 32} for version in versions],
     }
-    print(f"{count:,} melodies. A process's first search takes {seconds(typed(5, True)[0]):.2f} s.")
+    search(typed(5, True)[0])
+    print(f"{count:,} melodies")
     for name, queries in kinds.items():
         times = []
         for query in queries:
             Engraving.objects.all().delete()
-            times.append(
-                (
-                    seconds(query),
-                    seconds(query),
-                    min(visitor.send(requests.NOTHING).seconds for _ in range(3)),
-                )
-            )
-        bare, engraved, nothing = map(median, zip(*times, strict=True))
+            bare, drawing = search(query)
+            engraved, _ = search(query)
+            forget_all()  # as any change to the collection does
+            changed, _ = search(query)
+            nothing = min(visitor.send(requests.NOTHING).seconds for _ in range(5))
+            times.append((engraved, bare, drawing, changed, nothing))
+        *medians, nothing = map(median, zip(*times, strict=True))
+        shown = [f"{1000 * seconds:.0f} ms, {seconds / nothing:.0f} times" for seconds in medians]
         print(
-            f"{name}: {1000 * engraved:.0f} ms, {engraved / nothing:.0f} times nothing (at most 50); "
-            f"with nothing engraved {1000 * bare:.0f} ms, {bare / nothing:.0f} times"
+            "{}: {} nothing (at most 50); with nothing engraved {}, and its slowest staves {}; "
+            "after a change {}".format(name, *shown)
         )
 
 
