@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
+from corpus.notation.melody import Melody
 from groundwork.charts import svg
+from groundwork.derived import derived
+from similarity.aligned.alignments import read_melodies
 from similarity.aligned.selection import Selection
 from similarity.search.matches import staff_of
 from similarity.synopsis.marks import Mark
 from similarity.synopsis.staves import draw_lines, draw_opening, opening_width
+from similarity.synopsis.synopsis import Synopsis
 from similarity.synopsis.systems import (
     STABILITY,
     Row,
@@ -45,24 +49,38 @@ class Strip(NamedTuple):
 
 def draw_strip(selection: Selection, ids: Sequence[str], start: int, marks: Sequence[Mark]) -> Strip:
     """From the column `start` on. Columns in which none of these variants has a note are left out."""
-    synopsis, labels = selection.synopsis, selection.labels(ids)
-    variants, head = {one.id: one for one in synopsis.variants}, consensus_row(synopsis, selection.consensus)
-    rows = {
-        name: variant_row(variants[name], one, head, marks) for name, one in selection.melodies(ids).items()
-    }
+    versions, labels = (
+        tuple((name, selection.alignment.versions[name]) for name in ids),
+        selection.labels(ids),
+    )
+    strip = _unlabelled(selection.synopsis, selection.consensus, versions, start, tuple(marks))
+    return strip._replace(staves=[staff._replace(label=labels[staff.melody]) for staff in strip.staves])
+
+
+@derived()
+def _unlabelled(
+    synopsis: Synopsis,
+    consensus: Melody,
+    versions: Sequence[tuple[str, int]],
+    start: int,
+    marks: Sequence[Mark],
+) -> Strip:
+    variants, head = {one.id: one for one in synopsis.variants}, consensus_row(synopsis, consensus)
+    melodies = read_melodies([version for _, version in versions])
+    rows = {name: variant_row(variants[name], melodies[version], head, marks) for name, version in versions}
     widths = list(column_widths([head, *rows.values()]).items())
     first = min(sum(column < start for column, _ in widths), max(len(widths) - MOST_COLUMNS, 0))
     system = System.of(widths[first : first + MOST_COLUMNS], is_low(synopsis))
     columns = list(system.places)
     opening = max(opening_width(row.key_at(columns[0])) for row in [head, *rows.values()])
 
-    def shown(row: Row, name: str, label: str = "", semitones: int = 0) -> ShownStaff:
+    def shown(row: Row, name: str, semitones: int = 0) -> ShownStaff:
         drawing, top, bottom = system.staff(row)
         notes = row.notes_within(columns)
         music = system.guides(head, top, bottom + 40) + draw_lines(system.width) + drawing
         return ShownStaff(
             name,
-            label,
+            "",
             semitones,
             _drawing(draw_opening(row.key_at(columns[0]), opening, system.bass), opening, top, bottom),
             _drawing(music, system.width, top, bottom, f"The notes of {name}"),
@@ -76,10 +94,7 @@ def draw_strip(selection: Selection, ids: Sequence[str], start: int, marks: Sequ
             system.stability(synopsis, head), system.width, 0, STABILITY, "The stability of each column"
         ),
         shown(head, "the consensus"),
-        [
-            shown(row, name, labels[name], variants[name].transposition.semitones)
-            for name, row in rows.items()
-        ],
+        [shown(row, name, variants[name].transposition.semitones) for name, row in rows.items()],
         json.dumps(list(system.places.items())),
         widths[max(first - step, 0)][0] if first else None,
         widths[first + step][0] if first + MOST_COLUMNS < len(widths) else None,
