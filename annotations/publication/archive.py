@@ -37,8 +37,9 @@ from corpus.collections.credits import collections_of, collections_table
 from groundwork.credits import credits_for
 from groundwork.errors import Refused
 from groundwork.jobs import report_progress
+from groundwork.tables.latex import latex_pieces
 from groundwork.tables.table import Table
-from groundwork.tables.writing import csv_pieces, latex_pieces
+from groundwork.tables.writing import csv_pieces
 
 NO_REASON = "The reason is not published."
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, QueryDict
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
@@ -14,12 +14,12 @@ from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from groundwork.api.inputs import Input, TableQuery
+from groundwork.api.inputs import Input, TableQuery, check_json_types
 from groundwork.credits import credited_table, creditors, credits_for
 from groundwork.effects import Effects
 from groundwork.pages.downloads import table_response
+from groundwork.tables.cells import is_missing
 from groundwork.tables.table import Table
-from groundwork.tables.writing import is_missing
 
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 NOTHING = {204: None}
@@ -71,6 +71,8 @@ def operation(
             if issubclass(query, TableQuery):
                 accepted = "csv" if request.headers.get("Accept") == "text/csv" else "json"
                 view.as_csv = given.pop("format", accepted) == "csv"
+            if body and not isinstance(request.data, QueryDict):
+                check_json_types(body(), request.data)
             return method(view, **parts, **given, **(_valid(body(data=request.data)) if body else {}))
 
         parameters: list[Any] = [*([] if query is Input else [query]), *address]

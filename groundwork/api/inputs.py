@@ -1,14 +1,26 @@
 """What a call may send. A misspelt name is an error, since ignoring it would give the wrong rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import QueryDict
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import pagination, serializers
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
+_JSON_TYPES: list[tuple[Any, list[type], str]] = [
+    (serializers.CharField, [str], "text, in quotes"),
+    (serializers.UUIDField, [str, int], "a UUID, in quotes"),
+    (serializers.IntegerField | serializers.FloatField, [int, float], "a number, without quotes"),
+    (serializers.BooleanField, [bool], "true or false"),
+]
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}]})
+class TextOrNumber(serializers.CharField):
+    """A number is taken as its text."""
 
 
 class Input(serializers.Serializer[Any]):
@@ -31,6 +43,23 @@ class Input(serializers.Serializer[Any]):
         if len(values) > 1:
             raise serializers.ValidationError({name: "Give this only once."})
         return values[0]
+
+
+def check_json_types(field: Any, value: Any, *path: str) -> None:
+    """The fields would take 7 for "7", although the id "007" is another, and "no" or 1 for a truth value."""
+    inner: Iterable[tuple[Any, Any, Any]] = ()
+    if isinstance(field, serializers.Serializer) and isinstance(value, dict):
+        inner = ((name, field.fields[name], value[name]) for name in field.fields if name in value)
+    elif isinstance(field, serializers.DictField) and isinstance(value, dict):
+        inner = ((name, field.child, one) for name, one in value.items())
+    elif isinstance(field, serializers.ListField | serializers.ListSerializer) and isinstance(value, list):
+        inner = ((place, field.child, one) for place, one in enumerate(value))
+    elif value is not None and not isinstance(field, TextOrNumber):
+        for fields, types, words in _JSON_TYPES:
+            if isinstance(field, fields) and type(value) not in types:
+                raise serializers.ValidationError({".".join(path): f"This must be {words}."})
+    for name, own, one in inner:
+        check_json_types(own, one, *path, str(name))
 
 
 class Pages(pagination.PageNumberPagination):

@@ -10,8 +10,8 @@ from django.http import HttpRequest
 from django.utils.safestring import SafeString, mark_safe
 
 from groundwork.credits import credits_for
+from groundwork.tables.cells import display, heading, numeric_columns
 from groundwork.tables.table import Table
-from groundwork.tables.writing import display, heading, numeric_columns
 
 register = template.Library()
 

@@ -20,8 +20,8 @@ from corpus.notation.figure import comparison_svg
 from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
 from groundwork.roles import CURATOR, RESEARCHER
+from groundwork.tables.cells import display
 from groundwork.tables.table import Table
-from groundwork.tables.writing import display
 from similarity.measures import MEASURES
 from similarity.measures.simile import OPTIP
 

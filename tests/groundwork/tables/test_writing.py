@@ -1,6 +1,4 @@
 import io
-import shutil
-import subprocess
 from itertools import islice
 
 import numpy as np
@@ -29,10 +27,6 @@ TABLE = Table(
     title="Shares & counts",
     notes=["100% of_it"],
 )
-
-
-def to_latex(table):
-    return b"".join(WRITERS["tex"](table))
 
 
 def test_csv_has_no_formulas_and_keeps_negative_numbers():
@@ -75,13 +69,6 @@ def test_a_text_too_long_for_a_cell_is_given_whole_on_another_sheet():
     }
 
 
-def test_latex_escapes_text_and_rounds_numbers():
-    table = Table(["a_b", "n"], [[r"[x] \input{y} ~50% -- $", -0.00001], ["z", None]], "A & B", decimals=1)
-    text = to_latex(table).decode()
-    assert r"{[}x{]} \textbackslash{}input\{y\} \textasciitilde{}50\% -{}- \$ & 0.0 \\" in text
-    assert all(part in text for part in (r"\caption{A \& B}", "{lr}", "A b & N", "z & –"))
-
-
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(st.lists(st.text("=+-@' \t\r\n,;\"1aé", min_size=1).map(str.strip).filter(bool), min_size=1))
 def test_any_text_reads_back_from_both_formats(names):
@@ -103,24 +90,3 @@ def test_a_file_begins_before_its_last_row_is_made(extension):
     pieces = WRITERS[extension](Table(["name", "value"], rows))
     assert sum(map(len, islice(pieces, 5))) > 10_000
     assert len(list(rows)) >= 14_000
-
-
-SIGNS = "[x] \\input{y} ~50% -- $ & <a>|^ * Één Szła “x” − × → ′ ² ρ ≥ F♯ \x01\t\u200b"
-
-
-def test_latex_sets_symbols_as_mathematics_but_not_greek_words():
-    text = to_latex(Table(["Spearman's ρ"], [["F♯ − νερό\x01"]])).decode()
-    assert r"Spearman's $\rho$ \\" in text
-    assert r"F$\sharp$ $-$ νερό  \\" in text
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX, with booktabs")
-def test_latex_compiles(tmp_path):
-    table = to_latex(Table([SIGNS, "n"], [[SIGNS, -1.5], ["*", None]], SIGNS, [SIGNS]))
-    page = (
-        rb"\documentclass{article}\usepackage{booktabs}\begin{document}" + b"\n" + table + rb"\end{document}"
-    )
-    (tmp_path / "page.tex").write_bytes(page)
-    command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
-    assert result.returncode == 0, result.stdout.decode(errors="replace")
