@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.response import Response
@@ -14,7 +15,7 @@ from annotations.rating import calls, saving
 from annotations.rating.addresses import IN_SITE
 from annotations.rating.layout import is_plain
 from groundwork.api.endpoints import Endpoints, operation
-from groundwork.api.inputs import Input, PageQuery, id_field
+from groundwork.api.inputs import Input, PageQuery, TextOrNumber, id_field
 from groundwork.roles import RATER
 
 MAX_EDITS = 500
@@ -65,7 +66,7 @@ class AssignmentQuery(PageQuery):
     submitted = serializers.BooleanField(required=False)
 
 
-class AnyText(serializers.CharField):
+class AnyText(TextOrNumber):
     """Each edit is judged on its own: were the whole call refused, the page would send it again for ever."""
 
     def __init__(self, **options: Any) -> None:
@@ -73,8 +74,13 @@ class AnyText(serializers.CharField):
         self.validators = []
 
 
+@extend_schema_field({"oneOf": [{"type": "string", "format": "uuid"}, {"type": "integer", "minimum": 0}]})
+class EditId(serializers.UUIDField):
+    """A whole number stands for the UUID of that value."""
+
+
 class EditSerializer(Input):
-    id = serializers.UUIDField(help_text="Chosen by the sender. An edit sent twice takes effect once.")
+    id = EditId(help_text="Chosen by the sender. An edit sent twice takes effect once.")
     name = serializers.CharField(
         max_length=200,
         help_text="`contour` for the whole melody; `rhythm:2:3` for reference line 2 against variant line 3; "

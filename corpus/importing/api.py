@@ -72,7 +72,9 @@ def _gathered(choices: dict[str, Any]) -> dict[str, Any]:
 
 class NewUpload(_WithSettings):
     files = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True), help_text="Music files, zips and tables."
+        child=serializers.FileField(allow_empty_file=True),
+        allow_empty=False,
+        help_text="Music files, zips and tables.",
     )
     replace = serializers.BooleanField(default=False, help_text=_REPLACE)
     kind = serializers.ChoiceField(sorted(kinds), default=MELODIES)

@@ -85,7 +85,7 @@ def test_music_is_read_and_corrected_by_api(curator_api):
     assert curator_api.error(409, address, "post", version=1, abc=broken).startswith("Line 5: “§”")
     assert "shorter than a bar" in curator_api.error(409, address, "post", version=1, upbeat="2")
     assert "quarter notes" in curator_api.error(400, address, "post", version=1, upbeat="1/0")
-    curator_api.ok(address, "post", version=1, meter="3/4", upbeat=1, tonic="A", mode="minor")
+    curator_api.ok(address, "post", version=1, meter="3/4", upbeat="1", tonic="A", mode="minor")
     assert "K:Am\nC2 | D2 E2 F2 |\n" in curator_api.ok(address)["abc"]
     assert curator_api.ok(f"{address}?version=1") == music
     assert "meantime" in curator_api.error(409, address, "post", version=1, meter="free")

@@ -97,3 +97,13 @@ def test_a_session_serves_too_but_writes_only_with_the_csrf_token(curator_api):
 def test_loading_the_urls_does_not_import_numba():
     code = "import django, sys; django.setup(); import tunekin.urls; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_json_of_another_type_is_refused_at_any_depth(curator_api, two_norms):
+    assert curator_api.error(400, "norms/", "post", name=7) == "name: This must be text, in quotes."
+    star, moon = two_norms
+    assert "without quotes" in curator_api.error(400, f"norms/{star.pk}/merge/", "post", into=str(moon.pk))
+    assert curator_api.error(400, "rounds/", "post", presentation={"sound": "no"}) == (
+        "presentation.sound: This must be true or false."
+    )
+    assert curator_api.error(400, "rounds/", "post", modes=[["major", 1]]).startswith("modes.0.1: This must")

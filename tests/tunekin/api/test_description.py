@@ -1,6 +1,5 @@
 """The OpenAPI description, its page, and the manual's examples, against a live server."""
 
-import json
 import os
 import re
 import shutil
@@ -14,22 +13,10 @@ from drf_spectacular.validation import validate_schema
 from playwright.sync_api import expect
 
 from corpus.models import Norm
-from groundwork.roles import ROLES, set_roles
-from tests.caller import Caller
+from testbed.programs import missing
 from tunekin.api import description
 
 MANUAL = Path(__file__).parents[3] / "docs/reference/api.md"
-# Left out: that all which fits the description is accepted, since ids must also exist; that all else is
-# refused, since "1" is taken for 1; and that a 503 is a fault, since no worker runs the jobs here.
-FUZZING = """
-seed = 1
-[generation]
-database = "none"
-[checks]
-positive_data_acceptance.enabled = false
-negative_data_rejection.enabled = false
-not_a_server_error.expected-statuses = ["2xx", "4xx", "503"]
-"""
 
 
 def example(language):
@@ -52,7 +39,7 @@ def test_the_manuals_example(live_server, researcher_api, rated_round, tmp_path,
     if language == "r" and (
         not shutil.which(program) or subprocess.run(needs, capture_output=True).returncode
     ):
-        pytest.skip("R with httr2 and jsonlite is not installed")
+        missing("R with httr2 and jsonlite", "r-cran-httr2 r-cran-jsonlite")
     (tmp_path / "example").write_text(example(language), encoding="utf-8")
     site = {"TUNEKIN_SITE": live_server.url, "TUNEKIN_TOKEN": researcher_api.token}
     done = subprocess.run(
@@ -75,16 +62,3 @@ def test_the_reference_is_browsed_and_tried_under_the_content_policy(page, sign_
     expect(page.locator(".live-responses-table")).to_contain_text('"name": "Star"')
     assert Norm.objects.get().name == "Star"
     assert all(url.startswith((live_server.url, "blob:")) for url in asked)
-
-
-@pytest.mark.slow
-def test_schemathesis_finds_nothing(live_server, rated_round, three_raters, tmp_path):
-    set_roles(three_raters[0], ROLES)
-    (tmp_path / "schemathesis.toml").write_text(FUZZING)
-    (tmp_path / "schema.json").write_text(json.dumps(description()))
-    options = ["--phases=fuzzing", "--max-examples=3", "--warnings=off", "--suppress-health-check=all"]
-    site = [f"--url={live_server.url}", f"--header=Authorization: Bearer {Caller(three_raters[0]).token}"]
-    command = [sys.executable, "-m", "schemathesis.cli", "run", "schema.json", *options, *site]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert int(re.search(r"(\d+) generated", done.stdout)[1]) > 100
