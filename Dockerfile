@@ -1,3 +1,4 @@
+# PyAV's wheel bundles libraries under the GPL. Before you publish this image, see docs/operators/running.md.
 FROM python:3.13-slim-trixie
 
 # Debian 13's client is PostgreSQL 17, like the server in docker-compose.yml. `backup` and `restore` use it.

@@ -28,6 +28,7 @@ x-tunekin: &tunekin
     TUNEKIN_MAIL_USER:
     TUNEKIN_MAIL_PASSWORD:
     TUNEKIN_MAIL_FROM:
+    SSL_CERT_FILE:
 
 services:
   database:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mail
+from django.core.mail import get_connection, send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -13,6 +13,7 @@ from groundwork.errors import Refused
 from groundwork.jobs import background, enqueue
 from tunekin.accounts.links import LIFETIME, Purpose, can_mail, issue_link
 from tunekin.accounts.people import find_person
+from tunekin.accounts.smtp import cause_in_words
 from tunekin.models import SignInLink
 
 RESET_LIFETIME = timedelta(hours=2)
@@ -35,9 +36,11 @@ def mail_password_link(person: User, address: str = "", *, by: User | None, tick
     )
     subject = "Your invitation to Tunekin" if invited else "A new password for Tunekin"
     try:
-        send_mail(subject, text, None, [address])
+        with get_connection() as connection:  # closed also if signing in fails
+            send_mail(subject, text, None, [address], connection=connection)
     except (OSError, ValueError) as error:
-        raise Refused(f"The mail to {address} could not be sent, so nothing was changed: {error}") from error
+        cause = cause_in_words(error)
+        raise Refused(f"The mail to {address} could not be sent, so nothing was changed: {cause}") from error
 
 
 def request_reset(name_or_email: str) -> None:
