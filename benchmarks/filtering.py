@@ -44,6 +44,7 @@ QUERIES = [
     "where=Region=Region 3&q=heer",
     "q=wedding",
     "q=zzzz",
+    "q=zq",
     "sort=Place",
     "sort=title",
     "sort=norm",

@@ -44,9 +44,9 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = round_.presentation
     if is_plain(round_):  # the ids and titles of the variants would tell which melody of a pair that is
         shown = replace(shown, ids=False, titles=False)
-    if text := request.GET.get("q", "").strip():
-        mine = mine.filter(_matching(mine, text, shown))
-    page = requested_page(request, list(mine.values_list("pk", flat=True)), 50)
+    text = request.GET.get("q", "").strip()
+    found = mine.filter(_matching(mine, text, shown)) if text else mine
+    page = requested_page(request, list(found.values_list("pk", flat=True)), 50)
     listed = mine.filter(pk__in=list(page)).annotate(title=F("comparison__variant__record__title"))
     rows: list[dict[str, Any]] = [
         {

@@ -1,6 +1,9 @@
 """Finding melodies by their words and fields, and finding exact duplicates."""
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
+from string import ascii_lowercase, digits
 from typing import Any
 
 from django.db.models import Count, Exists, Func, OuterRef, Q, QuerySet, TextField, Value, Window
@@ -9,11 +12,13 @@ from django.db.models.functions import Collate
 from corpus.fields.conditions import Condition, meeting
 from corpus.melodies.derived import music
 from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
-from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyVersion, Norm
+from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyText, MelodyVersion, Norm
+from corpus.models.melodies import NOT_ASCII
 from corpus.norms.operations import tidy_name
 from groundwork.derived import derived
 
 MOST_NAMED = 3000
+SAMPLE = 1000
 _LOOKUPS = {
     "melody": "pk__in",
     "collection": "collection__in",
@@ -48,8 +53,25 @@ def search_melodies(
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
         found = Q(text__words__contains=term)
+        if len(term) == 2 and _is_rare(term):
+            found &= _by_trigrams(term)
         records = records.filter(found | _described_by(term) if in_fields else found)
     return records
+
+
+@derived(music, keep=64)
+def _is_rare(term: str) -> bool:
+    """In a large collection, by a sample. A common word fills a page before much has been read."""
+    sample = MelodyText.objects.filter(pk__in=MelodyText.objects.values("pk")[:SAMPLE])
+    found = sample.aggregate(read=Count("*"), hits=Count("pk", filter=Q(words__contains=term)))
+    return found["read"] == SAMPLE and found["hits"] < SAMPLE / 50
+
+
+def _by_trigrams(term: str) -> Q:
+    """The index knows only runs of three letters. So this names each that can follow, if all are ASCII."""
+    followed = (Q(text__words__contains=term + letter) for letter in f"{ascii_lowercase}{digits}_ ")
+    other_alphabets = Q(text__words__regex=NOT_ASCII)
+    return reduce(or_, followed, other_alphabets | Q(text__words__endswith=term))
 
 
 def _described_by(term: str) -> Q:

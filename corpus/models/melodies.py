@@ -81,6 +81,9 @@ class MelodyRecord(models.Model):
         return self.id
 
 
+NOT_ASCII = "[^ -~]"
+
+
 class MelodyText(models.Model):
     """The words by which a melody is found. Kept apart, so that sorting melodies leaves their index alone."""
 
@@ -88,7 +91,12 @@ class MelodyText(models.Model):
     words = models.TextField()
 
     class Meta:
-        indexes = [GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"])]
+        indexes = [
+            GinIndex(name="melody_words", fields=["words"], opclasses=["gin_trgm_ops"]),
+            models.Index(
+                name="melody_words_not_ascii", fields=["record"], condition=models.Q(words__regex=NOT_ASCII)
+            ),
+        ]
 
 
 class SourceFile(models.Model):

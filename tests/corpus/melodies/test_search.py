@@ -5,6 +5,7 @@ from django.apps import apps
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus.melodies import search
 from corpus.melodies.search import duplicates_of, search_melodies, search_norms, with_duplicates
 from corpus.melodies.words import fold
 from corpus.models import BY_ID, MelodyRecord, MelodyText, Norm
@@ -82,3 +83,13 @@ def test_folding_ignores_case(text):
 @pytest.mark.parametrize(("text", "folded"), [("He’s", "hes"), ("Ёлка", "елка"), ("茉莉花", "茉莉花")])
 def test_folding_keeps_other_scripts(text, folded):
     assert fold(text) == folded
+
+
+def test_a_rare_pair_of_letters_is_found_wherever_it_stands(db, monkeypatch):
+    titles = ["Zqa", "Azq", "Azq b", "Zq7", "Zq_", "Zqж", "Жя", "Qz", "Z q"]
+    for number, title in enumerate(titles):
+        make_melody(f"M{number}", kern(title=title))
+    monkeypatch.setattr(search, "_is_rare", lambda term: True)
+    for word, found in ("zq", titles[:6]), ("жя", ["Жя"]):
+        records = search.search_melodies(MelodyRecord.objects.order_by("pk"), word)
+        assert [record.title for record in records] == found
