@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from annotations.models.consensus import PAIRING, Consensus
+from annotations.results.selection import Selection, made_of_ratings
 from annotations.statistics import disputes
 from annotations.statistics.items import ItemValues, describe
 from annotations.statistics.ratings import LINE_BITS, Integers, Mask, Ratings
@@ -29,13 +30,10 @@ class Passages:
     place: Integers  # of the question's passage. It stays the same when some are left out.
 
     @classmethod
-    def disputed(cls, ratings: Ratings) -> Self:
+    def disputed(cls, selection: Selection) -> Self:
         """The worst first."""
-        differing = np.flatnonzero(disputes.values_differ(ratings))
-        values = disputes.worst_values_first(ratings, differing)
-        item, about_pairing, keys = _questions(ratings, disputes.paired_differently(ratings), values)
-        _, first, passage = np.unique(keys, return_index=True, return_inverse=True)
-        return cls(ratings, item, about_pairing, np.argsort(np.argsort(first))[passage])
+        found = _disputed(selection)
+        return cls(selection.ratings, *found)
 
     @classmethod
     def of_comparison(cls, ratings: Ratings, pk: int) -> Self:
@@ -76,7 +74,7 @@ class Passages:
 
     @cached_property
     def places(self) -> Integers:
-        return np.unique(self.place)
+        return np.flatnonzero(np.bincount(self.place))
 
     def __len__(self) -> int:
         return len(self.places)
@@ -100,6 +98,15 @@ class Passages:
         return replace(
             self, item=self.item[keep], about_pairing=self.about_pairing[keep], place=self.place[keep]
         )
+
+
+@made_of_ratings("disputed passages", title="Finding the disputed items")
+def _disputed(selection: Selection) -> tuple[Integers, Mask, Integers]:
+    ratings = selection.ratings
+    values = disputes.worst_values_first(ratings, np.flatnonzero(disputes.values_differ(ratings)))
+    item, about_pairing, keys = _questions(ratings, disputes.paired_differently(ratings), values)
+    _, first, passage = np.unique(keys, return_index=True, return_inverse=True)
+    return item, about_pairing, np.argsort(np.argsort(first))[passage]
 
 
 def _questions(ratings: Ratings, of_lines: Mask, values: Integers) -> tuple[Integers, Mask, Integers]:

@@ -2,9 +2,8 @@
 
 from django.http import HttpResponseBase
 
-from annotations.measures.scores import correlations_in, scored_round
+from annotations.measures.scores import correlations_in, scored_round, scoring_of
 from annotations.models import Round
-from annotations.statistics.correlations import correlation_table
 from annotations.statistics.scored import rated_items, scored_item_table
 from groundwork.api.endpoints import TABLE, Endpoints, operation
 from groundwork.api.inputs import TableQuery, find, id_field, words_field
@@ -43,5 +42,4 @@ class Correlations(Endpoints):
     @operation(TABLE, query=RoundQuery)
     def list(self, round: Round) -> HttpResponseBase:
         """Each measure against the mean rating in each dimension, with the ceiling that the raters set."""
-        scored = scored_round(round)
-        return self.table(round.name, correlation_table(correlations_in(scored), scored.ratings))
+        return self.table(round.name, correlations_in(scoring_of(round))[1])

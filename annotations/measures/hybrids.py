@@ -3,17 +3,19 @@
 from typing import NamedTuple
 from unicodedata import normalize
 
+import numpy as np
 from django.contrib.auth.models import User
 
-from annotations.models import Round
+from annotations.measures.scores import Scoring, made_of_scores
+from annotations.results import sizes
 from annotations.scale import ZERO_TO_TWO
 from annotations.statistics.regression import Fit, FitError, fit_hybrid
-from annotations.statistics.scored import ITEM_COLUMNS, RATER_PREFIX, Scored
-from groundwork.derived import derived
+from annotations.statistics.scored import ITEM_COLUMNS, RATER_PREFIX
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from similarity.measures import MEASURES
 from similarity.measures.hybrid import Hybrid
+from similarity.measures.simile import OPTIP
 from similarity.site_measures.hybrids import save_hybrid, saved_hybrids
 
 PREDICTORS = [name for name, measure in MEASURES.items() if not measure.contextual]
@@ -25,18 +27,25 @@ class Recipe(NamedTuple):
     products: bool = False
 
 
-@derived()
-def fit_round(scored: Scored, recipe: Recipe) -> Fit:
+@made_of_scores("what hybrids can use", title="Fitting the hybrid", slow_from=sizes.SLOW)
+def ingredients(scoring: Scoring) -> tuple[list[str], list[str]]:
+    """The rated scopes, and optiP's components. Melodies with no rhythm have no score by some of those."""
+    scored = scoring.scored
+    return scored.scopes, [name for name in OPTIP.components if not np.isnan(scored.scores[name]).all()]
+
+
+@made_of_scores("fitted hybrid", title="Fitting the hybrid", slow_from=sizes.SLOW)
+def fit_round(scoring: Scoring, recipe: Recipe) -> Fit:
     try:
-        return fit_hybrid(scored, recipe.dimensions, recipe.measures, products=recipe.products)
+        return fit_hybrid(scoring.scored, recipe.dimensions, recipe.measures, products=recipe.products)
     except FitError as error:
         raise Refused(str(error)) from error
 
 
-def save_fit(round_: Round, scored: Scored, recipe: Recipe, name: str, *, by: User) -> Effects:
+def save_fit(scoring: Scoring, recipe: Recipe, name: str, *, by: User) -> Effects:
     if name.lower() in ITEM_COLUMNS or name.lower().startswith(RATER_PREFIX):
         raise Refused(f"The export of rated items keeps the name {name} for its own columns. Choose another.")
-    fit = fit_round(scored, recipe)
+    fit, round_ = fit_round(scoring, recipe), scoring.round
     scale = "" if round_.scale == ZERO_TO_TWO else f", on the scale {round_.scale}"
     opti_p = f", and optiP's is {fit.held_out['optiP']:.3f}" if "optiP" in fit.held_out else ""
     description = (

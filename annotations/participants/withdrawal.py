@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotations.models import OutsideId, Participant, Publication, Round, RoundChange
 from annotations.rounds.locks import lock_all_work, lock_shares
 from groundwork.effects import Effects
-from groundwork.models import StoredFile
+from groundwork.models import HeavyValue, StoredFile
 
 WITHDREW = "A participant withdrew, and their answers were removed"
 
@@ -29,7 +29,8 @@ def withdraw(participant: Participant) -> Effects:
 
 
 def _outdate_results(round_id: int) -> None:
-    """Tables in memory follow a round's changes. Archives and large workbooks are files, so they must go."""
+    """Results follow a round's changes, but what was stored of the earlier ones must go."""
     RoundChange.objects.create(round_id=round_id, what=WITHDREW)
     Publication.objects.filter(rounds__contains=[round_id]).delete()
+    HeavyValue.objects.all().delete()
     StoredFile.objects.exclude(kept_until=None).update(kept_until=timezone.now())

@@ -15,7 +15,7 @@ from annotations.results.pages.filters import frame
 from annotations.results.selection import closed_source
 from groundwork.errors import Refused
 from groundwork.pages import route, shown_as_message
-from groundwork.pages.downloads import stored_response
+from groundwork.pages.responses import stored_response
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 _PEOPLE = ("real_names", "comments", "questionnaire")

@@ -1,6 +1,5 @@
 """The result tables, and the filters that choose among the ratings of closed rounds."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
@@ -8,6 +7,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from annotations.models import Round
+from annotations.results.computed import result_table
 from annotations.results.selection import RoundSelection, Selection, closed_source
 from annotations.scale import ScaleError
 from annotations.statistics.pooling import why_not_pooled
@@ -16,9 +16,7 @@ from annotations.statistics.tables import SIDE_BY_SIDE, TABLES
 from corpus.melodies.api.fields import MelodyId
 from groundwork.api.endpoints import TABLE, Endpoints, operation
 from groundwork.api.inputs import TableQuery, id_field, words_field
-from groundwork.derived import derived
 from groundwork.roles import CURATOR, RESEARCHER
-from groundwork.tables.table import Table
 
 
 class RoundsQuery(TableQuery):
@@ -75,6 +73,8 @@ def selection_of(
 def known_selection(**filters: Any) -> Selection:
     """A page does not ask this: its filters stay on when another round is chosen, and then find nothing."""
     selection = selection_of(**filters)
+    if selection == Selection(selection.source):
+        return selection
     ratings = Selection(selection.source).ratings
     if unknown := set(selection.raters) - set(ratings.raters):
         raise serializers.ValidationError({"rater": f"These rounds have no rater “{min(unknown)}”."})
@@ -82,13 +82,6 @@ def known_selection(**filters: Any) -> Selection:
         if name in filters and filters[name] not in ratings.names[column][0]:
             raise serializers.ValidationError({name: f"These rounds have no {column} “{filters[name]}”."})
     return selection
-
-
-@derived()
-def result_table(name: str, selection: Selection) -> Table:
-    """Kept, so that each further page does not compute it again."""
-    table = TABLES[name](selection.ratings)
-    return replace(table, rows=list(table.rows))
 
 
 class Tables(Endpoints):
@@ -106,7 +99,7 @@ class Tables(Endpoints):
         selection = known_selection(**filters)
         is_asked = pool or "round" in self.request.query_params
         try:
-            table = result_table(name, selection)
+            table = result_table(selection, name)
         except ScaleError as error:
             raise serializers.ValidationError({"round": f"{error} Name one with `round`."}) from error
         if not (is_asked or name in SIDE_BY_SIDE) and (why := why_not_pooled(selection.ratings)):

@@ -18,13 +18,17 @@ class Part(NamedTuple):
     chart: str
 
 
+def _no_link(row: Row, column: str) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Block:
     name: str
     table: Table
     rows: Sequence[Row]  # the table's, in the page's order
     draw: Callable[[Sequence[Row]], str]
-    link: Callable[[Row, str], str | None] = lambda row, column: None
+    link: Callable[[Row, str], str | None] = _no_link
 
     @property
     def chart_name(self) -> str:

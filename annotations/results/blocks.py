@@ -1,6 +1,7 @@
 """What each results page shows, and a publication holds: tables, charts, and where their cells lead.
 
-All but the page of rounds raise `ScaleError` for ratings on different scales.
+All but the page of rounds raise `ScaleError` for ratings on different scales. Large blocks are
+pickled, so they hold no local functions.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -46,9 +47,7 @@ def agreement_page(ratings: Ratings, address: Address) -> list[Block]:
 
 
 def distribution_page(ratings: Ratings, address: Address) -> list[Block]:
-    def link(row: Row, column: str) -> str | None:
-        kind = {"dimension": "all", "items": "rated", "left_out": "unrated"}.get(column)
-        return kind and address("results-items", **_filters(row), kind=kind)
+    link = partial(_items_link, address, {"dimension": "all", "items": "rated", "left_out": "unrated"})
 
     def block(name: str, *by: str) -> Block:
         table = distribution_table(ratings, by)
@@ -66,14 +65,8 @@ def melodies_page(ratings: Ratings, address: Address) -> list[Block]:
     rows = sorted(records(table), key=lambda row: (in_name_order(row["norm"]), id_order(row["melody"])))
     several = len({(row["norm"], row["reference"]) for row in rows}) > len({row["norm"] for row in rows})
     keys = _distinguishing(rows, ["norm", "melody"])
-
-    def label(row: Row) -> str:
-        return _label(row, keys) + (f" against {row['reference']}" if several else "")
-
-    def link(row: Row, column: str) -> str | None:
-        kind = {"melody": "all", "items": "averaged", "left_out": "not_averaged"}.get(column)
-        return kind and address("results-items", **_filters(row), kind=kind)
-
+    label = partial(_melody_label if several else _label, keys=keys)
+    link = partial(_items_link, address, {"melody": "all", "items": "averaged", "left_out": "not_averaged"})
     naming = ["norm"] * ratings.has_norms + ["reference", "melody"] + ["mean"] * ("mean" in table.columns)
     shown = _readable([*naming, *share_columns(scale), "dimensions", "items", "left_out"], scale)
     draw = partial(charts.values_chart, table.title, scale, label)
@@ -107,17 +100,13 @@ def rounds_page(ratings: Ratings, address: Address) -> list[Block]:
 
 
 def raters_page(ratings: Ratings, address: Address) -> list[Block]:
-    def link(row: Row, column: str) -> str | None:
-        kind = {"items": "shared", "lower": "lower", "higher": "higher"}.get(column)
-        if not (kind and row[column]):
-            return None
-        return address("results-items", **_filters(row), of=row["rater"], kind=kind)
-
     def block(name: str, key: str = "") -> Block:
         table = rater_table(ratings, [key] if key else [])
         labels = {scope: scope_label(scope) for scope in ratings.scopes if key == "dimension"}
         draw = partial(charts.raters_chart, key, labels)
-        return Block(name, _showing(table, table.columns), records(table), draw, link)
+        return Block(
+            name, _showing(table, table.columns), records(table), draw, partial(_rater_link, address)
+        )
 
     is_other = has_other_design(ratings)
     return [
@@ -171,15 +160,7 @@ def _agreement_block(name: str, table: Table, address: Address, has_average: boo
     else:
         shares = [column for column in WIDER_PAIRS if column in table.columns]
         others = ["mean_difference", "interval_alpha"] + ["same_pairing"] * any(row["lines"] for row in rows)
-
-    def link(row: Row, column: str) -> str | None:
-        filters = {} if "is_average" in row else _filters(row)
-        if column in keys:
-            return address("results", **filters) if column == "norm" and filters else None
-        if row[column] is None or column in ("mean_difference", "interval_alpha"):
-            return None
-        return address("results-items", **filters, kind=column)
-
+    link = partial(_agreement_link, address, keys)
     draw = partial(charts.agreement_chart, table.title, shares, partial(_label, keys=keys))
     return Block(name, _showing(table, [*keys, "items", *shares, *others, "left_out"]), rows, draw, link)
 
@@ -217,6 +198,26 @@ def _showing(table: Table, columns: Sequence[str]) -> Table:
     return replace(table, shown=columns, labels=labels)
 
 
+def _items_link(address: Address, kinds: Mapping[str, str], row: Row, column: str) -> str | None:
+    return address("results-items", **_filters(row), kind=kinds[column]) if column in kinds else None
+
+
+def _rater_link(address: Address, row: Row, column: str) -> str | None:
+    kind = {"items": "shared", "lower": "lower", "higher": "higher"}.get(column)
+    if not (kind and row[column]):
+        return None
+    return address("results-items", **_filters(row), of=row["rater"], kind=kind)
+
+
+def _agreement_link(address: Address, keys: Sequence[str], row: Row, column: str) -> str | None:
+    filters = {} if "is_average" in row else _filters(row)
+    if column in keys:
+        return address("results", **filters) if column == "norm" and filters else None
+    if row[column] is None or column in ("mean_difference", "interval_alpha"):
+        return None
+    return address("results-items", **filters, kind=column)
+
+
 def _filters(row: Row) -> dict[str, str]:
     return {key: row[key] for key in ("round", "norm", "reference", "melody", "dimension") if key in row}
 
@@ -224,6 +225,10 @@ def _filters(row: Row) -> dict[str, str]:
 def _distinguishing(rows: Sequence[Row], keys: Sequence[str]) -> Sequence[str]:
     """The keys, without the first if it is the same in all rows."""
     return keys[1:] if keys[1:] and len({row[keys[0]] for row in rows}) == 1 else keys
+
+
+def _melody_label(row: Row, keys: Sequence[str]) -> str:
+    return f"{_label(row, keys)} against {row['reference']}"
 
 
 def _label(row: Row, keys: Sequence[str]) -> str:

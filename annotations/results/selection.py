@@ -1,18 +1,25 @@
-"""The ratings of closed rounds, for the statistics. They are kept in memory until a round changes."""
+"""The ratings of closed rounds, for the statistics. They are kept until a round changes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import Count
 
 from annotations.models import Round
+from annotations.results import sizes
 from annotations.results.fetching import fetch_rounds
+from annotations.results.packing import PackedRatings
+from annotations.scale import ScaleError
+from annotations.statistics.pooling import everyone_raw
 from annotations.statistics.ratings import Ratings
-from groundwork.derived import derived
+from groundwork.derived import derived, heavy
+from groundwork.derived.heavy import Heavy
+
+Value = TypeVar("Value")
 
 
 class ClosedRound(NamedTuple):
@@ -47,6 +54,16 @@ class RoundSelection(NamedTuple):
         in_time = sorted(self.rounds, key=lambda one: one.closed_at.timestamp() if one.closed_at else inf)
         return self._replace(rounds=tuple(in_time[-1:]))
 
+    @property
+    def size(self) -> int:
+        """The number of ratings, exact below `sizes.SLOW`."""
+        return sum(_outline(one.pk, one.closed_at).ratings for one in self.rounds)
+
+    def essence(self) -> "RoundSelection":
+        """Without the people who rated in none of its rounds, so that a new account outdates nothing."""
+        raters = {pk for one in self.rounds for pk in _outline(one.pk, one.closed_at).raters}
+        return self._replace(people=tuple(person for person in self.people if person[0] in raters))
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -79,14 +96,61 @@ def closed_source() -> RoundSelection:
 def load_ratings(rounds: Iterable[Round] | None = None) -> Ratings:
     """The ratings of these rounds, or of all that count. A round that is not closed gives none."""
     source = closed_source()
-    return _kept(source.counted() if rounds is None else source.only(round_.pk for round_ in rounds))
+    return _all(source.counted() if rounds is None else source.only(round_.pk for round_ in rounds)).ratings
 
 
 def fetch_ratings(source: RoundSelection) -> Ratings:
     return fetch_rounds([round_.pk for round_ in source.rounds], dict(source.people))
 
 
-_kept = derived(keep=4)(fetch_ratings)
+def made_of_ratings(
+    name: str, *, title: str = "Computing the results", keep: int = 8, is_quick: bool = False
+) -> Callable[[Callable[..., Value]], Heavy[Value]]:
+    """Declare what is computed from a `Selection`, which is the first argument."""
+
+    def state(selection: Selection, *others: Hashable) -> Hashable:
+        return replace(selection, source=selection.source.essence()), others
+
+    def is_slow(selection: Selection, *_: Hashable) -> bool:
+        is_many = not is_quick and selection.source.size >= sizes.SLOW
+        # One rater is set against all the others.
+        return is_many and (
+            selection == Selection(selection.source) or len(everyone_raw(selection.ratings)) >= sizes.SLOW
+        )
+
+    return heavy(
+        name,
+        title=title,
+        state=state,
+        is_large=lambda selection, *_: selection.source.size >= sizes.LARGE,
+        is_slow=is_slow,
+        refusals=(ScaleError,),
+        keep=keep,
+    )
+
+
+@heavy(
+    "round outline",
+    title="",
+    state=lambda *key: key,
+    is_large=lambda *_: True,
+    is_slow=lambda *_: False,
+    keep=1000,
+)
+def _outline(round_id: int, closed_at: datetime | None) -> sizes.Outline:
+    return sizes.outline_of(round_id)
+
+
+@heavy(
+    "ratings",
+    title="Gathering the ratings",
+    state=RoundSelection.essence,
+    is_large=lambda source: source.size >= sizes.LARGE,
+    is_slow=lambda source: source.size >= sizes.SLOW_TO_FETCH,
+    keep=4,
+)
+def _all(source: RoundSelection) -> PackedRatings:
+    return PackedRatings(fetch_ratings(source))
 
 
 @derived(keep=4)
@@ -94,7 +158,10 @@ def _select(selection: Selection) -> Ratings:
     def one(name: str) -> list[str]:
         return [name] if name else []
 
-    return _kept(selection.source).where(
+    ratings = _all(selection.source).ratings
+    if selection == Selection(selection.source):
+        return ratings
+    return ratings.where(
         norms=one(selection.norm),
         references=one(selection.reference),
         variants=one(selection.melody),

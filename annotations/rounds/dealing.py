@@ -9,6 +9,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from annotations.models import Assignment, Comparison, PairSource, Purpose, Round
 from annotations.rating.layout import is_plain
+from groundwork.jobs import report_progress
 
 Showing = tuple[Comparison, int]  # and its trial
 
@@ -26,7 +27,8 @@ def deal(round_: Round, shares: Mapping[User, Iterable[Comparison]]) -> None:
     """
     listed = {rater: list(share) for rater, share in shares.items()}
     dealer = _Dealer(round_, {comparison.pk for share in listed.values() for comparison in share})
-    for rater, share in listed.items():
+    for done, (rater, share) in enumerate(listed.items()):
+        report_progress(done, len(listed), "Raters given their lists")
         Assignment.objects.bulk_create(
             dealer.assignments(rater, share),
             batch_size=2000,

@@ -150,10 +150,15 @@ def settings_stamp(round_: Round) -> str:
     return stamp(settings_of(round_))
 
 
-def draft_stamp(round_: Round, wanted: Wanted | None = None) -> str:
+def draft_stamp(round_: Round, pairs: str = "") -> str:
+    """`pairs` is the draft's `pairs_stamp`, if that is at hand."""
     sources = round_.pair_sources.values_list("pk", "number", "seed")
-    pairs = sorted((wanted or Wanted(round_)).pairs.items())
+    pairs = pairs or pairs_stamp(Wanted(round_))
     return stamp(settings_of(round_), list(sources), pairs, *recordings_state(round_))
+
+
+def pairs_stamp(wanted: Wanted) -> str:
+    return stamp(sorted(wanted.pairs.items()))
 
 
 def music_stamp(comparison: Comparison) -> str:

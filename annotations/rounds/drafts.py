@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -30,6 +31,7 @@ from annotations.rounds.draft_state import (
 )
 from annotations.rounds.drawing import draw_samples, has_undrawn
 from annotations.rounds.names import free_name
+from annotations.rounds.readiness import is_large, readiness_of
 from annotations.rounds.wanted import ComparedVersions, PairKey, Wanted
 from annotations.scale import ZERO_TO_TWO, Scale
 from annotations.scheme import Scheme
@@ -173,6 +175,9 @@ def propose_comparisons(round_id: int) -> None:
         round_ = Round.objects.select_for_update().filter(pk=round_id, status=Round.Status.DRAFT).first()
         if round_ and not (wanted := Wanted(round_)).too_many:
             _store_comparisons(round_, wanted.pairs)
+    if round_ and is_large(round_id):
+        with suppress(Round.DoesNotExist):
+            readiness_of(round_)  # so that the page need not wait a second time
 
 
 def _store_comparisons(round_: Round, wanted: Mapping[PairKey, ComparedVersions]) -> None:
@@ -263,7 +268,8 @@ def confirm_proposed_lines(round_: Round, *, by: User) -> Effects:
     with changing_collection(by) as entry:
         for unconfirmed, confirm, subject in kinds:
             if records := list(unconfirmed(round_).select_related("current")):
-                for record in records:
+                for number, record in enumerate(records):
+                    report_progress(number, len(records))
                     confirm(record.current, by=by)
                 done.append(
                     f"{subject.format(some_of(records))} confirmed, in “{round_}” and everywhere else."

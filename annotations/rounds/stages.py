@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotations.models import Round, RoundLink
 from annotations.participants.progress import count_at_work
 from annotations.recordings.choosing import freeze_recordings, obstacles_in_recordings
+from annotations.results.ahead import queue_results
 from annotations.rounds import assignments, draft_state, drafts
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.handover import how_many, shortage
@@ -18,15 +19,17 @@ from annotations.rounds.wanted import Wanted
 from corpus.notation.melody import MAX_LINES
 from groundwork.effects import Effects
 from groundwork.errors import Refused
-from groundwork.jobs import enqueue
+from groundwork.jobs import enqueue, report_progress
 from groundwork.roles import CURATOR, RATER, require
 from groundwork.tables.ordering import id_order
 from groundwork.wording import some_of
 
 
-def obstacles(round_: Round, wanted: Wanted | None = None) -> list[str]:
-    """Why a draft cannot open yet."""
-    found = draft_state.obstacles_in_pairs(round_, wanted or Wanted(round_)) + obstacles_in_recordings(round_)
+def obstacles(round_: Round, in_pairs: list[str] | None = None) -> list[str]:
+    """Why a draft cannot open yet. `in_pairs` are those of its `Readiness`, if that is at hand."""
+    if in_pairs is None:
+        in_pairs = draft_state.obstacles_in_pairs(round_, Wanted(round_))
+    found = in_pairs + obstacles_in_recordings(round_)
     unable = round_.raters.exclude(is_active=True, groups__name=RATER).values_list("username", flat=True)
     if names := list(unable):
         found.append(f"No longer an active rater: {', '.join(names)}.")
@@ -39,6 +42,7 @@ def obstacles(round_: Round, wanted: Wanted | None = None) -> list[str]:
 @transaction.atomic
 def open_round(round_: Round, *, seen: str | None = None, by: User) -> Effects:
     """Freeze the comparisons, and hand them to the raters. `seen` is a `draft_stamp`."""
+    report_progress(0, 0, "Checking the draft")
     drafts.hold_draft(round_, seen, by)
     if found := obstacles(round_):
         raise Refused(" ".join(found))
@@ -132,4 +136,5 @@ def close_round(round_: Round, *, seen: Unfinished | None = None, by: User) -> E
         )
     round_.status, round_.closed_at = Round.Status.CLOSED, timezone.now()
     round_.save()
+    queue_results(round_)
     return Effects("The round is closed, and its results can be read.", now.sentences)

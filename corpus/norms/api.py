@@ -20,7 +20,7 @@ from corpus.norms.listing import norm_rows, norms_table
 from corpus.notation.writing import WRITERS
 from groundwork.api.endpoints import FILE, NOTHING, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, words_field
-from groundwork.pages.downloads import file_response
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 
 

@@ -1,22 +1,28 @@
 """A download that takes too long for a request. A job visits its address as the person who asked for it."""
 
+from collections.abc import Iterable, Iterator, Sized
 from datetime import timedelta
+from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from django.contrib.auth.models import User
+from django.contrib.messages import get_messages
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.contrib.sessions.backends.signed_cookies import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, QueryDict, StreamingHttpResponse
+from django.http import Http404, HttpRequest, QueryDict
 from django.urls import resolve
 from django.utils import timezone
+from django.utils.http import parse_header_parameters
 
 from groundwork.derived import Waiting
 from groundwork.errors import Refused
 from groundwork.files.storages import joined
 from groundwork.files.store import store
-from groundwork.jobs import background
+from groundwork.jobs import background, report_progress
+
+Row = TypeVar("Row")
 
 KEPT_FOR = timedelta(days=1)
 
@@ -39,8 +45,17 @@ def make_download(address: str, person_id: int) -> int:
         response = page.func(request, *page.args, **page.kwargs)
     except (PermissionDenied, Http404, Waiting):
         response = None
-    if not isinstance(response, StreamingHttpResponse):
-        raise Refused("The page has changed since the download was asked for. Go back to it, and ask again.")
+    if response is None or not response.has_header("Content-Disposition"):
+        why = " ".join(map(str, get_messages(request)))
+        raise Refused(why or "The page has changed since the download was asked for. Go back, and ask again.")
+    name = parse_header_parameters(response["Content-Disposition"])[1]["filename"]
     with transaction.atomic():
-        name = request.GET["download"]
         return store([(name, joined(response, name))], timezone.now() + KEPT_FOR)[0].pk
+
+
+def with_progress(rows: Iterable[Row], total: int = 0) -> Iterator[Row]:
+    total = len(rows) if isinstance(rows, Sized) else total
+    for done, row in enumerate(rows):
+        if not done % 200:
+            report_progress(done, total, "Rows written" if total else f"{done:,} rows written")
+        yield row

@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Now
 
 
 class DerivedValue(models.Model):
@@ -16,6 +16,14 @@ class DerivedValue(models.Model):
             # Before PostgreSQL 15, no two nulls are equal.
             models.UniqueConstraint("name", Coalesce("subject", 0), name="one_derived_value")
         ]
+
+
+class HeavyValue(models.Model):
+    """A large value of a `heavy` declaration, pickled. Any row can be deleted."""
+
+    key = models.CharField(max_length=64, primary_key=True)  # a digest of the code and of all that it read
+    value = models.BinaryField()
+    made_at = models.DateTimeField(db_default=Now())
 
 
 class DerivedRow(models.Model):

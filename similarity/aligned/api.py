@@ -18,7 +18,7 @@ from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation, with_effects
 from groundwork.api.inputs import Input, TableQuery
 from groundwork.errors import Refused
-from groundwork.pages.downloads import file_response
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.aligned.correcting import align_afresh, correct_alignment
 from similarity.aligned.files import FILES, alignment_file

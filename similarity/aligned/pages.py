@@ -12,7 +12,8 @@ from corpus.melodies.search import is_narrowing
 from corpus.models import Field, Norm
 from groundwork.derived import Waiting
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
-from groundwork.pages.downloads import file_response
+from groundwork.pages.large_downloads import left_to_a_job
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.aligned.api import LabelledQuery
 from similarity.aligned.correcting import latest_correction
@@ -27,6 +28,7 @@ from similarity.synopsis.tree_figure import draw_tree
 
 VARIANTS_ON_A_PAGE = 15
 MOST_IN_THE_TREE = 60
+MOST_DRAWN_AT_ONCE, MOST_WRITTEN_AT_ONCE = 10, 100  # variants in a file, without a job
 
 
 class AlignedPageQuery(LabelledQuery):
@@ -79,6 +81,12 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def _download(request: HttpRequest, selection: Selection, drawn: list[str]) -> HttpResponseBase | None:
     if (name := request.GET.get("download", "")) in FILES:
+        is_drawn = name in ("alignment.pdf", "alignment.svg")
+        size = len(drawn or selection.order) if is_drawn else len(selection.order)
+        if later := left_to_a_job(
+            request, is_large=size > (MOST_DRAWN_AT_ONCE if is_drawn else MOST_WRITTEN_AT_ONCE)
+        ):
+            return later
         with shown_as_message(request):
             return file_response(*alignment_file(selection, name, drawn, marks_for(request, selection.norm)))
         query = request.GET.copy()

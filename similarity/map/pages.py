@@ -18,6 +18,7 @@ from corpus.models import Field
 from groundwork.api.inputs import Input
 from groundwork.derived import derived
 from groundwork.pages import requested_download, requested_filters, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.map.colouring import UNKNOWN, colouring
@@ -51,7 +52,7 @@ def collection_map(request: HttpRequest) -> HttpResponse:
     if not shown.row_of:
         require_current()
 
-    def table() -> Table:
+    def places() -> Table:
         require_current()
         return places_table(shown, passing_rows(shown, **filters))
 
@@ -62,7 +63,8 @@ def collection_map(request: HttpRequest) -> HttpResponse:
         rows = passing_rows(shown, **filters)
         return map_picture(title, shown.points, colouring(shown, field), rows, appearance.get("view"))
 
-    if download := requested_download(request, {"places": table, "picture": picture}, "map"):
+    offers = {make.__name__: Costly(make, lambda: len(shown.row_of), 3000) for make in (places, picture)}
+    if download := requested_download(request, offers, "map"):
         return download
     context = {
         "shown": shown,

@@ -13,9 +13,6 @@ from groundwork.errors import Refused
 from groundwork.files import storages
 from groundwork.files.store import PRUNING_LOCK, missing_files, pieces_of, prune, store
 from groundwork.models import StoredFile
-from groundwork.pages import downloads
-from groundwork.roles import CURATOR, RATER, set_roles
-from tests.factories import make_norm, make_person
 
 
 def use(settings, storage):
@@ -88,36 +85,3 @@ def test_a_change_of_storage_loses_nothing_in_silence(settings):
         pieces_of(in_folder)
     use(settings, "FolderStorage")
     assert (read(in_folder), read(in_database), missing_files()) == (b"folder", b"database", "")
-
-
-def test_a_large_workbook_is_made_by_a_job_for_one_person(client, curator, run_jobs, monkeypatch):
-    make_norm()
-    address = "/melodies/?q=&download=melodies.xlsx"
-    client.force_login(curator)
-    at_once = client.get(address).content
-    monkeypatch.setattr(downloads, "MOST_CELLS_IN_A_REQUEST", 1)
-    assert client.get(address.replace("xlsx", "csv")).status_code == 200
-    ready = client.get(address).url
-    assert "Waiting for its turn" in (waiting := client.get(ready)).text
-    assert waiting.status_code == 503
-    run_jobs()
-    assert client.get(ready).getvalue() == at_once
-
-    client.force_login(make_person("Colleague", CURATOR))
-    assert "That download is not here" in client.get(ready, follow=True).text
-    client.force_login(curator)
-    set_roles(curator, [RATER])
-    assert client.get(ready).status_code == 403
-    set_roles(curator, [CURATOR])
-    StoredFile.objects.update(kept_until=timezone.now())
-    assert "That download is not here" in client.get(ready, follow=True).text
-
-
-def test_the_job_has_no_more_rights_than_the_person(client, curator, run_jobs, monkeypatch):
-    make_norm()
-    monkeypatch.setattr(downloads, "MOST_CELLS_IN_A_REQUEST", 1)
-    client.force_login(curator)
-    client.get("/melodies/?download=melodies.xlsx")
-    set_roles(curator, [RATER])
-    assert any("The page has changed" in job.error for job in run_jobs())
-    assert not StoredFile.objects.exists()

@@ -37,9 +37,7 @@ def disputed(request: SignedInRequest, pk: int) -> HttpResponse:
     ):
         return download
     refused, also = _record(request, round_)
-    passages = Passages.disputed(
-        Selection(closed_source().only([pk]), text=request.GET.get("q", "").strip()).ratings
-    )
+    passages = Passages.disputed(Selection(closed_source().only([pk]), text=request.GET.get("q", "").strip()))
     if scope := request.GET.get("dimension"):
         passages = passages.in_scope(scope)
     recorded = Consensus.objects.filter(comparison__round=pk).defer("note")

@@ -7,15 +7,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotations.measures.pages.rounds import closed_round
-from annotations.measures.scores import correlations_in, scored_round
+from annotations.measures.scores import Scoring, correlations_in, made_of_scores, scoring_of
+from annotations.results import sizes
 from annotations.scheme import OVERALL
-from annotations.statistics.correlations import Correlation, best_first, correlation_table, ranking_table
+from annotations.statistics.correlations import Correlation, best_first, ranking_table
 from annotations.statistics.pooling import pooling_notes
 from annotations.statistics.ratings import Compared, scope_label
 from annotations.statistics.scored import Scored
 from groundwork.charts.heat import heat_map
 from groundwork.charts.points import Estimate, dots_and_intervals, scatter
-from groundwork.derived import derived
 from groundwork.pages import route
 from groundwork.pages.downloads import Offer, requested_download
 from groundwork.roles import CURATOR, RESEARCHER
@@ -27,20 +27,20 @@ CEILING = "the raters’ ceiling"
 @route("measures/rounds/<int:pk>/", "measures-round", RESEARCHER, CURATOR, method="GET")
 def correlation_page(request: HttpRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
-    scored = scored_round(round_)
+    scoring = scoring_of(round_)
     context: dict[str, object] = {"round": round_}
-    if found := correlations_in(scored):
+    if found := correlations_in(scoring)[0]:
         usual = next(scope for scope in (OVERALL, "contour_line", *found) if scope in found)
         dimension = request.GET.get("dimension", usual)
         measure = request.GET.get("measure", "optiP" if found[usual]["optiP"].items else "align")
         if measure not in found.get(dimension, ()):
             raise Http404("This round has no such dimension or measure.")
-        offers = _figures(scored, dimension, measure)
+        offers = _figures(scoring, dimension, measure)
         if download := requested_download(request, offers, prefix=round_.name):
             return download
         context |= offers | {
             "dimensions": {scope: scope_label(scope) for scope in found},
-            "measures": list(scored.scores),
+            "measures": list(found[dimension]),
             "dimension": dimension,
             "measure": measure,
             "chosen": found[dimension][measure],
@@ -49,9 +49,10 @@ def correlation_page(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "annotations/measures/correlations.html", context)
 
 
-@derived(keep=16)
-def _figures(scored: Scored, dimension: str, measure: str) -> dict[str, Offer]:
-    found, names = correlations_in(scored), list(scored.scores)
+@made_of_scores("charts of correlations", title="Drawing the charts", slow_from=sizes.SLOW, keep=16)
+def _figures(scoring: Scoring, dimension: str, measure: str) -> dict[str, Offer]:
+    (found, table), scored = correlations_in(scoring), scoring.scored
+    names = list(scored.scores)
     links = {
         (row, column): f"?{urlencode({'dimension': scope, 'measure': name})}#detail"
         for row, name in enumerate(names)
@@ -62,7 +63,7 @@ def _figures(scored: Scored, dimension: str, measure: str) -> dict[str, Offer]:
     values.append([_ceiling(by_measure) for by_measure in found.values()])
     label, ranked = scope_label(dimension), best_first(found[dimension])
     return {
-        "correlations": correlation_table(found, scored.ratings),
+        "correlations": table,
         "ranking": ranking_table(
             found[dimension], f"The measures against {label}", pooling_notes(scored.ratings)
         ),

@@ -6,14 +6,13 @@ Fitting and saving are one form, so what is saved is what is ticked.
 from typing import Any, cast
 from urllib.parse import urlencode
 
-import numpy as np
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.measures.hybrids import PREDICTORS, Recipe, fit_round, save_fit
+from annotations.measures.hybrids import PREDICTORS, Recipe, fit_round, ingredients, save_fit
 from annotations.measures.pages.rounds import closed_round
-from annotations.measures.scores import scored_round
+from annotations.measures.scores import scoring_of
 from annotations.scheme import OVERALL
 from annotations.statistics.ratings import scope_label
 from groundwork.errors import Refused
@@ -22,7 +21,6 @@ from groundwork.pages.downloads import requested_download
 from groundwork.pages.refusals import shown_as_message, tell
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
-from similarity.measures.simile import OPTIP
 
 _USUAL_DIMENSIONS = (OVERALL, "rhythm_line", "contour_line", "motifs_line")
 
@@ -57,10 +55,8 @@ class RecipeForm(forms.Form):
 @route("measures/rounds/<int:pk>/hybrid/", "measures-hybrid", RESEARCHER, CURATOR)
 def hybrid_page(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = closed_round(pk)
-    scored = scored_round(round_)
-    rated = scored.scopes
-    # Melodies with no rhythm have no score by some of optiP's components.
-    defined = [name for name in OPTIP.components if not np.isnan(scored.scores[name]).all()]
+    scoring = scoring_of(round_)
+    rated, defined = ingredients(scoring)
     usual = {
         "dimension": [name for name in rated if name in _USUAL_DIMENSIONS] or rated,
         "measure": defined,
@@ -71,14 +67,14 @@ def hybrid_page(request: SignedInRequest, pk: int) -> HttpResponse:
         name = request.POST.get("name", "").strip()
         if "fit" not in request.POST and form.is_valid():
             with shown_as_message(request):
-                tell(request, save_fit(round_, scored, form.recipe, name, by=request.user))
+                tell(request, save_fit(scoring, form.recipe, name, by=request.user))
                 return redirect("measures-list")
         ticked = {key: form[key].data for key in form.fields if form[key].data}
         return redirect(f"{request.path}?{urlencode(ticked | {'name': name}, doseq=True)}")
     context: dict[str, Any] = {"round": round_, "form": form, "has_ratings": bool(rated)}
     if form.is_valid():
         try:
-            fit = fit_round(scored, form.recipe)
+            fit = fit_round(scoring, form.recipe)
         except Refused as refusal:
             context["refusal"] = str(refusal)
         else:

@@ -6,8 +6,9 @@ from django.shortcuts import redirect, render
 
 from groundwork.charts.points import Estimate, dots_and_intervals
 from groundwork.pages import route
-from groundwork.pages.downloads import Offer, file_response, requested_download
+from groundwork.pages.downloads import Offer, requested_download
 from groundwork.pages.refusals import tell
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from similarity.measures import MEASURES
 from similarity.models import SavedHybrid

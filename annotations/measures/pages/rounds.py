@@ -1,6 +1,5 @@
 """The closed rounds, and a round's comparisons."""
 
-from collections.abc import Callable
 from functools import partial
 
 from django.db.models import Count, Q
@@ -21,11 +20,10 @@ from annotations.statistics.scored import (
     scored_item_table,
 )
 from groundwork.pages import route
-from groundwork.pages.downloads import requested_download
+from groundwork.pages.downloads import Costly, requested_download
 from groundwork.pages.filters import requested_filters
 from groundwork.pages.paging import requested_page
 from groundwork.roles import CURATOR, RESEARCHER
-from groundwork.tables.table import Table
 
 
 def closed_round(pk: int) -> Round:
@@ -56,9 +54,13 @@ def comparison_list(request: HttpRequest, pk: int) -> HttpResponse:
     scored = scored_round(round_)
     text = requested_filters(request, ItemsQuery)["q"]
     found = rated_comparisons(scored, text)
-    offers: dict[str, Callable[[], Table]] = {
-        "comparisons": partial(scored_comparison_table, scored, found),
-        "items": lambda: scored_item_table(scored, rated_items(scored, text)),
+    offers = {
+        "comparisons": Costly(partial(scored_comparison_table, scored, found), partial(len, found), 2000),
+        "items": Costly(
+            lambda: scored_item_table(scored, rated_items(scored, text)),
+            lambda: len(rated_items(scored, text)),
+            500,
+        ),
     }
     if download := requested_download(request, offers, prefix=round_.name):
         return download

@@ -9,16 +9,15 @@ from django.utils.functional import SimpleLazyObject
 
 from annotations.results.api import SelectionQuery, selection_of
 from annotations.results.blocks import PAGES
+from annotations.results.computed import EXACT, contents_of, filters_of
 from annotations.results.selection import RoundSelection, Selection
 from annotations.statistics.ratings import scope_label
-from groundwork.derived import derived
 from groundwork.pages.filters import requested_filters
 
 # The menu's links to these pages keep the filters.
 TABS = (*PAGES, "results-items", "motifs", "closed-rounds", "results-exchange", "publication")
 # These would pool the rounds, so they open on one.
 ON_ONE_ROUND = {*PAGES, "results-items"} - {"results-rounds"}
-_EXACT = ("norm", "reference", "melody")
 
 
 def selection_from(request: HttpRequest, closed: RoundSelection, tab: str = "") -> Selection:
@@ -27,17 +26,6 @@ def selection_from(request: HttpRequest, closed: RoundSelection, tab: str = "") 
     if tab in ON_ONE_ROUND and not any(request.GET.getlist("round")):
         filters["round"] = filters["round"].latest()
     return selection_of(**filters)
-
-
-def filters_of(selection: Selection) -> dict[str, Any]:
-    """The inverse of `selection_from`. It names the rounds, so an address stays true when another closes."""
-    return {
-        "round": [round_.pk for round_ in selection.source.rounds],
-        "q": selection.text,
-        "dimension": selection.dimensions,
-        "rater": selection.raters,
-        **{key: getattr(selection, key) for key in _EXACT},
-    }
 
 
 def frame(request: HttpRequest, closed: RoundSelection, current: str) -> dict[str, Any]:
@@ -56,7 +44,7 @@ def frame(request: HttpRequest, closed: RoundSelection, current: str) -> dict[st
         "is_filtered": bool(kept),
         "shown_rounds": rounds,
         "pools": current in ON_ONE_ROUND,
-        "exact_filters": [(key, query[key]) for key in _EXACT if query.get(key)],
+        "exact_filters": [(key, query[key]) for key in EXACT if query.get(key)],
         "filters": SimpleLazyObject(
             partial(_filters, closed, selection, current in ON_ONE_ROUND or "round" in query)
         ),
@@ -66,7 +54,7 @@ def frame(request: HttpRequest, closed: RoundSelection, current: str) -> dict[st
 def _filters(closed: RoundSelection, selection: Selection, ticks_rounds: bool) -> list[dict[str, Any]]:
     """A filter that is on is always among the choices, even if these rounds have nothing that passes it."""
     rounds = selection.source.rounds
-    dimensions, raters = _choices(selection.source)
+    _, dimensions, raters, _ = contents_of(Selection(selection.source))
     choices = {
         "round": (
             {str(one.pk): one.label for one in closed.rounds if one in rounds or not one.withdrawn},
@@ -89,9 +77,3 @@ def _filters(closed: RoundSelection, selection: Selection, ticks_rounds: bool) -
         }
         for name, (options, chosen) in choices.items()
     ]
-
-
-@derived()
-def _choices(source: RoundSelection) -> tuple[list[str], list[str]]:
-    ratings = Selection(source).ratings
-    return ratings.rated_scopes, list(ratings.raters)

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.models import Round
 from annotations.results import exclusions
-from annotations.results.api import result_table
 from annotations.results.block import Row, records
 from annotations.results.blocks import checks_shown
+from annotations.results.computed import result_table
 from annotations.results.selection import Selection, closed_source
 from annotations.rounds.closed_rounds import may_change
 from annotations.statistics.screening import trial_table
@@ -32,7 +32,7 @@ ORDERS = {
 @route("results/closed/<int:pk>/raters/", "closed-round-raters", RESEARCHER, CURATOR)
 def checks(request: SignedInRequest, pk: int) -> HttpResponse:
     round_, source = get_object_or_404(Round.objects.ended(), pk=pk), closed_source().only([pk])
-    table, rater = result_table("rater-checks", Selection(source)), request.GET.get("rater", "")
+    table, rater = result_table(Selection(source), "rater-checks"), request.GET.get("rater", "")
     offers = {"rater-checks": table}
     if rater:
         trials = trial_table(Selection(source, raters=(rater,)).ratings)

@@ -1,35 +1,41 @@
 """The results of closed rounds, for researchers and curators."""
 
-from functools import cache, partial
+from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 import numpy as np
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import resolve, reverse
+from django.urls import resolve
 from django.utils.safestring import SafeString
 
 from annotations.models import Comparison
-from annotations.results.api import result_table
 from annotations.results.block import Block
 from annotations.results.blocks import PAGES
-from annotations.results.pages.filters import filters_of, frame, selection_from
+from annotations.results.computed import (
+    RATER_KINDS,
+    blocks_of,
+    contents_of,
+    items_of,
+    ratings_behind,
+    result_table,
+)
+from annotations.results.pages.filters import frame, selection_from
 from annotations.results.selection import RoundSelection, Selection, closed_source
 from annotations.scale import ZERO_TO_TWO, Scale, ScaleError
-from annotations.statistics import categories, disputes, items
+from annotations.statistics import categories, items
 from annotations.statistics.categories import PAIRS, REASONS, TRIPLES, WIDER_PAIRS
 from annotations.statistics.groups import figures
 from annotations.statistics.pooling import pooling_notes
-from annotations.statistics.raters import everyone_in
-from annotations.statistics.ratings import Integers, Ratings, scope_label
+from annotations.statistics.ratings import scope_label
 from annotations.statistics.tables import TABLES
 from annotations.statistics.values import tone_of
 from corpus.melodies.incipits import incipits_by_key
 from groundwork.derived import derived
 from groundwork.pages import requested_download, requested_page, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER
 
 ROWS_SHOWN = 150  # a multiple of three, which keeps the coefficients of one group together
@@ -59,35 +65,31 @@ KINDS = {
     "averaged": "Counted in the table of melodies",
     "not_averaged": "Left out of the table of melodies",
 }
-RATER_KINDS = {
-    "shared": "Rated by {} and by others",
-    "lower": "Rated lower by {} than by the others",
-    "higher": "Rated higher by {} than by the others",
-}
 
 
 def tables(request: HttpRequest) -> HttpResponse:
     name = resolve(request.path_info).view_name
     closed = closed_source()
     selection = selection_from(request, closed, name)
-    offers: dict[str, Any] = {key: partial(result_table, key, selection) for key in TABLES}
+    offers: dict[str, Any] = {key: partial(result_table, selection, key) for key in TABLES}
     wanted, _, extension = request.GET.get("download", "").rpartition(".")
     try:
-        blocks = [] if wanted in TABLES and extension != "tex" else _blocks(name, selection)
+        blocks = [] if wanted in TABLES and extension != "tex" else blocks_of(selection, name)
         for block in blocks:
-            offers |= {block.name: block.table, block.chart_name: partial(block.draw, block.rows)}
+            chart = Costly(partial(block.draw, block.rows), partial(len, block.rows), 400)
+            offers |= {block.name: block.table, block.chart_name: chart}
         if download := requested_download(request, offers, _file_prefix(selection)):
             return download
     except ScaleError as error:
         return _not_pooled(request, closed, name, error)
-    scale = next(iter(selection.ratings.rounds_by_scale), ZERO_TO_TWO)
+    scale, scopes, *_ = contents_of(selection)
     context = {
         "name": name,
         "scale": scale,
         "is_zero_to_two": scale == ZERO_TO_TWO,
         "labels": scale.labels != ZERO_TO_TWO.labels
         and sorted(scale.labels.items(), key=lambda one: float(one[0])),
-        "has_scopes": any(scope != scope_label(scope) for scope in selection.ratings.rated_scopes),
+        "has_scopes": any(scope != scope_label(scope) for scope in scopes),
         "blocks": [_shown(request, block, selection) for block in blocks],
         "one_rater": len(set(selection.raters)) == 1,
     }
@@ -109,8 +111,8 @@ def item_list(request: HttpRequest) -> HttpResponse:
     if kind not in kinds:  # the choice stayed on from a round on another scale
         messages.info(request, f"The scale {scale} has no items of the kind “{KINDS[kind]}”. These are all.")
         kind = "all"
-    ratings, chosen = _chosen(selection, kind, rater)
-    offers = {"items": partial(items.item_table, ratings, chosen)}
+    chosen, ratings = items_of(selection, kind, rater), ratings_behind(selection, kind)
+    offers = {"items": Costly(partial(items.item_table, ratings, chosen), partial(len, chosen), 1000)}
     if download := requested_download(request, offers, _file_prefix(selection)):
         return download
     page = requested_page(request, range(len(chosen)), 50)
@@ -181,31 +183,6 @@ def _rated_incipits(source: RoundSelection, melodies: tuple[str, ...]) -> dict[s
         round__in=[one.pk for one in source.rounds], variant__record__in=melodies
     )
     return incipits_by_key(rated.order_by("round").values_list("variant__record", "variant").distinct())
-
-
-@derived()
-def _chosen(selection: Selection, kind: str, rater: str) -> tuple[Ratings, Integers]:
-    if kind in RATER_KINDS:
-        ratings = everyone_in(selection.ratings)
-        which = items.items_where_apart(ratings, rater, kind)
-    else:
-        ratings = selection.ratings
-        which = items.items_of_kind(ratings, kind)
-    return ratings, disputes.worst_first(ratings, which)
-
-
-@derived(keep=16)
-def _blocks(name: str, selection: Selection) -> list[Block]:
-    round_ids, page_address = {one.name: one.pk for one in selection.source.rounds}, cache(reverse)
-    present = filters_of(selection)
-
-    def address(page: str, **more: Any) -> str:
-        if "round" in more:
-            more["round"] = round_ids[more["round"]]
-        query = {key: value for key, value in (present | more).items() if value}
-        return f"{page_address(page)}?{urlencode(query, doseq=True)}"
-
-    return PAGES[name](selection.ratings, address) if len(selection.ratings) else []
 
 
 for _name in PAGES:

@@ -13,11 +13,12 @@ from rest_framework.response import Response
 from annotations.models import PairSource, Purpose, Round
 from annotations.rounds import choosing, pair_lists
 from annotations.rounds.api.rounds import rounds_seen_by
-from annotations.rounds.choices import choices_of, remarks, sample_table
+from annotations.rounds.choices import choices_of, sample_table
 from annotations.rounds.choosing import MOST_SEED, Extras
 from annotations.rounds.pairs_file import pairs_table
+from annotations.rounds.readiness import readiness_of
 from annotations.rounds.selections import MelodySelection, stored_filter
-from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, USES, Kind, ListedPair, Wanted
+from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, USES, Kind, ListedPair
 from corpus.melodies.api.filters import FilterWithoutWords
 from groundwork.api.endpoints import TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find, id_field, words_field
@@ -129,7 +130,7 @@ class RoundPairsSerializer(EffectsSerializer):
         return choosing.extras_of(round_)._asdict()
 
     def get_remarks(self, round_: Round) -> list[str]:
-        return remarks(Wanted(round_), choices_of(round_)) if round_.status == Round.Status.DRAFT else []
+        return readiness_of(round_).remarks if round_.status == Round.Status.DRAFT else []
 
 
 class RoundPairs(Endpoints):

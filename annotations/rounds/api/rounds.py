@@ -17,6 +17,7 @@ from annotations.models import Round
 from annotations.rounds import assignments, drafts, stages
 from annotations.rounds.api import design
 from annotations.rounds.names import lock_names
+from annotations.rounds.readiness import readiness_of
 from annotations.rounds.starting import copied_settings, save_and_prepare
 from annotations.scheme import Scheme
 from corpus.models import Norm
@@ -66,7 +67,11 @@ class RoundDetailSerializer(EffectsSerializer, RoundSerializer):
         return JobSerializer(job).data if job else None
 
     def get_obstacles(self, round_: Round) -> list[str]:
-        return stages.obstacles(round_) if round_.status == Round.Status.DRAFT else []
+        return (
+            stages.obstacles(round_, readiness_of(round_).obstacles)
+            if round_.status == Round.Status.DRAFT
+            else []
+        )
 
 
 class NameQuery(PageQuery):

@@ -11,13 +11,13 @@ from django.shortcuts import redirect, render
 from annotations.models import Round
 from annotations.rounds import choosing, pair_lists
 from annotations.rounds.api.pairs import ExtrasInput, NamedPair, NewChoice, NewDraw, WhichChoice
-from annotations.rounds.choices import choices_of, remarks, sample_chart, sample_table
+from annotations.rounds.choices import choices_of, sample_chart, sample_table
 from annotations.rounds.draft_state import stamp
 from annotations.rounds.drawing import UNRELATED_BY, sampling_measures
 from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pairs_file import pairs_table
 from annotations.rounds.passing import usual_passing
-from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, Kind, ListedPair, Wanted
+from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, Kind, ListedPair
 from corpus.melodies.incipits import melody_incipits, version_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import BY_ID, MelodyRecord
@@ -47,17 +47,16 @@ def downloads_of(round_: Round) -> dict[str, Callable[[], Any]]:
     return offers
 
 
-def choices_context(round_: Round, wanted: Wanted | None) -> dict[str, Any]:
-    """For choices.html. A draft has `wanted`."""
+def choices_context(round_: Round) -> dict[str, Any]:
+    """For choices.html."""
     choices = choices_of(round_)
     charts = [
         (choice, chart) for choice in choices if choice.source and (chart := sample_chart(choice.source))
     ]
     context: dict[str, Any] = {"choices": choices, "charts": charts}
-    if wanted:
+    if round_.status == Round.Status.DRAFT:
         extras = choosing.extras_of(round_)
         context |= {
-            "remarks": remarks(wanted, choices),
             "ways": WAYS,
             "extras": extras,
             "extras_seen": stamp(extras),

@@ -11,15 +11,16 @@ from django.shortcuts import redirect, render
 
 from annotations.models import Assignment, Comparison, Round
 from annotations.participants.progress import summary
-from annotations.rounds import assignments, draft_state, drafts, stages
+from annotations.rounds import assignments, draft_state, drafts, stages, steps
 from annotations.rounds.api.comparisons import ComparisonFilters, matching
 from annotations.rounds.api.rounds import RoundQuery
 from annotations.rounds.handover import shortage
 from annotations.rounds.pages.forms import RatersForm
 from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pages.pairs import choices_context, downloads_of
-from annotations.rounds.wanted import Wanted
+from annotations.rounds.readiness import is_large, readiness_of
 from corpus.melodies.incipits import version_incipits
+from groundwork.derived import Waiting
 from groundwork.errors import Refused
 from groundwork.pages import (
     requested_download,
@@ -49,40 +50,60 @@ def detail(request: SignedInRequest, round_: Round) -> HttpResponse:
     offers = downloads_of(round_) | {"progress": lambda: assignments.progress_table(round_)}
     if download := requested_download(request, offers, prefix=round_.name):
         return download
-    filters = requested_filters(request, ComparisonFilters)
-    comparisons = matching(_comparisons(round_, request.GET.get("show")), **filters)
-    comparisons = comparisons.select_related("reference", "variant").defer(
-        "reference__music", "variant__music"
+    context: dict[str, Any] = {"round": round_}
+    if (step := steps.latest_step(round_)) and step.is_finished:
+        with shown_as_message(request):
+            if effects := steps.outcome_of(step, by=request.user):
+                tell(request, effects)
+        round_.refresh_from_db()
+    elif step:
+        context["step"] = step
+    context |= _draft(round_, "step" in context) if round_.status == Round.Status.DRAFT else _progress(round_)
+    context |= _comparisons(request, round_) | choices_context(round_) | summary(round_)
+    return render(request, "annotations/rounds/round.html", context)
+
+
+def _comparisons(request: SignedInRequest, round_: Round) -> dict[str, Any]:
+    """The page is chosen first, so that only its comparisons are joined and counted."""
+    is_draft, show = round_.status == Round.Status.DRAFT, request.GET.get("show")
+    found = (
+        assignments.short_of_raters(round_) if show == "short" and not is_draft else round_.comparisons.all()
     )
-    page = requested_page(request, comparisons.order_by("pk"), 50)
-    context = {"round": round_, "page": page, "incipits": version_incipits(one.variant_id for one in page)}
-    wanted = Wanted(round_) if round_.status == Round.Status.DRAFT else None
-    context |= (_draft(round_, wanted) if wanted else _progress(round_)) | choices_context(round_, wanted)
-    return render(request, "annotations/rounds/round.html", context | summary(round_))
+    found = found.filter(review=None) if show == "unreviewed" and is_draft else found
+    found = matching(found, **requested_filters(request, ComparisonFilters))
+    page = requested_page(request, found.order_by("pk").values_list("pk", flat=True), 30)
+    rows = (_with_reviews if is_draft else assignments.with_rater_counts)(round_).filter(pk__in=list(page))
+    rows = rows.select_related("reference", "variant").defer("reference__music", "variant__music")
+    page.object_list = list(rows.order_by("pk"))
+    return {"page": page, "incipits": version_incipits(one.variant_id for one in page)}
 
 
-def _comparisons(round_: Round, show: str | None) -> QuerySet[Comparison]:
-    if round_.status != Round.Status.DRAFT:
-        return (assignments.short_of_raters if show == "short" else assignments.with_rater_counts)(round_)
+def _with_reviews(round_: Round) -> QuerySet[Comparison]:
     earlier = round_.reviews.filter(variant__record=OuterRef("variant__record"))
     same_pair = earlier.filter(reference__record=OuterRef("reference__record"))
     once = Case(When(source=None, then=Exists(earlier)), default=Exists(same_pair))
-    comparisons = round_.comparisons.select_related("review__by").annotate(once_reviewed=once)
-    return comparisons.filter(review=None) if show == "unreviewed" else comparisons
+    return round_.comparisons.select_related("review__by").annotate(once_reviewed=once)
 
 
-def _draft(round_: Round, wanted: Wanted) -> dict[str, Any]:
+def _draft(round_: Round, is_busy: bool) -> dict[str, Any]:
     job = drafts.latest_preparation(round_)
-    return {
-        "seen": draft_state.draft_stamp(round_, wanted),
+    context: dict[str, Any] = {
         "raters": round_.raters.order_by("username"),
         "job": job if job and not job.succeeded else None,
-        "obstacles": stages.obstacles(round_, wanted),
-        "unreferenced": draft_state.without_reference(round_.pk).exists(),
-        "proposed": draft_state.with_proposed_lines(round_)[:20],
-        "guessed": draft_state.with_guessed_barring(round_)[:20],
-        "too_long": draft_state.with_too_many_lines(round_)[:20],
         "reviewed": round_.comparisons.exclude(review=None).count(),
+    }
+    context["is_busy"] = is_busy = is_busy or bool(job and not job.is_finished)
+    if is_busy and is_large(round_.pk):
+        return context
+    try:
+        ready = readiness_of(round_)
+    except Waiting as waiting:
+        return context | {"checking": waiting.job}
+    return context | {
+        **ready._asdict(),
+        "seen": draft_state.draft_stamp(round_, ready.pairs_stamp),
+        "obstacles": stages.obstacles(round_, ready.obstacles),
+        "unreferenced": draft_state.without_reference(round_.pk).exists(),
     }
 
 
@@ -107,14 +128,13 @@ def act_on_draft(request: SignedInRequest, round_: Round) -> HttpResponse:
         if action == "delete":
             tell(request, drafts.delete_draft(round_, seen=seen, by=by))
             return redirect("rounds")
-        if action == "open":
-            tell(request, stages.open_round(round_, seen=seen, by=by))
+        if action in ("open", "confirm"):
+            if effects := steps.take_step(round_, action, seen=seen, by=by):
+                tell(request, effects)
         elif action == "references":
             tell(request, drafts.queue_references(round_, by=by))
         else:
-            tell(
-                request, drafts.refresh_draft(round_, confirming_lines=action == "confirm", seen=seen, by=by)
-            )
+            tell(request, drafts.refresh_draft(round_, by=by))
     return redirect("round", pk)
 
 
@@ -122,23 +142,23 @@ def act_on_draft(request: SignedInRequest, round_: Round) -> HttpResponse:
 @with_round
 def change_raters(request: SignedInRequest, round_: Round) -> HttpResponse:
     """GET shows what the same POST will do."""
-    asking = request.method != "POST"
-    form = RatersForm(request.GET if asking else request.POST)
+    form = RatersForm(request.POST if request.method == "POST" else request.GET)
     try:
         if not form.is_valid():
             raise Refused("Choose the raters from the lists.")
-        effects = assignments.change_raters(
-            round_, **form.cleaned_data, dry_run=asking, seen=request.POST.getlist("seen"), by=request.user
-        )
+        if request.method != "POST":
+            plan = assignments.change_raters(round_, **form.cleaned_data, dry_run=True, by=request.user)
+            context = {"round": round_, "effects": plan, **form.cleaned_data}
+            return render(request, "annotations/rounds/raters.html", context)
+        people = {role: person and person.pk for role, person in form.cleaned_data.items()}
+        if effects := steps.take_step(
+            round_, "raters", **people, seen=request.POST.getlist("seen"), by=request.user
+        ):
+            tell(request, effects)
     except Refused as refusal:
         messages.error(request, str(refusal))
         if isinstance(refusal, draft_state.Outdated):
             return redirect(request.get_full_path())
-    else:
-        if asking:
-            context = {"round": round_, "effects": effects, **form.cleaned_data}
-            return render(request, "annotations/rounds/raters.html", context)
-        tell(request, effects)
     return redirect("round", round_.pk)
 
 

@@ -31,7 +31,7 @@ from corpus.notation.verses import sung_lines, verse_count
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find_all, id_field
 from groundwork.errors import Refused
-from groundwork.pages.downloads import file_response
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 

@@ -22,6 +22,7 @@ from corpus.melodies.pages.columns import field_cells, list_columns
 from corpus.melodies.search import select_melodies
 from corpus.models import Field, MelodyRecord, Norm
 from groundwork.pages import requested_download, requested_filters, requested_page, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 PAGE_SIZE = 50
@@ -51,9 +52,10 @@ def melody_list(request: SignedInRequest) -> HttpResponse:
         return redirect("norm", int(pk))  # which says what became of it
     show, asked = _tab(request), requested_filters(request, MelodyQuery)
     sort, filters = asked.pop("sort", None), asked | TABS[show][1]
-    if download := requested_download(
-        request, {"melodies": lambda: melodies_table(ordered_ids(sort, **filters))}
-    ):
+    table = Costly(
+        lambda: melodies_table(ordered_ids(sort, **filters)), lambda: count_melodies(**filters), 500
+    )
+    if download := requested_download(request, {"melodies": table}):
         return download
     is_cut = filters["q"] or show in ("proposed", "guessed", "duplicates")
     found = ids_between(0, MOST_FOUND + 1, sort, **filters) if is_cut else None

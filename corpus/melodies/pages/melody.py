@@ -22,7 +22,7 @@ from corpus.notation.completing import SIGNS_LEFT_OUT
 from corpus.notation.writing import WRITERS
 from groundwork.errors import Refused
 from groundwork.pages import requested_download, route, shown_as_message, tell
-from groundwork.pages.downloads import file_response
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 DUPLICATES_SHOWN = 20

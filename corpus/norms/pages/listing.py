@@ -1,8 +1,9 @@
 """The list of norms, and a norm's melodies together."""
 
 from django.db.models import Case, When
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.api.filters import MelodyFilter
@@ -15,12 +16,14 @@ from corpus.norms.api import NormQuery
 from corpus.norms.listing import norm_rows, norms_table
 from corpus.notation.writing import WRITERS
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
-from groundwork.pages.downloads import file_response
+from groundwork.pages.large_downloads import left_to_a_job
+from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 NORMS_ON_A_PAGE = 50
 MELODIES_ON_A_PAGE = 20
 SUGGESTIONS = 12
+MOST_WRITTEN_AT_ONCE = 20  # melodies in a zip, without a job
 
 
 @route("norms/", "norms", CURATOR, RESEARCHER)
@@ -62,11 +65,14 @@ def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @route("norms/<int:pk>/file/", "norm-file", CURATOR, RESEARCHER)
 @explains_what_is_gone
-def norm_file(request: SignedInRequest, pk: int) -> HttpResponse:
+def norm_file(request: SignedInRequest, pk: int) -> HttpResponseBase:
     norm = get_object_or_404(Norm, pk=pk)
     writer = WRITERS.get(request.GET.get("format", "kern"))
     if not writer:
         raise Http404(f"A norm downloads as {', '.join(WRITERS)}.")
+    is_large = norm.melodies.count() > MOST_WRITTEN_AT_ONCE
+    if later := left_to_a_job(request, is_large=is_large, page=reverse("norm", args=[pk])):
+        return later
     with shown_as_message(request):
         return file_response(write_norm(norm, writer), f"{norm.name[:60]} {writer.label}", "zip")
     return redirect("norm", pk)

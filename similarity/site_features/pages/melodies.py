@@ -12,6 +12,7 @@ from corpus.melodies.listing import count_melodies
 from corpus.melodies.search import select_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.pages import requested_download, requested_filters, requested_page, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.features import FeatureMatrix, all_features
@@ -24,7 +25,8 @@ PER_PAGE = 25
 def features(request: HttpRequest) -> HttpResponse:
     filters = requested_filters(request, MelodyFilters)
     records = select_melodies(**filters)
-    if download := requested_download(request, {"features": lambda: features_table(records.order_by("pk"))}):
+    table = Costly(lambda: features_table(records.order_by("pk")), lambda: count_melodies(**filters), 300)
+    if download := requested_download(request, {"features": table}):
         return download
     page = requested_page(request, range(count_melodies(**filters)), PER_PAGE)
     ids = list(records.values_list("pk", flat=True)[(page.number - 1) * PER_PAGE : page.end_index()])

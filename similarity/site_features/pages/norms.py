@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.models import Norm
 from groundwork.pages import requested_download, requested_page, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
 from similarity.features.discrimination import NOTE, Contrast, power_table
@@ -34,7 +35,9 @@ def power(request: HttpRequest) -> HttpResponse:
         norms = domain.named(sizes)
         return power_table(domain.contrast_norms(histograms, [n.pk for n in norms]), [n.name for n in norms])
 
-    if download := requested_download(request, {"discriminative-power": every_norm}):
+    if download := requested_download(
+        request, {"discriminative-power": Costly(every_norm, lambda: len(sizes), 30)}
+    ):
         return download
     page = requested_page(request, sizes, NORMS_PER_PAGE)
     norms = domain.named(page.object_list)

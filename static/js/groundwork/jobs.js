@@ -1,4 +1,4 @@
-// Keeps each job's progress current, and moves on when the job has succeeded.
+// Keeps each job's progress current, and moves on when the job has ended.
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -13,8 +13,8 @@ async function follow(box) {
     }
     box.innerHTML = await response.text();
     const { state } = box.firstElementChild.dataset;
-    if (state === "failed") return box.parentElement.classList.add("error");
-    if (state !== "succeeded") continue;
+    if (state === "failed" && box.dataset.then) return box.parentElement.classList.add("error");
+    if (state !== "succeeded" && state !== "failed") continue;
     if (!box.dataset.then) location.reload();
     else if (box.dataset.then !== "stay") location.replace(box.dataset.then);
     return;
