@@ -2,8 +2,10 @@
 
 The site is built on the first run and kept. "Cold" is a request that finds nothing engraved and nothing kept
 in memory, in a process that has loaded its code; "again" is the median of its repeats. Peak memory is what
-the cold request allocates or, past 0.2 s, how far the process grows. The exit status is 1 if a repeated
-request is over its limit.
+the cold request allocates or, past 0.2 s, how far the process grows. The exit status is 1 if a request is
+over its limit, cold or repeated. Writes and downloads have the limit of a cold request. Exempt are only the
+writes that hash a password, which is slow by design, and what the API has a script wait for: a file, the
+opening of a round, and a change of its raters.
 """
 
 import argparse
@@ -45,11 +47,8 @@ def measure(options: argparse.Namespace) -> None:
     commands.time_commands(options.only)
 
     if timings := [timing for _, timing in walked.timed]:
-        cold = sum(timing.cold > limit * timing.nothing for timing in timings)
         print(f"\nA request that does nothing takes {1000 * median(t.nothing for t in timings):.2f} ms.")
-        print(
-            f"Of {len(timings)} requests with a limit, {len(walked.over)} are over it, and {cold} when cold."
-        )
+        print(f"The {len(timings)} requests with a limit pass it {len(walked.over)} times.")
     if walked.over:
         raise SystemExit("\n".join(walked.over))
 

@@ -42,6 +42,7 @@ class Answer(NamedTuple):
     seconds: float
     queries: int
     wrote: bool
+    location: str
 
 
 class Timing(NamedTuple):
@@ -119,7 +120,16 @@ class Visitor:
             seconds = self.clock() - start
         wrote = any(re.match("INSERT|UPDATE|DELETE", sql) for sql in statements)
         is_file = response.has_header("Content-Disposition")
-        return Answer(response.status_code, is_file, b"".join(kept), size, seconds, len(statements), wrote)
+        return Answer(
+            response.status_code,
+            is_file,
+            b"".join(kept),
+            size,
+            seconds,
+            len(statements),
+            wrote,
+            response.get("Location", ""),
+        )
 
     def _environ(self, visit: Visit) -> dict[str, Any]:
         files = [value for value in visit.body.values() if isinstance(value, File)]
@@ -129,7 +139,8 @@ class Visitor:
         send = getattr(self.onlooker if hidden else self.factory, visit.method.lower())
         if visit.method != "GET" and visit.address.startswith("/api/") and not files:
             return send(visit.address, visit.body, "application/json").environ
-        return send(visit.address, visit.body or None).environ
+        accepted = "*/*" if visit.address.startswith("/api/") else "text/html"
+        return send(visit.address, visit.body or None, headers={"accept": accepted}).environ
 
 
 def forget() -> None:
