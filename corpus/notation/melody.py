@@ -101,6 +101,11 @@ class Melody(Struct, frozen=True, dict=True):
         return not any(text.endswith(NO_RHYTHM) for _, text in self.metadata)
 
     @cached_property
+    def signs(self) -> set[str]:
+        """All that its events have in `jumps`."""
+        return {sign for event in self.events if event.jumps for sign in event.jumps}
+
+    @cached_property
     def ticks(self) -> int:
         values = {event.value for event in self.events}
         meters = {bar.meter for bar in self.bars if bar.meter}
@@ -131,15 +136,40 @@ class Melody(Struct, frozen=True, dict=True):
                 durations.append(length)
                 pitches.append(pitch)
             held = pitch if event.tied else None
+        return self._placed(struck, durations, [p.midi for p in pitches], [p.fifths for p in pitches])
+
+    def _placed(self, struck: list[int], durations: list[int], midi: list[int], fifths: list[int]) -> Notes:
+        onsets = self.onsets
         return Notes(
             tuple(struck),
             tuple([onsets[index] for index in struck]),
             tuple(durations),
-            tuple([pitch.midi for pitch in pitches]),
-            tuple([pitch.fifths for pitch in pitches]),
+            tuple(midi),
+            tuple(fifths),
             _places(self.line_starts, struck),
             _places([bar.start for bar in self.bars], struck),
         )
+
+    def copy_notes(self, source: "Melody", runs: Sequence[tuple[int, int]]) -> None:
+        """Spares working out the times and notes of a melody that is made of these runs of another's events.
+
+        It does nothing where a tie may lead into a run, or out of one.
+        """
+        before_edges = [source.events[edge - 1] for run in runs for edge in run if edge]
+        if self.ticks != source.ticks or any(event.tied or event.grace for event in before_edges):
+            return
+        notes, onsets, struck = source.notes, [0], list[int]()
+        durations, midi, fifths = list[int](), list[int](), list[int]()
+        for start, stop in runs:
+            later, further = onsets[-1] - source.onsets[start], len(onsets) - 1 - start
+            onsets += [onset + later for onset in source.onsets[start + 1 : stop + 1]]
+            part = slice(bisect_left(notes.event, start), bisect_left(notes.event, stop))
+            struck += [index + further for index in notes.event[part]]
+            durations += notes.duration[part]
+            midi += notes.midi[part]
+            fifths += notes.fifths[part]
+        self.__dict__["onsets"] = tuple(onsets)
+        self.__dict__["notes"] = self._placed(struck, durations, midi, fifths)
 
     @cached_property
     def exact_midi(self) -> tuple[float, ...]:
@@ -263,9 +293,11 @@ class Melody(Struct, frozen=True, dict=True):
 
 
 def _places(starts: Sequence[int], events: Sequence[int]) -> tuple[int, ...]:
-    """For each event, in which it lies of the lines or bars that have these starts."""
-    later = starts[1:]
-    return tuple([bisect_right(later, index) for index in events])
+    """For each of these rising events, in which it lies of the lines or bars that have these starts."""
+    places: list[int] = []
+    for place, following in enumerate(starts[1:]):
+        places += [place] * (bisect_left(events, following) - len(places))
+    return (*places, *[max(len(starts) - 1, 0)] * (len(events) - len(places)))
 
 
 def _check_line_count(count: int) -> None:

@@ -40,7 +40,11 @@ def has_repeats(melody: Melody) -> bool:
     """Whether a sign sends the player back. Without one, the melody is played as it is written."""
     if part_order(melody) or "repeat" in [bar.barline for bar in melody.bars]:
         return True
-    return any(DA_CAPO in jumps or DAL_SEGNO in jumps for jumps in {event.jumps for event in melody.events})
+    return _jumps_back(melody)
+
+
+def _jumps_back(melody: Melody) -> bool:
+    return DA_CAPO in melody.signs or DAL_SEGNO in melody.signs
 
 
 def as_played(melody: Melody) -> Melody:
@@ -57,10 +61,11 @@ def played(melody: Melody) -> Melody:
     Like the functions below, it raises `NotationError` past `MAX_PLAYED` events or `MAX_JUMPS` jumps.
     """
     order = played_events(melody)
-    events = tuple([replace(e, jumps=()) if e.jumps else e for e in map(melody.events.__getitem__, order)])
+    plain = [replace(event, jumps=()) if event.jumps else event for event in melody.events]
+    events = tuple([plain[index] for index in order])
     bar_starts = [bar.start for bar in melody.bars]
     bars: list[Bar] = []
-    line_starts = []
+    line_starts, leaps = [], []
     last = last_bar = last_line = -1
     edges = {*bar_starts, *melody.line_starts}
     for place, index in enumerate(order):
@@ -74,8 +79,12 @@ def played(melody: Melody) -> Melody:
             bars.append(Bar(place, written.meter, written.key, barline))
         if line != last_line or index <= last:
             line_starts.append(place)
+        if index != last + 1 and place:
+            leaps.append(place)
         last, last_bar, last_line = index, bar, line
     whole = replace(melody, events=events, bars=tuple(bars), line_starts=tuple(line_starts))
+    runs = pairwise([0, *leaps, len(order)])
+    whole.copy_notes(melody, [(order[first], order[stop - 1] + 1) for first, stop in runs if order])
     sounding = whole.sounding_lines(line_starts)
     return whole if sounding == whole.line_starts else replace(whole, line_starts=sounding)
 
@@ -91,9 +100,7 @@ def played_events(melody: Melody) -> list[int]:
     if part_order(melody):
         return _in_parts(melody)
     order = _events(melody, _with_repeats(melody))
-    if any(DA_CAPO in event.jumps or DAL_SEGNO in event.jumps for event in melody.events):
-        return _with_jumps(melody, order)
-    return order
+    return _with_jumps(melody, order) if _jumps_back(melody) else order
 
 
 def part_order(melody: Melody) -> str:

@@ -83,6 +83,8 @@ def test_any_signs_give_a_melody_that_is_played_straight_through(melody, signs):
     whole = played(melody)
     assert played_events(whole) == list(range(len(whole.events)))
     assert [melody.notes.midi[note] for note in played_notes(melody)] == list(whole.notes.midi)
+    afresh = replace(whole)
+    assert (whole.onsets, whole.notes) == (afresh.onsets, afresh.notes)
 
 
 @pytest.mark.slow
