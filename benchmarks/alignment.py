@@ -6,6 +6,9 @@ measure aligns: as played for optiP, and without repeats for `align`. All times 
 """
 
 import argparse
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress
@@ -55,8 +58,9 @@ def parasail_seconds(queries: Sequence[str], targets: Sequence[str]) -> float:
 
 
 def _queries(letters: Sequence[str]) -> list[str]:
-    """Twenty, of all lengths."""
-    return sorted(letters, key=len)[len(letters) // 40 :: len(letters) // 20]
+    """Forty, from the middles of as many equal parts by length."""
+    by_length = sorted(letters, key=len)
+    return [by_length[(2 * part + 1) * len(letters) // 80] for part in range(40)]
 
 
 def _parasail_rate(letters: Sequence[str]) -> float:
@@ -66,7 +70,7 @@ def _parasail_rate(letters: Sequence[str]) -> float:
 
 def _biopython_rate(letters: Sequence[str]) -> float:
     aligner = PairwiseAligner(match_score=5, mismatch_score=-5, open_gap_score=-3, extend_gap_score=-1)
-    pairs = [(query, target) for query in _queries(letters) for target in letters[::10]]
+    pairs = [(query, target) for query in _queries(letters) for target in letters[::20]]
     return len(pairs) / seconds(lambda: [aligner.score(*pair) for pair in pairs], 2)
 
 
@@ -94,6 +98,12 @@ def compare_command(name: str, files: Sequence[tuple[Source, Melody]]) -> None:
             print(f"  {theirs / ours:.1f} times parasail, which takes {theirs:.1f} s")
 
 
+def _starting_seconds() -> float:
+    """The least that any command with a kernel takes: Python with NumPy and Numba, and nothing else."""
+    start = partial(subprocess.run, [sys.executable, "-c", "import numba"], check=True)
+    return seconds(start, clock=lambda: os.times().children_user + os.times().children_system)
+
+
 def _read(name: str) -> list[tuple[Source, Melody]]:
     sources = find_sources([shared_data(name)])
     return [(source, melody) for source in sources if (melody := source.read()[0].melody)]
@@ -104,6 +114,8 @@ def main() -> None:
     parser.add_argument("--command", action="store_true", help="time the whole `matrix` command instead")
     whole = parser.parse_args().command
     warm_up()
+    if whole:
+        print(f"Python starts and imports Numba in {_starting_seconds():.2f} s")
     files = _read("mtc-fs-inst/krn.zip")
     lengths = np.bincount(folded_columns([melody for _, melody in files]).melody)
     for name, chosen in {
