@@ -5,8 +5,6 @@ costs several times the work itself. These operations are LLVM's portable vector
 compile to whatever the processor has: AVX-512, AVX2, SSE or NEON. Each works on every lane alone, and a
 plain number beside a vector stands for itself in all of them. Arrays are contiguous, and a place in one
 counts whole vectors and is not checked.
-
-Numba's cache notices a change only in a kernel's own file, so each quotes a checksum of what it shares.
 """
 
 import operator
@@ -26,8 +24,8 @@ _AVX512, _AVX2 = "+avx512bw" in _FEATURES, "+avx2" in _FEATURES
 INT8_LANES, FLOAT64_LANES = 32, 8
 # One register of 16-bit numbers on x86, since the alignment needs every register there is.
 LANES = 32 if _AVX512 else 16
-# Four registers' worth gives the processor work while it waits for a result. More would spill into memory.
-UINT64_LANES = 32 if _AVX512 else 16
+# Several registers' worth gives the processor work while it waits for a result. More would spill into memory.
+UINT64_LANES = 32 if _AVX512 else 8
 _LANES = {
     types.int8: INT8_LANES,
     types.int16: LANES,
@@ -193,6 +191,11 @@ def magnitude(_: Any, a: Any) -> Any:
 def less_or_zero(_: Any, a: Any, b: Any) -> Any:
     """`max(a - b, 0)` for whole numbers that are not negative."""
     return a(a, b), _lanewise(lambda builder, a, b: _call(builder, "usub.sat", a, b), a)
+
+
+@intrinsic
+def and_not(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), _lanewise(lambda builder, a, b: builder.and_(a, builder.xor(b, _all(b.type, -1))), a)
 
 
 @intrinsic

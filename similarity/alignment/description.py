@@ -5,7 +5,7 @@ All melodies are described together, as columns with a row for each note.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from struct import pack
 from typing import NamedTuple
 
 import numpy as np
@@ -28,26 +28,30 @@ class Columns(NamedTuple):
 
 
 def gather_columns(melodies: Sequence[Melody]) -> Columns:
-    def joined(parts: Iterable[Iterable[float]]) -> np.ndarray:
-        return np.fromiter(chain.from_iterable(parts), np.float64)
-
     counts, bar_counts = [len(m) for m in melodies], [len(m.bars) for m in melodies]
     melody = np.repeat(np.arange(len(melodies)), counts)
-    ticks = joined([[m.ticks for m in melodies]])[melody]
-    onset, duration = joined(m.notes.onset for m in melodies), joined(m.notes.duration for m in melodies)
-    bar = joined(m.notes.bar for m in melodies).astype(int) + np.cumsum([0, *bar_counts])[melody]
+    ticks = np.array([m.ticks for m in melodies], np.float64)[melody]
+    onset, duration = _joined(m.notes.onset for m in melodies), _joined(m.notes.duration for m in melodies)
+    bar = _joined(m.notes.bar for m in melodies) + np.cumsum([0, *bar_counts])[melody]
     meters = [b.meter if m.has_rhythm else None for m in melodies for b in m.bars]
-    beats, unit = joined((m.count, m.unit) if m else (np.nan, np.nan) for m in meters).reshape(-1, 2)[bar].T
+    beats = np.array([meter.count if meter else np.nan for meter in meters], np.float64)[bar]
+    unit = np.array([meter.unit if meter else np.nan for meter in meters], np.float64)[bar]
     return Columns(
         melody,
-        joined(m.notes.midi for m in melodies).astype(int),
+        _joined(m.notes.midi for m in melodies),
         np.where(np.diff(melody, append=-1) == 0, np.diff(onset, append=0), duration) / ticks,
         duration / ticks,
-        joined(m.notes.line for m in melodies).astype(int),
-        np.where(np.isnan(beats), np.nan, joined(m.beat_strengths for m in melodies)),
-        (onset - joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
+        _joined(m.notes.line for m in melodies),
+        np.where(np.isnan(beats), np.nan, _joined((m.beat_strengths for m in melodies), np.float64)),
+        (onset - _joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
         beats,
     )
+
+
+def _joined(parts: Iterable[Sequence[float]], dtype: type = np.int64) -> np.ndarray:
+    """The parts end to end. `struct` reads Python's numbers more quickly than NumPy does."""
+    code = np.dtype(dtype).char
+    return np.frombuffer(bytearray().join([pack(f"{len(part)}{code}", *part) for part in parts]), dtype)
 
 
 class _Groups:
@@ -110,19 +114,21 @@ def describe_notes(columns: Columns) -> np.ndarray:
     rows += [(midi - midi[tune.last]) % 12 == 0]
     rows += _scale_around(midi, columns.length / tune.length, tune.index)
     rows += _repetition(midi, near, tune.index)
-    return np.clip(np.array(rows, np.float32).T, -3, 3)
+    table = np.array(rows, np.float32)
+    return table.clip(-3, 3, out=table).T
 
 
 def _scale_around(midi: np.ndarray, share: np.ndarray, melody: np.ndarray) -> list[np.ndarray]:
     """How much the melody uses each pitch class above a note. This tells its degree without naming a key."""
     used = 2 * np.sqrt(np.bincount(melody * 12 + midi % 12, share, 12 * (melody[-1] + 1)))
-    return [used[melody * 12 + (midi + above) % 12] - 0.5 for above in range(12)]
+    twice, own = np.tile(used.reshape(-1, 12) - 0.5, 2).ravel(), melody * 24 + midi % 12
+    return [twice[above:].take(own) for above in range(12)]
 
 
 def _repetition(midi: np.ndarray, near: dict[int, np.ndarray], melody: np.ndarray) -> list[np.ndarray]:
     """Whether the seven pitches around a note were heard before, and how often the melody has them."""
-    passage = melody * 32 + midi % 32
+    passage = melody * 32 + (midi & 31)
     for other in near.values():
-        passage = passage * 32 + midi[other] % 32
+        passage = passage * 32 + (midi[other] & 31)
     _, first, same, times = np.unique(passage, return_index=True, return_inverse=True, return_counts=True)
     return [first[same] != np.arange(len(midi)), np.log2(times[same])]

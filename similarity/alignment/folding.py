@@ -12,6 +12,7 @@ from numba import njit
 from corpus.notation.melody import Melody
 from corpus.notation.repeats import as_played
 from similarity.alignment.description import Columns, gather_columns
+from similarity.compiling import compiled
 
 SHORTEST = 8  # notes; a shorter repeat is a motif, and stays
 SHORTEST_WITH_ENDINGS, BEFORE_ENDING = 16, 0.75  # such a repeat's notes, and their least share of its section
@@ -63,7 +64,7 @@ def _drop_repeats(sounds: np.ndarray, notes: np.ndarray, fewest: int, share: flo
     return notes
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _unrepeated(sounds: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Which notes stay. `sounds` are equal where two notes have the same pitch and duration."""
     kept = np.zeros(len(sounds), np.bool_)

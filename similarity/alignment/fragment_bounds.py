@@ -9,14 +9,13 @@ from numba import njit
 
 from similarity.alignment.kernel import PACE, PITCH
 from similarity.alignment.recurrence import fill_cell
+from similarity.compiling import compiled
 from similarity.vectors import INT8_LANES, allocate, load, load_from, store
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 HALF = INT8_LANES // 2
 
 
-@njit(nogil=True, error_model="numpy", cache=True)
+@compiled(error_model="numpy")
 def best_bytes(
     gains: np.ndarray,
     entry: np.int8,
@@ -48,7 +47,7 @@ def best_bytes(
                 continue
             if places[half] >= 0:
                 first = 2 * count * INT8_LANES + half * HALF
-                scores[places[half]] = state[first : first + HALF].max()
+                scores[places[half]] = max(state[first : first + HALF])
             for cell in range(2 * count + 1):
                 for lane in range(HALF):
                     state[np.uintp(cell * INT8_LANES + half * HALF + lane)] = 0
@@ -67,16 +66,11 @@ def best_bytes(
         for step in range(steps):
             low = _row(notes, one + step, reach) * count * INT8_LANES + HALF
             high = _row(notes, other + step, reach) * count * INT8_LANES
-            run_before = so_far_before = so_far = zero
+            carried = zero, zero, zero, best
             for i in range(count):
                 gain = load_from(table, low + i * INT8_LANES) + load_from(table, high + i * INT8_LANES)
-                before = load(state, 2 * i + 1)
-                run, so_far, best, _ = fill_cell(
-                    run_before, so_far_before, before, so_far, best, gain, entry, 0, skip
-                )
-                run_before, so_far_before = load(state, 2 * i), before
-                store(state, 2 * i, run)
-                store(state, 2 * i + 1, so_far)
+                carried, _ = fill_cell(state, i, carried, gain, entry, skip)
+            best = carried[3]
         store(state, 2 * count, best)
         for half in range(2):
             at[half] += steps

@@ -1,7 +1,4 @@
-"""The alignment of a fragment with one melody at a time, in compiled code. Each lane is a transposition.
-
-The same code gives a quick upper bound in bytes, 32 transpositions at once, and the exact score in 32 bits.
-"""
+"""The alignment of a fragment with one melody at a time, in compiled code. Each lane is a transposition."""
 
 from typing import Any, NamedTuple
 
@@ -11,13 +8,12 @@ from numba import njit
 from similarity.alignment.kernel import PACE, PITCH
 from similarity.alignment.recurrence import fill_cell, trace_back
 from similarity.alignment.shifts import REACH, SHIFTS
-from similarity.vectors import INT8_LANES, LANES, allocate, load, load_from, spread, store, store_bytes
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
+from similarity.compiling import compiled
+from similarity.vectors import INT8_LANES, LANES, allocate, load_from, spread, store, store_bytes
 
 UNISON = 320  # the place of equal pitches in `Gains.pitch`, which has as many on either side
 
-_compiled = njit(nogil=True, error_model="numpy", cache=True)
+_compiled = compiled(error_model="numpy")
 
 
 class Gains(NamedTuple):
@@ -34,7 +30,7 @@ def _lowest_shift(midi: np.ndarray, notes: np.ndarray, first: int, stop: int) ->
     total = 0
     for k in range(np.uintp(first), np.uintp(stop)):
         total += notes[k, PITCH]
-    return int(midi.sum() / len(midi) + 0.5) - int(total / (stop - first) + 0.5) - REACH
+    return int(sum(midi) / len(midi) + 0.5) - int(total / (stop - first) + 0.5) - REACH
 
 
 @njit(nogil=True, error_model="numpy")
@@ -50,20 +46,13 @@ def _fill(
     for j in range(stop - first):
         note = np.uintp(first + j)
         pitch, pace = UNISON + notes[note, PITCH] + shift, np.uint8(notes[note, PACE])
-        run_before = so_far_before = so_far = zero
+        carried = zero, zero, zero, best
         for i in range(count):
-            gain, left = (
-                load_from(gains.pitch, pitch - midi[i]) + gains.rhythm[pace, i],
-                load(state, 2 * i + 1),
-            )
-            run, so_far, best, step = fill_cell(
-                run_before, so_far_before, left, so_far, best, gain, entry, 0, skip
-            )
+            gain = load_from(gains.pitch, pitch - midi[i]) + gains.rhythm[pace, i]
+            carried, step = fill_cell(state, i, carried, gain, entry, skip)
             if trace is not None:
                 store_bytes(trace, j * count + i, step)
-            run_before, so_far_before = load(state, 2 * i), left
-            store(state, 2 * i, run)
-            store(state, 2 * i + 1, so_far)
+        best = carried[3]
     return best
 
 

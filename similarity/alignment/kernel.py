@@ -18,6 +18,7 @@ import numpy as np
 from numba import njit
 
 from similarity.alignment.recurrence import fill_cell, trace_back
+from similarity.compiling import compiled
 from similarity.vectors import (
     LANES,
     allocate,
@@ -28,6 +29,7 @@ from similarity.vectors import (
     if_greater,
     less_or_zero,
     load,
+    load_from,
     magnitude,
     smaller,
     spread,
@@ -35,8 +37,6 @@ from similarity.vectors import (
     store,
     store_bytes,
 )
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 HALF = 4
 _BITS = 5
@@ -51,10 +51,11 @@ _WORDS, _A, _B = WIDTH // 2, CHANNELS // 2, (CHANNELS + HALF) // 2
 _RAISED = LIMIT * 0x101  # a query's channels are raised by LIMIT, since one factor has to be without a sign
 _SAME = 2 ** (16 - _BITS)  # the nearness of equal pitches
 _FAR = 31  # semitones, beyond which nearness falls no further
+_NEARNESS = 2 * 128 * LANES  # room for every pitch at two shifts
 _SAFE = 2**15 - 2 * 2**15 // UNIT  # below this, no single match can overflow 16 bits
 
 _inner = njit(nogil=True, error_model="numpy")
-_compiled = njit(nogil=True, error_model="numpy", cache=True)
+_compiled = compiled(error_model="numpy")
 
 
 @njit(inline="always")
@@ -83,14 +84,17 @@ def _pack(notes: np.ndarray, starts: np.ndarray, targets: np.ndarray) -> np.ndar
 
 @_inner
 def _unpack(notes: np.ndarray, first: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-    """A query's words for `spread_twin`, and its different pitches. A note's first word names one."""
+    """A query's words for `spread_twin`, and its different pitches.
+
+    A note's first word is the place of its pitch in the table of nearness.
+    """
     query, pitches, kinds = np.empty((stop - first) * _WORDS, np.uint32), np.empty(129, np.int16), 0
     for k in range(first, stop):
         at, kind, pitches[kinds] = (k - first) * _WORDS, 0, notes[k, PITCH]
         while pitches[kind] != notes[k, PITCH]:
             kind += 1
         kinds = max(kinds, kind + 1)
-        query[at], query[at + 1] = kind, notes[k, ENTRY] * 0x10001
+        query[at], query[at + 1] = 2 * kind * LANES, notes[k, ENTRY] * 0x10001
         for word in range(_A, _WORDS):
             low, high = _limited(notes[k, 2 * word]), _limited(notes[k, 2 * word + 1])
             query[at + word] = (low + high * 0x100 + _RAISED) * 0x10001
@@ -104,22 +108,27 @@ def _product(half: Any, low: Any, high: Any) -> Any:
 
 @_inner
 def _fill(
-    query: np.ndarray, pitches: np.ndarray, block: np.ndarray, shifts: Any, scoring: np.ndarray,
+    query: np.ndarray, pitches: np.ndarray, block: np.ndarray, shifts: Any, others: Any, scoring: np.ndarray,
     state: np.ndarray, nearness: np.ndarray, trace: np.ndarray | None, traced: int,
-) -> Any:  # fmt: skip
-    """Each lane's score, as wide as `state`. The first `traced` lanes write a byte a cell to `trace`."""
-    count = len(query) // _WORDS
+) -> tuple[Any, Any]:  # fmt: skip
+    """Each lane's score at `shifts`, and at `others` unless that is None. Scores are as wide as `state`.
+
+    Two shifts share the products of the channels. The first `traced` lanes write a byte a cell to `trace`.
+    """
+    count, tables = len(query) // _WORDS, 1 if others is None else 2
     bias, skip = int(scoring[BIAS] / UNIT), int(scoring[SKIP] / UNIT)
     near, fade = spread(np.int16(scoring[NEAR] * _SAME + 0.5)), int(max(scoring[FADE], 0) * _SAME + 0.5)
-    zero = best = converted(spread(np.int16(0)), state)
-    for cell in range(2 * count):
+    zero = best = other_best = converted(spread(np.int16(0)), state)
+    for cell in range(2 * tables * count):
         store(state, cell, zero)
     for j in range(len(block) // (_WORDS * LANES)):
         at = j * _WORDS
-        pitch, entry = (load(block, at) & 255) + shifts, converted(load(block, at + 1) >> 8, state)
+        pitch, entry = load(block, at) & 255, converted(load(block, at + 1) >> 8, state)
         for kind in range(len(pitches)):
-            apart = smaller(magnitude(pitch - pitches[kind]), _FAR)
-            store(nearness, kind, if_greater(apart, 0, less_or_zero(near, apart * fade), _SAME))
+            higher = pitch - pitches[kind]
+            store(nearness, 2 * kind, _nearness(higher + shifts, near, fade))
+            if others is not None:
+                store(nearness, 2 * kind + 1, _nearness(higher + others, near, fade))
         a, b = (
             (load(block, at + _A), load(block, at + _A + 1)),
             (load(block, at + _B), load(block, at + _B + 1)),
@@ -127,23 +136,27 @@ def _fill(
         # Both products are rounded down, which one more unit makes up for. Past its end a lane only loses.
         a_excess = _product(a, _RAISED, _RAISED)
         b_excess = _product(b, _RAISED, _RAISED) - if_greater(load(block, at), 0, (bias + 1) * UNIT, -UNIT)
-        run_before = so_far_before = so_far = zero
+        carried, other = (zero, zero, zero, best), (zero, zero, zero, other_best)
         for i in range(count):
-            note, cell = np.uintp(i * _WORDS), 2 * i
+            note = np.uintp(i * _WORDS)
             a_product = _product(a, _word(query, note, _A), _word(query, note, _A + 1)) - a_excess
             b_product = _product(b, _word(query, note, _B), _word(query, note, _B + 1)) - b_excess
-            gain = high_product(a_product, load(nearness, query[note])) + (b_product >> _BITS)
-            left = load(state, cell + 1)
-            run, so_far, best, step = fill_cell(
-                run_before, so_far_before, left, so_far, best,
-                converted(gain, state), entry, converted(_word(query, note, 1), state), skip,
-            )  # fmt: skip
+            place, entries = np.intp(query[note]), entry + converted(_word(query, note, 1), state)
+            gain = high_product(a_product, load_from(nearness, place)) + (b_product >> _BITS)
+            carried, step = fill_cell(state, tables * i, carried, converted(gain, state), entries, skip)
             if trace is not None:
                 store_bytes(trace, (j * count + i) * traced, step)
-            run_before, so_far_before = load(state, cell), left
-            store(state, cell, run)
-            store(state, cell + 1, so_far)
-    return best
+            if others is not None:
+                gain = high_product(a_product, load_from(nearness, place + LANES)) + (b_product >> _BITS)
+                other, step = fill_cell(state, tables * i + 1, other, converted(gain, state), entries, skip)
+        best, other_best = carried[3], other[3]
+    return best, other_best
+
+
+@njit(inline="always")
+def _nearness(higher: Any, near: Any, fade: int) -> Any:
+    apart = smaller(magnitude(higher), _FAR)
+    return if_greater(apart, 0, less_or_zero(near, apart * fade), _SAME)
 
 
 @njit(inline="always")
@@ -166,24 +179,31 @@ def score(
     room = 0
     for query, _ in unpacked:
         room = max(room, 2 * len(query) // _WORDS * LANES)
-    narrow, wide, nearness = (
-        allocate(room, np.int16),
-        allocate(room, np.int32),
-        allocate(128 * LANES, np.int16),
-    )
-    best = np.empty(LANES, np.int32)
+    narrow, wide = allocate(2 * room, np.int16), allocate(room, np.int32)
+    nearness, best, tries = allocate(_NEARNESS, np.int16), np.empty(LANES, np.int32), shifts.shape[1]
+    found = np.empty((tries + 1) * LANES, np.int16)
     for first in range(0, len(targets), LANES):
         group = targets[first : first + LANES]
         block = _pack(notes, starts, group)
         for row, (query, pitches) in enumerate(unpacked):
+            for attempt in range(0, tries, 2):
+                shift = load(shifts[row, attempt], first // LANES)
+                if attempt + 1 < tries:
+                    other = load(shifts[row, attempt + 1], first // LANES)
+                    both = _fill(query, pitches, block, shift, other, scoring, narrow, nearness, None, 0)
+                else:
+                    both = _fill(query, pitches, block, shift, None, scoring, narrow, nearness, None, 0)
+                store(found, attempt, both[0])
+                store(found, attempt + 1, both[1])
             for attempt, tried in enumerate(shifts[row]):
-                shift = load(tried, first // LANES)
-                found = converted(
-                    _fill(query, pitches, block, shift, scoring, narrow, nearness, None, 0), wide
-                )
-                if any_less(spread(np.int32(_SAFE)), found):
-                    found = _fill(query, pitches, block, shift, scoring, wide, nearness, None, 0)
-                store(best, 0, found)
+                store(best, 0, converted(load(found, attempt), best))
+                if any_less(spread(np.int16(_SAFE)), load(found, attempt)):
+                    shift = load(tried, first // LANES)
+                    store(
+                        best,
+                        0,
+                        _fill(query, pitches, block, shift, None, scoring, wide, nearness, None, 0)[0],
+                    )
                 for lane in range(len(group)):
                     if attempt == 0 or UNIT * best[lane] > scores[row, first + lane]:
                         scores[row, first + lane] = UNIT * best[lane]
@@ -204,8 +224,8 @@ def match(
     trace, padded = np.empty(cells * traced + LANES, np.int8), np.zeros(LANES, np.int16)
     for lane in range(traced):
         padded[lane] = shifts[lane]
-    state, nearness = allocate(2 * count * LANES, np.int32), allocate(128 * LANES, np.int16)
-    _fill(query, pitches, block, load(padded, 0), scoring, state, nearness, trace, traced)
+    state, nearness = allocate(2 * count * LANES, np.int32), allocate(_NEARNESS, np.int16)
+    _fill(query, pitches, block, load(padded, 0), None, scoring, state, nearness, trace, traced)
     matches = np.full((traced, count), -1, np.int32)
     for lane in range(traced):
         trace_back(trace[lane : cells * traced : traced], matches[lane])

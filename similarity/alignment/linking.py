@@ -16,7 +16,7 @@ from similarity.alignment.sketches import make_sketches
 from similarity.alignment.tracks import EncodedMelodies
 
 EXHAUSTIVE, SHORTLIST = 20_000, 1500
-_BATCH, _TARGETS_IN_A_TASK, _LEADS = 128, 1024, 12
+_BATCH, _TARGETS_IN_A_TASK, _LEADS = 128, 512, 12
 
 # The likeliest transposition is wrong for about one in twenty of the less obvious relatives.
 link_scores = partial(align_scores, tries=2)
@@ -29,7 +29,7 @@ def link_melodies(
     """Fills the empty rows `new`, in their order. After each batch, yields the rows that changed."""
     linked = np.ones(len(encoded), bool)
     linked[new] = False
-    by_length = np.argsort(encoded.lengths, kind="stable")
+    by_length = np.argsort(-encoded.lengths, kind="stable")  # so that no thread ends on a long task
     # Sketching a melody takes as long as some two hundred alignments, so a few newcomers do without.
     sketches = make_sketches(encoded) if len(encoded) > exhaustive and len(new) > _BATCH else None
     with ThreadPoolExecutor(threads) as pool:
@@ -38,7 +38,7 @@ def link_melodies(
             linked[batch] = True
             targets = by_length[linked[by_length]]
             if sketches is None or len(targets) <= exhaustive:
-                parts = np.array_split(targets, len(targets) // _TARGETS_IN_A_TASK + 1)
+                parts = np.split(targets, range(_TARGETS_IN_A_TASK, len(targets), _TARGETS_IN_A_TASK))
                 scores = np.hstack(list(pool.map(partial(link_scores, encoded, batch, encoded), parts)))
                 neighbours.offer_best(batch, targets, scores)
                 changed = neighbours.offer_best(targets, batch, scores.T)

@@ -13,27 +13,31 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from similarity.vectors import if_greater, larger, less_or_zero
+from similarity.vectors import if_greater, larger, less_or_zero, load, store
 
 _CONTINUES, _STARTS, _MATCHED, _ABOVE, _BEST = 1, 2, 4, 8, 16  # the bits of a step in the trace
+
+# Down a column: `run` and `so_far` of the cell diagonally before, `so_far` of the one above, the best yet.
+Carried = tuple[Any, Any, Any, Any]
 
 
 @njit(inline="always")
 def fill_cell(
-    run_before: Any, so_far_before: Any, left: Any, above: Any, best: Any,
-    gain: Any, entry: Any, query_entry: Any, skip: Any,
-) -> tuple[Any, Any, Any, Any]:  # fmt: skip
-    """A cell's `run` and `so_far`, the best score yet, and the step for the trace.
-
-    The first two arguments are of the cell diagonally before. `left` and `above` are those cells' `so_far`.
-    """
-    after_gap = less_or_zero(less_or_zero(so_far_before, entry), query_entry)
+    state: np.ndarray, row: int, carried: Carried, gain: Any, entry: Any, skip: Any
+) -> tuple[Carried, Any]:
+    """Takes a row of `state` to the next column. Returns what the row below needs, and the trace's step."""
+    run_before, so_far_before, above, best = carried
+    run_left, left = load(state, 2 * row), load(state, 2 * row + 1)
+    after_gap = less_or_zero(so_far_before, entry)
     run = larger(run_before, after_gap) + gain
     skipped = less_or_zero(larger(left, above), skip)
     step = if_greater(run_before, after_gap, _CONTINUES, if_greater(after_gap, 0, 0, _STARTS))
     step += if_greater(skipped, run, if_greater(above, left, _ABOVE, 0), _MATCHED)
     step += if_greater(run, best, _BEST, 0)
-    return run, larger(run, skipped), larger(run, best), step
+    so_far = larger(run, skipped)
+    store(state, 2 * row, run)
+    store(state, 2 * row + 1, so_far)
+    return (run_left, left, so_far, larger(run, best)), step
 
 
 @njit(nogil=True, error_model="numpy")

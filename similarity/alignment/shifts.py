@@ -4,9 +4,8 @@ import numpy as np
 from numba import njit
 
 from similarity.alignment.kernel import LENGTH, PITCH
+from similarity.compiling import compiled
 from similarity.vectors import LANES, converted, if_greater, larger, load, magnitude, smaller, spread, store
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 REACH = 15  # how far a shift may lie from the difference between the melodies' mean pitches
 SHIFTS, _BINS = 2 * REACH + 1, 128
@@ -34,7 +33,7 @@ def _count_pitches(
     return centre, mean - centre
 
 
-@njit(nogil=True, error_model="numpy", cache=True)
+@compiled(error_model="numpy")
 def likeliest_shifts(
     query_notes: np.ndarray, query_starts: np.ndarray, queries: np.ndarray,
     notes: np.ndarray, starts: np.ndarray, targets: np.ndarray, tries: int,

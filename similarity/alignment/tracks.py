@@ -6,16 +6,17 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from numba import njit
 
 from corpus.notation.melody import Melody
 from similarity.alignment.description import Columns, describe_notes, gather_columns
 from similarity.alignment.folding import folded_columns, halves_swapped
 from similarity.alignment.kernel import ENTRY, LENGTH, PACE, PITCH, UNIT, WIDTH
 from similarity.alignment.network import fitted, predict
+from similarity.compiling import compiled
 
 PACE_STEPS = 8  # to a doubling of length
 _MEAN_LENGTH = 16  # of a melody's notes, in the steps of their length
+_NOTES_AT_ONCE = 400  # through the network, whose layers then stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class EncodedMelodies:
         return EncodedMelodies(self.notes.take(rows, axis=0), starts)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _fingerprints(notes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """The FNV-1a hash of each interval and pace. How long the last note is held does not count."""
     hashes = np.full(len(starts) - 1, 0xCBF29CE484222325, np.uint64)
@@ -80,6 +81,12 @@ def encode_folded(melodies: Iterable[Melody]) -> EncodedMelodies:
     return _encode(melodies, folded_columns)
 
 
+def encode_plainly(melodies: Sequence[Melody]) -> list[np.ndarray]:
+    """Each melody's written notes, with only the columns before `ENTRY`, which need no network."""
+    columns = gather_columns(melodies)
+    return _by_melody(columns, encode_notes(columns, np.zeros(1))[:, :ENTRY])
+
+
 def encode_swapped(melodies: Iterable[Melody]) -> EncodedMelodies:
     """The same, each begun with its second half. `family` takes a second look at a query in this form."""
     return _encode(melodies, lambda batch: halves_swapped(folded_columns(batch)))
@@ -102,7 +109,12 @@ def encode_lines(melody: Melody) -> EncodedMelodies:
 
 
 def _split_notes(columns: Columns) -> list[np.ndarray]:
-    notes = encode_notes(columns, predict(fitted("notes"), describe_notes(columns)))
+    parts = np.array_split(describe_notes(columns), len(columns.midi) // _NOTES_AT_ONCE + 1)
+    outputs = np.concatenate([predict(fitted("notes"), part) for part in parts])
+    return _by_melody(columns, encode_notes(columns, outputs))
+
+
+def _by_melody(columns: Columns, notes: np.ndarray) -> list[np.ndarray]:
     return np.split(notes, np.flatnonzero(np.diff(columns.melody)) + 1)
 
 

@@ -11,16 +11,18 @@ says where it may begin. A change replaces, adds or drops one note between two t
 import numpy as np
 from numba import njit, uint64
 
+from similarity.compiling import compiled
+
 MOST_CHANGES = 2
 MARGIN = 2  # empty words before the first group, so that looking back stays inside the array
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _holds(planes: np.ndarray, span: int, named: np.ndarray, word: int | np.uint64) -> int:
     return planes[span, named[0], word] & planes[span, named[1], word] & planes[span, named[2], word]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def follow(planes: np.ndarray, steps: np.ndarray, reached: np.ndarray) -> None:
     """Given where the figure begins, in `reached[0, 0]`, marks in `reached[n, c]` where its note n can fall
     after at most c changes.
@@ -46,7 +48,7 @@ def follow(planes: np.ndarray, steps: np.ndarray, reached: np.ndarray) -> None:
                 )
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def find_holders(
     planes: np.ndarray, groups: np.ndarray, figures: np.ndarray, lengths: np.ndarray, endings: np.ndarray
 ) -> np.ndarray:
@@ -74,7 +76,7 @@ def find_holders(
     return holders
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def fill_planes(notes: np.ndarray, sizes: np.ndarray, groups: np.ndarray, planes: np.ndarray) -> None:
     """From the described notes of melodies of these sizes, one after the other."""
     row = 0

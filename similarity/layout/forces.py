@@ -5,13 +5,14 @@ The tree is complete and binary: the children of node k are 2k and 2k + 1, and t
 """
 
 import numpy as np
-from numba import njit
+
+from similarity.compiling import compiled
 
 _LEAF = 24  # points at most
 _APART = 2.0  # a node counts as one point from this many times its own and the leaf's radius
 _REST = 0.4  # a link pulls no closer than this, so that even copies can be told apart
 
-_compiled = njit(nogil=True, error_model="numpy", cache=True)
+_compiled = compiled(error_model="numpy")
 
 
 def _tree_order(points: np.ndarray) -> np.ndarray:

@@ -5,12 +5,13 @@ steps. `steps[k]` is for passing over k notes of one melody, and the last for pa
 """
 
 import numpy as np
-from numba import njit
+
+from similarity.compiling import compiled
 
 SHORT = 4  # steps that pass over 0 to 3 notes have odds of their own
 _FLOOR = 1e-130  # keeps sums clear of subnormal numbers, which are slow
 
-_compiled = njit(nogil=True, error_model="numpy", cache=True, fastmath={"contract", "reassoc"})
+_compiled = compiled(error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 @_compiled

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from numba import njit
 
+from similarity.compiling import compiled
 from similarity.matching import kernels
 from similarity.matching.chances import Matches, Model, fitted_models, is_long, likely_matches, model_for
 from similarity.matching.traits import TRAITS, Notes, Traits, traits_of
@@ -89,7 +89,7 @@ def _exchanges(pieces: int) -> tuple[np.ndarray, np.ndarray]:
     return cuts, np.array([np.arange(pieces), *(_exchanged(pieces, *own) for own in cuts)])
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _rough_scores(gains: np.ndarray, edges: np.ndarray, orders: np.ndarray) -> np.ndarray:
     """For each order, the best total of pieces that lie on the reference in it without overlapping.
 

@@ -27,11 +27,9 @@ def _encode(melodies: Sequence[Melody]) -> list[bytes]:
 
 
 def _written(melodies: Sequence[Melody]) -> list[bytes]:
-    from similarity.alignment.fragments import COLUMNS
-    from similarity.alignment.tracks import make_tracks
+    from similarity.alignment.tracks import encode_plainly
 
-    encoded = make_tracks(melodies)
-    return [encoded[place][:, :COLUMNS].tobytes() for place in range(len(melodies))]
+    return [notes.tobytes() for notes in encode_plainly(melodies)]
 
 
 WRITTEN = PerVersion("written notes", version=1, table=WrittenNotes, compute=_written)

@@ -1,25 +1,9 @@
-from pathlib import Path
-from zlib import crc32
-
 import numpy as np
 import pytest
 from numba import njit
 
 from similarity import vectors
-from similarity.alignment import recurrence
 from similarity.vectors import LANES, byte_products, load, store
-
-
-def test_a_change_to_what_kernels_share_changes_every_kernel_so_that_numba_compiles_it_again():
-    shared = [Path(module.__file__) for module in (vectors, recurrence)]
-    checksum = f"{crc32(''.join(path.read_text('utf-8') for path in shared).encode()):08x}"
-    sources = {file: file.read_text("utf-8") for file in shared[0].parent.rglob("*.py") if file not in shared}
-    kernels = [
-        file for file, text in sources.items() if "similarity.vectors" in text and "cache=True" in text
-    ]
-    assert kernels
-    for kernel in kernels:
-        assert f"the checksum {checksum}" in sources[kernel], f"Put the checksum {checksum} in {kernel}."
 
 
 @pytest.mark.parametrize("avx2", {vectors._AVX2, False})

@@ -1,13 +1,14 @@
 """What two bags of n-grams have in common, and the inner product of two curves."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numpy.typing import NDArray
 
+from similarity.compiling import compiled
 from similarity.measures.scorer import Indexes
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def shared_grams(
     grams: Indexes, counts: Indexes, starts: Indexes, vocabulary: int, queries: Indexes, targets: Indexes
 ) -> Indexes:
@@ -31,7 +32,7 @@ def shared_grams(
     return result
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def inner_products(
     values: NDArray[np.float64], starts: Indexes, queries: Indexes, targets: Indexes
 ) -> NDArray[np.float64]:

@@ -11,15 +11,15 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
+from similarity.compiling import compiled
 from similarity.measures.scorer import Indexes
 from similarity.vectors import UINT64_LANES as LANES
-from similarity.vectors import allocate, load, spread, store
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
+from similarity.vectors import allocate, and_not, load, spread, store
 
 Words = NDArray[np.uint64]
 
 WORD = 64
+_STRIP = 128  # columns that all words cross before the next, so that the carries stay in the nearest cache
 
 
 @njit(inline="always")
@@ -31,87 +31,95 @@ def _count(bits: Any) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def distances(
-    symbols: Indexes,
-    starts: Indexes,
-    masks: Words,
-    word_starts: Indexes,
-    most_words: int,
-    queries: Indexes,
-    targets: Indexes,
-) -> Indexes:
-    """`masks` has a row for each word of each sequence, and a column with the bits of each symbol."""
-    alphabet, room = masks.shape[1], most_words * LANES
-    equals, rising, falling = (
-        allocate(alphabet * room, np.uint64),
-        allocate(room, np.uint64),
-        allocate(room, np.uint64),
-    )
-    found, first = np.empty(len(queries), np.int64), 0
+    symbols: Indexes, starts: Indexes, masks: Words, word_starts: Indexes,
+    queries: Indexes, targets: Indexes, shifts: Indexes, strays: Indexes,
+) -> Indexes:  # fmt: skip
+    """`masks` has a row for each word of each sequence, and a column with the bits of each symbol.
+
+    A pair's shift is added to its target. Paths that stray further than its `strays` from the diagonals
+    between the table's corners may be missed, which can only overstate a distance.
+    """
+    alphabet, room = masks.shape[1], LANES
+    for target in targets:
+        room = max(room, (word_starts[target + 1] - word_starts[target]) * LANES)
+    equals, state = allocate(alphabet * room, np.uint64), allocate(2 * room, np.uint64)
+    carries = allocate(2 * _STRIP * LANES, np.uint64)
+    used, used_by = np.empty(alphabet, np.int64), np.full(alphabet, -1)
+    found, first, kinds = np.empty(len(queries), np.int64), 0, 0
     while first < len(queries):
-        query, lanes, words, above, below = queries[first], 0, 0, 0, 0
-        length = starts[query + 1] - starts[query]
-        while lanes < LANES and first + lanes < len(queries) and queries[uint64(first + lanes)] == query:
-            target = targets[uint64(first + lanes)]
-            theirs, row = starts[target + 1] - starts[target], word_starts[target]
-            words = max(words, word_starts[target + 1] - row)
-            # A path that strays from the diagonals between the table's corners pays two gaps for each
-            # step out, and no distance is more than the longer length.
-            stray = min(length, theirs) // 2
+        query, stop, words, above, below = queries[first], first, 0, 0, 0
+        own = symbols[starts[query] : starts[query + 1]]
+        if first == 0 or queries[first - 1] != query:
+            kinds = 0
+            for symbol in own:
+                if used_by[symbol] != first:
+                    used[kinds], used_by[symbol], kinds = symbol, first, kinds + 1
+        while stop < min(first + LANES, len(queries)) and queries[stop] == query:
+            target, shift, lane = targets[stop], shifts[stop], stop - first
+            excess, row = len(own) - (starts[target + 1] - starts[target]), word_starts[target]
+            count = word_starts[target + 1] - row
             above, below = (
-                max(above, stray + max(length - theirs, 0)),
-                max(below, stray + max(theirs - length, 0)),
+                max(above, strays[stop] + max(excess, 0)),
+                max(below, strays[stop] + max(-excess, 0)),
             )
-            for word in range(word_starts[target + 1] - row):
-                for symbol in range(alphabet):
-                    equals[uint64((word * alphabet + symbol) * LANES + lanes)] = masks[
-                        uint64(row + word), symbol
-                    ]
-            lanes += 1
+            for word in range(count):
+                for kind in range(uint64(kinds)):
+                    theirs = uint64(used[kind] - shift)
+                    bits = masks[uint64(row + word), theirs] if theirs < uint64(alphabet) else uint64(0)
+                    equals[uint64((word * alphabet + used[kind]) * LANES + lane)] = bits
+            stop, words = stop + 1, max(words, count)
 
-        _last_column(symbols, starts[query], length, equals, alphabet, words, above, below, rising, falling)
+        _last_column(own, equals, alphabet, words, above, below, carries, state)
 
-        for lane, target in enumerate(targets[first : first + lanes]):
-            distance, left, at = length, starts[target + 1] - starts[target], lane
+        for lane, target in enumerate(targets[first:stop]):
+            distance, left, at = len(own), starts[target + 1] - starts[target], lane
             while left > 0:
                 rows = ~uint64(0) >> uint64(max(WORD - left, 0))
-                distance += _count(rising[uint64(at)] & rows) - _count(falling[uint64(at)] & rows)
-                at, left = at + LANES, left - WORD
+                distance += _count(state[uint64(at)] & rows) - _count(state[uint64(at + LANES)] & rows)
+                at, left = at + 2 * LANES, left - WORD
             found[uint64(first + lane)] = distance
-        first += lanes
+        first = stop
     return found
 
 
 @njit(inline="always")
 def _last_column(
-    symbols: Indexes,
-    start: int,
-    length: int,
+    own: Indexes,
     equals: Words,
     alphabet: int,
     words: int,
     above: int,
     below: int,
-    rising: Words,
-    falling: Words,
+    carries: Words,
+    state: Words,
 ) -> None:
-    """`equals` has, for each word and each symbol, the rows at which each lane has that symbol.
+    """Leaves in `state`, for each word, where the last column rises and where it falls.
 
-    Words more than `above` or `below` the diagonal stay as they are, which can only overstate a distance.
+    `equals` has, for each word and each symbol, the rows at which each lane has that symbol. `carries` tells
+    how the row above a word goes on from the left: if it is `level` or lower, and if it goes `down`.
+    Words more than `above` or `below` the diagonal stay as they are.
     """
-    none, ones, top = spread(uint64(0)), spread(~uint64(0)), WORD - 1
+    none, top = spread(uint64(0)), WORD - 1
     for word in range(words):
-        store(rising, word, ones)
-        store(falling, word, none)
-    for column in range(length):
-        symbol, up, down = symbols[uint64(start + column)], ones, none
-        for word in range(max(column - above, 0) // WORD, min((column + below) // WORD + 1, words)):
-            rises, falls = load(rising, word), load(falling, word)
-            equal, carried_up, carried_down = load(equals, word * alphabet + symbol), up >> top, down >> top
-            vertical, equal = equal | falls, equal | carried_down
-            horizontal = (((equal & rises) + rises) ^ rises) | equal
-            up, down = falls | ((horizontal | rises) ^ ones), horizontal & rises
-            moved_up, moved_down = (up << 1) | carried_up, (down << 1) | carried_down
-            store(rising, word, moved_down | ((vertical | moved_up) ^ ones))
-            store(falling, word, vertical & moved_up)
+        store(state, 2 * word, spread(~uint64(0)))
+        store(state, 2 * word + 1, none)
+    for strip in range(0, len(own), _STRIP):
+        width = min(_STRIP, len(own) - strip)
+        for carry in range(2 * width):
+            store(carries, carry, none)
+        for word in range(words):
+            rises, falls, diagonal = load(state, 2 * word), load(state, 2 * word + 1), word * WORD - strip
+            for column in range(max(diagonal - below, 0), min(diagonal + WORD + above, width)):
+                equal = load(equals, word * alphabet + own[uint64(strip + column)])
+                level_above, down_above = load(carries, 2 * column), load(carries, 2 * column + 1)
+                vertical, equal = equal | falls, equal | down_above
+                total = (equal & rises) + rises
+                level, down = and_not(total | rises | equal, falls), (equal & rises) | and_not(rises, total)
+                store(carries, 2 * column, level >> top)
+                store(carries, 2 * column + 1, down >> top)
+                level, down = (level << 1) | level_above, (down << 1) | down_above
+                rises, falls = down | and_not(level, vertical), and_not(vertical, level)
+            store(state, 2 * word, rises)
+            store(state, 2 * word + 1, falls)

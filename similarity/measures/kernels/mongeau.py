@@ -6,14 +6,13 @@ one (consolidation), at the dissonance with each plus the difference in total le
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numpy.typing import NDArray
 
+from similarity.compiling import compiled
 from similarity.measures.scorer import Indexes
 from similarity.vectors import FLOAT64_LANES as LANES
 from similarity.vectors import allocate, any_less, if_greater, load, magnitude, smaller, spread, store
-
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
 
 Reals = NDArray[np.float64]
 
@@ -21,7 +20,7 @@ Reals = NDArray[np.float64]
 DISSONANCE = np.array([0, 0.9, 0.9, 0.35, 0.35, 0.3, 0.9, 0.3, 0.35, 0.35, 0.9, 0.9] * 3)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def distances(
     classes: Indexes, lengths: Reals, starts: Indexes, queries: Indexes, targets: Indexes, shifts: Indexes
 ) -> Reals:
@@ -97,7 +96,7 @@ def distances(
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def overlaps(shares: Reals, queries: Indexes, targets: Indexes) -> Reals:
     """A row for each shift, with how far each pair overlaps in its shares of time on each pitch class."""
     result = np.empty((12, len(queries)), np.float64)

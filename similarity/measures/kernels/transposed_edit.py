@@ -1,12 +1,12 @@
-"""The least edit distance over all transpositions: a target in each lane, and a transposition in each bit.
+"""The least edit distance in sixteen transpositions: a target in each lane, and a transposition in each bit.
 
 A cell of the usual table differs from its neighbours by at most 1. So two bits tell how it differs from the
 cell above and two how it differs from the one on its left, and eight logical operations fill a cell for all
 lanes and bits at once. The rows are the query's symbols, and the columns are the target's.
 
-Each sequence is centred on 0. Shifts are tried in *rings* of sixteen: −8 to 7, then the eight below and the
-eight above these, and so on. No more symbols can match than two histograms have in common, so an outer ring
-is tried for few pairs, and in a narrow band of diagonals (Ukkonen 1985).
+Each sequence is centred on the same symbol, and these *near* shifts are −8 to 7. No more symbols can match
+than two histograms have in common. That leaves few other shifts a hope, and those only in a narrow band of
+diagonals (Ukkonen 1985).
 """
 
 from typing import Any
@@ -15,11 +15,13 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
+from similarity.compiling import compiled
 from similarity.measures.scorer import Indexes
 from similarity.vectors import (
-    INT8_LANES,
     LANES,
     allocate,
+    and_not,
+    any_less,
     converted,
     if_equal,
     larger,
@@ -29,85 +31,150 @@ from similarity.vectors import (
     store,
 )
 
-# Compiled against vectors.py and recurrence.py with the checksum 72ca5897.
-
 Shorts = NDArray[np.int16]
+Counts = NDArray[np.int32]
 
-_SIDE = 8  # the shifts on either side of a ring
+_SIDE = 8  # the near shifts on either side
 _COLUMNS = 4  # filled together, which spares three in four trips to memory
+_NEVER = 2**31 - 1
 _ENDED = 2**14  # the symbol after a target's last
 
 _inner = njit(nogil=True, error_model="numpy")
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def least_distances(
-    symbols: Shorts,
-    starts: Indexes,
-    lengths: Indexes,
-    counts: NDArray[np.int32],
-    queries: Indexes,
-    targets: Indexes,
-) -> Indexes:
-    """`counts` has each sequence's histogram, with the symbol 0 in the middle."""
-    least, alphabet = np.maximum(lengths[queries], lengths[targets]), counts.shape[1]
-    room = ((least.max() if len(least) else 0) + _COLUMNS) * LANES
+@compiled(error_model="numpy")
+def near_distances(
+    symbols: Indexes, starts: Indexes, counts: Counts, queries: Indexes, targets: Indexes
+) -> tuple[Indexes, Indexes]:
+    """Each pair's least distance in the near shifts, and the shifts that may still give less.
+
+    `counts` has each sequence's histogram. The second result has three numbers for each such shift: its
+    pair, the shift, and how far a better path can stray.
+    """
+    least, alphabet, longest = np.empty(len(queries), np.int64), counts.shape[1], 0
+    theirs = np.empty(len(queries), np.int64)  # each target's length
+    for pair, target in enumerate(targets):
+        theirs[pair] = starts[target + 1] - starts[target]
+        longest = max(longest, theirs[pair], starts[queries[pair] + 1] - starts[queries[pair]])
+    room = (longest + _COLUMNS) * LANES
     block, state = allocate(room, np.int16), allocate(2 * room, np.int16)
-    equals, digits = allocate((alphabet + _SIDE) * _COLUMNS * LANES, np.int16), allocate(32 * LANES, np.int16)
-    found, first = np.empty(LANES, np.int32), 0
+    equals, digits = allocate(alphabet * _COLUMNS * LANES, np.int16), allocate(32 * LANES, np.int16)
+    shares, common = allocate(alphabet * LANES, np.int32), allocate(2 * alphabet * LANES, np.int32)
+    found = np.empty(LANES, np.int32)
+    needed = np.empty(2 * LANES, np.int32)  # the matches that a far shift has to beat, and then a near one
+    # The share of its shorter length that a pair will save on its longer. A wrong guess costs only time.
+    first, guess = 0, 0.0
+    hopeful = []
     while first < len(queries):
         query, stop = queries[first], first
-        while stop < len(queries) and queries[stop] == query:
+        while stop < min(first + LANES, len(queries)) and queries[stop] == query:
             stop += 1
-        own, used = symbols[starts[query] : starts[query + 1]], np.flatnonzero(counts[query])
-        run, best, first = targets[first:stop], least[first:stop], stop
-        for ring, common in enumerate(_most_in_common(counts, query, used, run)):
-            slack = best - np.maximum(len(own), lengths[run]) + common[: len(run)]
-            hopeful = np.flatnonzero(slack > 0)
-            for start in range(0, len(hopeful), LANES):
-                group, longest, above, below = hopeful[start : start + LANES], 0, 0, 0
-                for pair in group:
-                    # A path that strays from the diagonals between the table's corners pays two gaps for
-                    # each step out, which is at least one more than the histograms allow for.
-                    excess, longest = len(own) - lengths[run[pair]], max(longest, lengths[run[pair]])
-                    stray = min(slack[pair], (best[pair] - abs(excess)) // 2)
-                    above, below = max(above, stray + max(-excess, 0)), max(below, stray + max(excess, 0))
-                block[: (longest + _COLUMNS) * LANES] = _ENDED
-                for lane, pair in enumerate(group):
-                    at = uint64(starts[run[pair]])
-                    for j in range(uint64(lengths[run[pair]])):
-                        block[j * uint64(LANES) + uint64(lane)] = symbols[at + j]
-                count = _fill(own, block, longest, ring, above, below, equals, state, digits)
-                store(found, 0, _greatest(digits, count, found))
-                for lane, pair in enumerate(group):
-                    best[pair] = min(best[pair], len(own) + lengths[run[pair]] - found[lane])
-    return least
+        own, lengths = symbols[starts[query] : starts[query + 1]], theirs[first:stop]
+        lowest, highest = _span(counts[query])
+        shifts = _overlaps(counts, query, lowest, highest, targets[first:stop], shares, common)
+        near = spread(np.int32(0))
+        for shift in range(max(shifts[0], -_SIDE), min(shifts[1], _SIDE)):
+            near = larger(near, load(common, alphabet + shift))
+        store(found, 0, near)
+        above, below = _band(len(own), lengths, found, guess)
+        columns = _pack(symbols, starts, targets[first:stop], block)
+        count = _fill(own, lowest, highest, block, columns, above, below, equals, state, digits)
+        store(found, 0, _greatest(digits, count, found))
+
+        # A far shift is worth a try if more symbols can match than were saved, and a near one if it could do
+        # better outside the band. The query's next targets are guessed to save as much as the worst of these.
+        guess, needed[:] = 1.0 if stop < len(queries) and queries[stop] == query else 0.0, _NEVER
+        for lane, length in enumerate(lengths):
+            shorter, excess = min(len(own), length), len(own) - length
+            saved, tried = max(found[lane] - shorter, 0), min(above - max(-excess, 0), below - max(excess, 0))
+            least[first + lane], needed[lane] = max(len(own), length) - saved, saved
+            if _stray(shorter, shorter, saved) > tried:
+                needed[LANES + lane] = saved + tried
+            guess = min(guess, saved / max(shorter, 1))
+        for shift in range(shifts[0], shifts[1]):
+            is_near = int(-_SIDE <= shift < _SIDE)
+            if any_less(load(needed, is_near), load(common, alphabet + shift)):
+                for lane, length in enumerate(lengths):
+                    matches = common[(alphabet + shift) * LANES + lane]
+                    if matches > needed[is_near * LANES + lane]:
+                        hopeful.append(first + lane)
+                        hopeful.append(shift)
+                        hopeful.append(_stray(min(len(own), length), matches, needed[lane]))
+        first = stop
+    return least, np.array(hopeful)
 
 
 @_inner
-def _most_in_common(
-    counts: NDArray[np.int32], query: int, used: Indexes, targets: Indexes
-) -> NDArray[np.int32]:
-    """For each ring and target, the greatest overlap of the two histograms at any of the ring's shifts."""
-    alphabet, own, groups = counts.shape[1], counts[query], -(-len(targets) // LANES)
-    most = np.zeros((alphabet // _SIDE + 1, groups * LANES), np.int32)
-    theirs = np.zeros(alphabet * LANES, np.int32)
-    for group in range(groups):
-        for lane, target in enumerate(targets[group * LANES : (group + 1) * LANES]):
-            for symbol in range(alphabet):
-                theirs[uint64(symbol * LANES + lane)] = counts[uint64(target), symbol]
-        for shift in range(1 - alphabet, alphabet):
-            common, place = spread(np.int32(0)), max(shift, -1 - shift) // _SIDE * groups + group
-            for symbol in used:
-                if uint64(symbol - shift) < uint64(alphabet):
-                    common += smaller(load(theirs, symbol - shift), own[uint64(symbol)])
-            store(most, place, larger(load(most, place), common))
-    return most
+def _pack(symbols: Indexes, starts: Indexes, group: Indexes, block: Shorts) -> int:
+    """Writes the targets side by side, and returns the greatest length."""
+    longest = 0
+    for target in group:
+        longest = max(longest, starts[target + 1] - starts[target])
+    for j in range(longest + _COLUMNS):
+        store(block, j, spread(np.int16(_ENDED)))
+    for lane, target in enumerate(group):
+        for j in range(uint64(starts[target + 1] - starts[target])):
+            block[j * uint64(LANES) + uint64(lane)] = symbols[uint64(starts[target]) + j]
+    return longest
+
+
+@_inner
+def _band(own: int, lengths: Indexes, matches: Counts, guess: float) -> tuple[int, int]:
+    """The diagonals above and below the main one that hold every path which saves as much as the guess."""
+    above = below = 0
+    for lane, length in enumerate(lengths):
+        stray = max(_stray(min(own, length), matches[lane], int(guess * min(own, length))), 0)
+        above, below = max(above, stray + max(length - own, 0)), max(below, stray + max(own - length, 0))
+    return above, below
+
+
+@_inner
+def _stray(shorter: int, matches: int, saved: int) -> int:
+    """How far a path can stray from the diagonals between the table's corners, and save so much or more.
+
+    Each step out costs two gaps. That is at least one more than the histograms' `matches` allow for.
+    """
+    return min(matches - saved, (shorter - saved) // 2)
+
+
+@_inner
+def _span(counts: Counts) -> tuple[int, int]:
+    """The lowest and the highest symbol in a histogram."""
+    lowest, highest = 0, len(counts) - 1
+    while lowest < highest and not counts[uint64(lowest)]:
+        lowest += 1
+    while lowest < highest and not counts[uint64(highest)]:
+        highest -= 1
+    return lowest, highest
+
+
+@_inner
+def _overlaps(
+    counts: Counts, query: int, lowest: int, highest: int, group: Indexes, theirs: Counts, common: Counts
+) -> tuple[int, int]:
+    """Writes the overlap of the histograms for a range of shifts, which it returns. Elsewhere it is 0."""
+    alphabet, none = counts.shape[1], spread(np.int32(0))
+    for symbol in range(alphabet):
+        store(theirs, symbol, none)
+    for lane, target in enumerate(group):
+        for symbol in range(alphabet):
+            theirs[uint64(symbol * LANES + lane)] = counts[uint64(target), symbol]
+    low, high = 0, alphabet - 1
+    while low < high and not any_less(none, load(theirs, low)):
+        low += 1
+    while low < high and not any_less(none, load(theirs, high)):
+        high -= 1
+    for shift in range(lowest - high, highest - low + 1):
+        overlap = none
+        for symbol in range(max(lowest, low + shift), min(highest, high + shift) + 1):
+            overlap += smaller(load(theirs, symbol - shift), counts[uint64(query), uint64(symbol)])
+        store(common, alphabet + shift, overlap)
+    return lowest - high, highest - low + 1
 
 
 @_inner
 def _fill(
-    own: Shorts, block: Shorts, longest: int, ring: int, above: int, below: int,
+    own: Indexes, lowest: int, highest: int, block: Shorts, longest: int, above: int, below: int,
     equals: Shorts, state: Shorts, digits: Shorts,
 ) -> int:  # fmt: skip
     """Counts what each lane and bit saves on a distance of both lengths, and returns the number of `digits`.
@@ -117,17 +184,16 @@ def _fill(
     none, ones, count = spread(np.int16(0)), spread(np.int16(-1)), 3
     while 2 * min(len(own), longest) >> count:
         count += 1
-    lowest, highest, sides = own.min(), own.max(), equals.view(np.int8)
     for digit in range(count):
         store(digits, digit, none)
     for i in range(len(own)):
         store(state, 2 * i, ones)
         store(state, 2 * i + 1, none)
     for j in range(0, longest, _COLUMNS):
-        _mark_equal(block, j, lowest, highest, ring, equals, sides)
+        _mark_equal(block, j, lowest, highest, equals)
         a = b = c = d = none, none
         for i in range(max(j - above, 0), min(j + _COLUMNS + below, len(own))):
-            at = (own[uint64(i)] - lowest + _SIDE) * _COLUMNS
+            at = own[uint64(i)] * _COLUMNS
             vertical = load(state, 2 * i), load(state, 2 * i + 1)
             a, vertical = _cell(a, vertical, load(equals, at))
             b, vertical = _cell(b, vertical, load(equals, at + 1))
@@ -145,28 +211,15 @@ def _fill(
 
 
 @njit(inline="always")
-def _mark_equal(
-    block: Shorts, j: int, lowest: int, highest: int, ring: int, equals: Shorts, sides: np.ndarray
-) -> None:
-    """For each of the query's symbols and each column, the shifts at which they are equal.
-
-    A lane has a byte for each side of the ring, and `sides` is `equals` as bytes. From one symbol to the
-    next, the bit moves one place up.
-    """
+def _mark_equal(block: Shorts, j: int, lowest: int, highest: int, equals: Shorts) -> None:
+    """For each of the query's symbols and each column, a bit for the shift at which they are equal."""
     for column in range(_COLUMNS):
-        theirs = load(block, j + column)
-        store(equals, column, ((theirs - (ring + 1) * _SIDE) & 255) | ((theirs + ring * _SIDE) << 8))
-    parts = 2 * _COLUMNS * LANES // INT8_LANES
-    for part in range(0, parts, 4):
-        firsts = load(sides, part), load(sides, part + 1), load(sides, part + 2), load(sides, part + 3)
-        a = b = c = d = spread(np.int8(0))
-        symbol = a + (lowest - _SIDE)
-        for at in range(parts + part, (highest - lowest + _SIDE + 1) * parts, parts):
-            symbol += 1
-            a, b = a + a - if_equal(firsts[0], symbol, -1, 0), b + b - if_equal(firsts[1], symbol, -1, 0)
-            c, d = c + c - if_equal(firsts[2], symbol, -1, 0), d + d - if_equal(firsts[3], symbol, -1, 0)
-            for offset, bits in enumerate((a, b, c, d)):
-                store(sides, at + offset, bits)
+        place = spread(np.int16(lowest + _SIDE)) - load(block, j + column)
+        bit = if_equal(place & -2 * _SIDE, 0, spread(np.int16(1)) << (place & 2 * _SIDE - 1), 0)
+        for symbol in range(lowest, highest + 1):
+            store(equals, symbol * _COLUMNS + column, bit)
+            place += 1
+            bit = bit + bit - if_equal(place, 0, -1, 0)
 
 
 @njit(inline="always")
@@ -186,12 +239,12 @@ def _cell(horizontal: Any, vertical: Any, equal: Any) -> tuple[Any, Any]:
     From left to right the distance is `level` or lower, or even goes `down`. Downwards it `rises` or `falls`.
     """
     (level, down), (rises, falls) = horizontal, vertical
-    kept = equal | falls | down  # the distance is that of the cell diagonally before
-    return ((kept | rises) & (falls ^ -1), kept & rises), (down | (level & (kept ^ -1)), kept & (level ^ -1))
+    kept = equal | down | falls  # the distance is that of the cell diagonally before
+    return (and_not(kept | rises, falls), kept & rises), (down | and_not(level, kept), and_not(kept, level))
 
 
 @_inner
-def _greatest(digits: Shorts, count: int, like: NDArray[np.int32]) -> Any:
+def _greatest(digits: Shorts, count: int, like: Counts) -> Any:
     """The greatest of each lane's sixteen numbers, whose binary digits are in `digits`, lowest first."""
     leading, greatest = spread(np.int16(-1)), spread(np.int32(0))
     for digit in range(count - 1, -1, -1):

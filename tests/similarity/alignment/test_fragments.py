@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from similarity.alignment import fragments
 from similarity.alignment.fragments import Fragment, FragmentError, find_fragment
-from similarity.alignment.tracks import make_tracks
+from similarity.alignment.tracks import encode_plainly, make_tracks
 from tests.similarity.alignment.tunes import melody, plain
 
 MELODIES = [melody(seed) for seed in range(40)]
@@ -96,3 +96,11 @@ def test_hits_are_limited_and_poor_ones_left_out():
 def test_a_bad_fragment_is_refused_with_its_cause(midi, lengths, cause):
     with pytest.raises(FragmentError, match=cause):
         Fragment(midi, lengths)
+
+
+def test_the_columns_that_the_search_reads_are_the_same_without_the_network():
+    tunes = [melody(seed) for seed in range(5)]
+    whole = make_tracks(tunes)
+    assert [notes.tolist() for notes in encode_plainly(tunes)] == [
+        whole[place][:, : fragments.COLUMNS].tolist() for place in range(5)
+    ]

@@ -3,12 +3,14 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from similarity.alignment import kernel
 from similarity.alignment.kernel import CHANNELS, ENTRY, HALF, LENGTH, LIMIT, PITCH, UNIT, WIDTH
 from similarity.alignment.scores import Scoring, align_scores, indexes, raw_scores
+from similarity.alignment.shifts import likeliest_shifts
 from similarity.alignment.tracks import join_encoded
 
 SCORING = Scoring(bias=-0.25, skip=0.125, near=0.5, fade=0.125)
@@ -50,11 +52,16 @@ def best_score(ours, theirs, shift):
 
 
 @collections
-@given(seeds, st.integers(1, 35))
-def test_scores_are_those_of_the_best_chain_of_matches(seed, count):
-    encoded = random_tracks(seed, count)
-    (scores,), (shifts,) = raw_scores(encoded, indexes(0), encoded, np.arange(count), SCORING, 2)
-    assert scores.tolist() == [best_score(encoded[0], encoded[m], int(shifts[m])) for m in range(count)]
+@given(seeds, st.integers(1, 35), st.integers(1, 3))
+def test_scores_are_those_of_the_best_chain_of_matches_in_the_shifts_tried(seed, count, tries):
+    encoded, every = random_tracks(seed, count), np.arange(count)
+    (scores,), (shifts,) = raw_scores(encoded, indexes(0), encoded, every, SCORING, tries)
+    arrays = encoded.notes, encoded.starts
+    for m, tried in enumerate(
+        likeliest_shifts(*arrays, indexes(0), *arrays, every, tries)[0].T[:count].tolist()
+    ):
+        expected = {shift: best_score(encoded[0], encoded[m], shift) for shift in tried}
+        assert scores[m] == expected[shifts[m]] == max(expected.values())
 
 
 @collections
@@ -80,13 +87,14 @@ def test_more_tries_never_score_less(seed):
     assert (several > one).any()
 
 
-def test_a_score_too_large_for_sixteen_bits_is_exact_and_leaves_the_other_lanes_alone():
+@pytest.mark.parametrize("tries", [1, 2])
+def test_a_score_too_large_for_sixteen_bits_is_exact_and_leaves_the_other_lanes_alone(tries):
     short = random_tracks(0, 5)
     encoded = join_encoded([np.tile(short.notes, (20, 1)), *(short[m] for m in range(5))])
     every = np.arange(6)
-    together = raw_scores(encoded, indexes(0), encoded, every, SCORING, 1)[0][0]
+    together = raw_scores(encoded, indexes(0), encoded, every, SCORING, tries)[0][0]
     assert together[0] == SCORING.own_scores(encoded, every)[0] > 2**16 * UNIT
-    assert (together[1:] == raw_scores(encoded, indexes(0), encoded, every[1:], SCORING, 1)[0][0]).all()
+    assert (together[1:] == raw_scores(encoded, indexes(0), encoded, every[1:], SCORING, tries)[0][0]).all()
 
 
 @collections

@@ -60,7 +60,7 @@ def test_the_band_holds_paths_that_stray_far_from_the_diagonal(transpose):
 
 @pytest.mark.parametrize("gap", [0, 1, 30])
 @pytest.mark.parametrize("shift", [-25, -17, -16, -9, -8, 7, 8, 15, 16, 24])
-def test_the_narrow_band_of_an_outer_ring_still_finds_a_distance_that_is_better_by_one(gap, shift):
+def test_the_narrow_band_of_a_far_shift_still_finds_a_distance_that_is_better_by_one(gap, shift):
     """The halves lie in different keys. The later, which `shift` brings into line, is one symbol longer."""
     tune = np.random.default_rng(0).integers(3, size=81)
     ours = np.concatenate([tune[:40] + 50, [0] * gap, tune[40:] + 90])
@@ -70,6 +70,14 @@ def test_the_narrow_band_of_an_outer_ring_still_finds_a_distance_that_is_better_
     )
     scores = matrix(comparisons.edit_similarity([ours, theirs], transpose=True))
     assert scores[0, 1] == scores[1, 0] == 1 - expected / len(ours)
+
+
+@pytest.mark.parametrize("gap", [1, 5, 20, 45])
+def test_a_band_that_was_narrowed_for_close_variants_does_not_hide_a_path_outside_it(gap):
+    tune = np.random.default_rng(0).integers(9, size=100).tolist()
+    rows = [tune] * 64 + [tune[gap:] + [3] * gap, [3] * gap + tune[:-gap], [step + 1 for step in tune[::-1]]]
+    expected = [max(normalized_similarity([s + k for s in row], tune) for k in range(-9, 10)) for row in rows]
+    assert comparisons.edit_similarity(rows, transpose=True).block(np.arange(1))[0] == pytest.approx(expected)
 
 
 def test_a_pair_scores_the_same_to_the_last_bit_whatever_shares_its_vector():
