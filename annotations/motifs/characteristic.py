@@ -25,13 +25,19 @@ class Marked(NamedTuple):
     meets: list[str]  # the characteristic motifs that lie on at least half of its occurrences
 
 
-def characteristic_of(norm: Norm, *, by: User) -> NormMotifs:
-    """Refused to a rater of any open round, whatever their other roles."""
-    if name := by.rounds.filter(status=Round.Status.OPEN).values_list("name", flat=True).first():
-        raise PermissionDenied(
+def why_hidden(person: User) -> str:
+    """They are hidden from a rater of any open round, whatever their other roles. Empty for anyone else."""
+    if name := person.rounds.filter(status=Round.Status.OPEN).values_list("name", flat=True).first():
+        return (
             f"You are a rater in the open round “{name}”. Motifs that Tunekin found could sway your ratings, "
             "so they are hidden from you until it is closed."
         )
+    return ""
+
+
+def characteristic_of(norm: Norm, *, by: User) -> NormMotifs:
+    if why := why_hidden(by):
+        raise PermissionDenied(why)
     return motifs_of(norm)
 
 

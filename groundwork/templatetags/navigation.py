@@ -7,9 +7,9 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, label: str, url_name: str, *parts: object) -> str:
-    """A link that is marked as current on its own page only."""
-    url = reverse(url_name, args=parts)
-    if url == iri_to_uri(context.request.path):
+def tab(context: template.RequestContext, label: str, url_name: str, *parts: object, also: str = "") -> str:
+    """A link that is marked as current on its own page, and on those of the URL name `also`."""
+    url, match = reverse(url_name, args=parts), context.request.resolver_match
+    if url == iri_to_uri(context.request.path) or (match and match.url_name == also):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
     return format_html('<a href="{}">{}</a>', url, label)

@@ -87,8 +87,12 @@ def test_a_rater_of_an_open_round_sees_none_and_nobody_sees_what_was_marked_in_i
         assert "open round" in api.error(403, f"characteristic-motifs/{call}norm={norm.pk}")
     with pytest.raises(PermissionDenied):
         marks_for(request, norm)
+    aligned = client.get(f"/norms/{norm.pk}/aligned/").text
+    assert ("Mark motifs" in aligned, page in aligned) == (False, False)
 
     close_round(round_, by=person)
+    aligned = client.get(f"/norms/{norm.pk}/aligned/").text
+    assert ("Mark motifs" in aligned, page in aligned) == (True, True)
     assert "People marked these notes as" in client.get(page).text
     assert "zigzag" in client.get(page).text
     rows = list(csv.DictReader(client.get(addresses[3]).text.lstrip("\ufeff").splitlines()))
