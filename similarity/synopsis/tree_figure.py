@@ -1,20 +1,24 @@
 """A tree as a drawing, with its root on the left. Lengths are in pixels."""
 
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 
 from groundwork.charts import svg
 from similarity.synopsis.figure import FONTS, PAGE, WIDTH, sheet, text_width
 from similarity.synopsis.tree import CAUTION, Tree
 
 WELL_SUPPORTED = 50  # per cent
-_ROW, _LEFT, _LETTER, _HEADING, _AXIS = 20, 24, 7.4, 64, 36
+_ROW, _LINE, _LEFT, _LETTER, _HEADING, _AXIS = 20, 13, 24, 7.4, 64, 36
 _SUPPORT = f"Numbers are bootstrap support in per cent. Groups below {WELL_SUPPORTED} are dotted."
 
 
 def draw_tree(
     tree: Tree, labels: Mapping[str, str] = {}, title: str = "", branches: float = 300, fonts: str = FONTS
 ) -> str:
-    """`branches` is their width. With a `title`, it also says how it is to be read."""
+    """`branches` is their width. With a `title`, it also says how it is to be read.
+
+    Without one it is for a narrow column, and a long name takes several lines.
+    """
     return _Drawing(tree, labels, title, branches).sheet(range(len(tree.ids)), fonts)
 
 
@@ -32,18 +36,25 @@ class _Drawing:
         order = tree.leaves()[-1]
         step = 0.1 if branches > 200 else 0.2
         self.scale = svg.Scale(0, self.distances[-1] or 1, step, _LEFT + branches, _LEFT)
-        self.heights = {leaf: _ROW * (place + 0.5) for place, leaf in enumerate(order)}
+        names = [" · ".join(filter(None, [tree.ids[leaf], labels.get(tree.ids[leaf])])) for leaf in order]
+        names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
+        self.lines = [[name] if title else svg.lines_of(name) for name in names]
+        self.tops = list(accumulate((_ROW + _LINE * (len(lines) - 1) for lines in self.lines), initial=0))
+        self.heights = {leaf: (self.tops[n] + self.tops[n + 1]) / 2 for n, leaf in enumerate(order)}
         for node, group in enumerate(tree.groups, len(order)):
             self.heights[node] = (self.heights[group.children[0]] + self.heights[group.children[-1]]) / 2
-        names = [" · ".join(filter(None, [tree.ids[leaf], labels.get(tree.ids[leaf])])) for leaf in order]
-        self.names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
-        self.width = round(self.scale(0) + 10 + _LETTER * max(8, *map(text_width, self.names)))
+        longest = max(text_width(line) for lines in self.lines for line in lines)
+        self.width = round(self.scale(0) + 10 + _LETTER * max(8, longest))
         if title:
             self.width = max(self.width, 560, min(11 * text_width(title), 2200))
 
     def sheet(self, rows: range, fonts: str) -> str:
-        top, low, high = _HEADING * bool(self.title), _ROW * rows.start, _ROW * rows.stop
-        names = (svg.text(self.scale(0) + 5, _ROW * (n + 0.5), self.names[n], font_size=12) for n in rows)
+        top, low, high = _HEADING * bool(self.title), self.tops[rows.start], self.tops[rows.stop]
+        names = (
+            svg.text(self.scale(0) + 5, self.tops[row] + _ROW / 2 + _LINE * n, line, font_size=12)
+            for row in rows
+            for n, line in enumerate(self.lines[row])
+        )
         drawn = "".join([*self._branches(low, high), *names, *self._axis(high + 4)])
         parts = [svg.element("g", drawn, transform=f"translate(0 {top - low})")]
         if self.title:

@@ -138,6 +138,17 @@ def test_the_tree_supports_clear_groups_and_invents_none_among_equals():
     assert 25 < tree_of(torn).groups[0].support < 60
 
 
+def test_a_long_name_takes_several_lines_in_the_pages_tree():
+    title = "Het wonderbaarlijke lied van de koningsdochter die over de diepe zee zwom"
+    drawn = etree.fromstring(
+        draw_tree(Tree(["a", "b"], [Group((0, 1), 0.5, None)]), {"a": title}, branches=110)
+    )
+    lines = drawn.xpath("//*[@font-size=12][@y]")
+    assert " ".join(line.text for line in lines) == f"a · {title} b"
+    assert float(drawn.get("width")) < 420
+    assert len({line.get("y") for line in lines}) == len(lines)
+
+
 def test_a_deep_tree_is_written_and_printed_whole():
     count = 1200
     ladder = [Group([count + n - 1 if n else 0, n + 1], (n + 1) / count, 80) for n in range(count - 1)]
