@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple, TypeGuard
@@ -14,6 +15,7 @@ ROW = 22
 _LETTER = 7.7
 _LINE = 13
 _LONGEST_LINE = 36
+_TITLE_LETTER, _TITLE_LINE = 8.4, 17
 
 
 def known(value: float | None) -> TypeGuard[float]:
@@ -45,21 +47,21 @@ def text(x: float, y: float, words: str, anchor: str = "start", **attributes: st
 
 def label(x: float, y: float, words: str, anchor: str = "end", **attributes: str | float) -> str:
     """A name, whole, on as many lines as it takes. Their middle is at `y`."""
-    lines = _lines(words)
+    lines = lines_of(words)
     first = y - (len(lines) - 1) * _LINE / 2
     return "".join(text(x, first + n * _LINE, line, anchor, **attributes) for n, line in enumerate(lines))
 
 
 def room_for(labels: Iterable[str]) -> float:
-    return max((len(line) for words in labels for line in _lines(words)), default=0) * _LETTER + 14
+    return max((len(line) for words in labels for line in lines_of(words)), default=0) * _LETTER + 14
 
 
 def height_for(words: str, least: float = ROW) -> float:
     """Of the row that has this label."""
-    return least + (len(_lines(words)) - 1) * _LINE
+    return least + (len(lines_of(words)) - 1) * _LINE
 
 
-def _lines(words: str) -> list[str]:
+def lines_of(words: str) -> list[str]:
     """Broken after a space or an underscore. Only a word that is longer than a line is broken itself."""
     if len(words) <= _LONGEST_LINE:
         return [words]
@@ -140,10 +142,18 @@ def y_axis(scale: Scale, left: float, right: float, name: str) -> str:
 
 
 def document(title: str, width: float, height: float, parts: Sequence[str], role: str = "img") -> str:
-    width = math.ceil(max(width, len(title) * 8.4 + 8))
+    """A long title takes more lines, since a wider drawing would be shown smaller."""
+    heading = textwrap.wrap(title, max(int((width - 8) / _TITLE_LETTER), _LONGEST_LINE))
+    width = math.ceil(max(width, *(len(line) * _TITLE_LETTER + 8 for line in heading), 0))
+    lower = _TITLE_LINE * max(len(heading) - 1, 0)
+    height += lower
+    lines = (
+        text(2, 12 + n * _TITLE_LINE, line, font_weight=600, font_size=13) for n, line in enumerate(heading)
+    )
+    drawing = element("g", "".join(parts), transform=f"translate(0 {lower})") if lower else "".join(parts)
     return element(
         "svg",
-        tooltip(title) + text(2, 12, title, font_weight=600, font_size=13) + "".join(parts),
+        tooltip(title) + "".join(lines) + drawing,
         xmlns="http://www.w3.org/2000/svg",
         width=width,
         height=math.ceil(height),

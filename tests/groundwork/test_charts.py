@@ -69,3 +69,11 @@ def test_a_long_name_is_given_whole_and_broken_between_its_words():
         y = {text.text: float(text.get("y")) for text in parts(chart, "text")}
         first, second = y["Er_reed_er_eens_een_ruiter_al_door_"], y["het_groene_woud · contour (lines)"]
         assert first + 12 < second < y["next"] - 12
+
+
+def test_a_long_title_takes_more_lines_and_leaves_the_chart_its_size():
+    title = "The number of lines in " + "the long name of a norm, " * 5 + "normalised"
+    short, long = (ElementTree.fromstring(scatter(one, [1], [1])) for one in ("Lines", title))
+    assert long.get("width") == short.get("width")
+    assert int(long.get("height")) > int(short.get("height"))
+    assert " ".join(line.text for line in long.findall("{*}text")) == title
