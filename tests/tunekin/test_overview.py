@@ -128,3 +128,9 @@ def test_a_round_that_nobody_rated_is_no_first_table_but_an_imported_one_is(db):
     assert (ticks(), first_steps()[3].action) == ("xxx....", "Set up a round")
     imported_round("Elsewhere")
     assert first_steps() == []
+
+
+def test_an_empty_site_says_what_publishing_takes(client, db):
+    client.force_login(make_person("Curator", CURATOR))
+    page = client.get(reverse("publication")).text
+    assert ("Close a round" in page, "Make the archive" in page) == (True, False)
