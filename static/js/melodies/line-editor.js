@@ -1,6 +1,7 @@
 // Lays a button over the gap before each note. Pressing one adds or removes a line break, and the server engraves anew.
 
 import { csrfToken } from "../groundwork/api.js";
+import { edgesOf } from "./edges.js";
 import { stop } from "./player.js";
 
 const editor = document.querySelector(".line-editor");
@@ -21,10 +22,10 @@ function measureNotes() {
   const notes = [];
   for (const staff of editor.querySelectorAll(".staff")) {
     const origin = staff.getBoundingClientRect();
-    const end = staff.querySelector("svg").getBoundingClientRect().right - origin.left;
+    const end = edgesOf(staff.querySelector("svg")).right - origin.left;
     for (const element of staff.querySelectorAll("[data-note]")) {
-      const head = element.querySelector("[transform]").getBoundingClientRect();
-      const place = { staff, end, x: head.left + head.width / 2 - origin.left };
+      const head = edgesOf(element.querySelector("[transform]"));
+      const place = { staff, end, x: (head.left + head.right) / 2 - origin.left };
       const note = (notes[element.dataset.note] ??= { first: place });
       note.last = place;
     }
@@ -75,9 +76,9 @@ async function showBreaks() {
   const body = new FormData(form);
   body.set("csrfmiddlewaretoken", csrfToken());
   const response = await fetch(editor.dataset.preview, { method: "POST", body }).catch(() => null);
-  const score = await response?.text();
+  const score = await response?.text().catch(() => "");
   if (asked !== field.value) return;
-  if (!response?.ok) {
+  if (!response?.ok || !score) {
     const causes = { 400: score, 401: "Your sign-in has ended. Save to sign in again." };
     state.value = `Your breaks are kept, but cannot be shown. ${causes[response?.status] ?? "The server does not answer."}`;
     return;

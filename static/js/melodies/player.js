@@ -2,6 +2,7 @@
 // The document gets the event "playback" with the `staves` that start to play, and with none when they stop.
 
 import "./awaited.js";
+import { edgesOf } from "./edges.js";
 import { notesInOrder } from "./order.js";
 import { SOON, silence, sound, wake } from "./tone.js";
 
@@ -35,7 +36,7 @@ export function stop() {
 // Scrolls a line that is too long for its column to a note.
 export function follow(head) {
   const staff = head.closest(".staff");
-  const [note, frame] = [head, staff].map((element) => element.getBoundingClientRect());
+  const [note, frame] = [edgesOf(head), staff.getBoundingClientRect()];
   if (note.left < frame.left || note.right > frame.right) staff.scrollLeft += note.left - frame.left - 120;
 }
 

@@ -3,6 +3,7 @@
 // Pointer: drag, or click or tap the first note and then the last. Keys: the arrows move, with Shift they
 // extend, and Escape clears. The page needs css/selection.css.
 
+import { edgesOf } from "./edges.js";
 import { follow, play, stop } from "./player.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -149,7 +150,7 @@ export class NoteSelection extends EventTarget {
     const staff = target.closest("svg")?.closest(this.#selector);
     if (!this.enabled || !staff) return null;
     const distance = (note) => {
-      const { left, right } = note.getBoundingClientRect();
+      const { left, right } = edgesOf(note);
       return Math.max(left - clientX, clientX - right);
     };
     return indexOf(notesOf(staff).reduce((best, note) => (distance(note) < distance(best) ? note : best)));
