@@ -113,19 +113,26 @@ chooser.addEventListener("change", () => {
   chooser.value = ""; // or choosing the same file again would pass unnoticed
 });
 
+// WebKit on Linux gives a page only the addresses of dragged files. Left alone, it would open one in place of the form.
+const bringsFiles = ({ dataTransfer: { types }, target }) =>
+  types.includes("Files") || (types.includes("text/uri-list") && !target.matches?.(":read-write"));
+
 document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
+  if (!bringsFiles(event)) return;
   event.preventDefault();
   form.classList.add("dragging");
 });
 document.addEventListener("dragleave", () => form.classList.remove("dragging"));
 document.addEventListener("drop", async (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
+  if (!bringsFiles(event)) return;
   event.preventDefault();
   form.classList.remove("dragging");
   const dropped = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+  if (!dropped.length) return say("This browser passed on no files. Choose them with the button instead.", true);
   const found = dropped.map((item) => (item.webkitGetAsEntry()?.isDirectory ? filesIn(item.webkitGetAsEntry()) : loose(item.getAsFile())));
-  hold((await Promise.all(found)).flat());
+  const files = await Promise.all(found).catch(() => null);
+  if (!files) return say("Not everything that you dropped can be read, so none of it was taken.", true);
+  hold(files.flat());
   if (!held.size) say("There are no files in it.", true);
   buttons[0].focus();
 });

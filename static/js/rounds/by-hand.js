@@ -1,14 +1,16 @@
 // Suggests melodies for a pair, and asks for the values that pass where it is a catch trial.
 
+import { loadPart } from "../groundwork/api.js";
+
 const form = document.getElementById("by-hand");
 const { reference, variant, use } = form.elements;
 
 for (const input of [reference, variant]) {
   input.addEventListener("input", async () => {
     const q = input.value;
-    const response = await fetch(`${form.dataset.url}?${new URLSearchParams({ q })}`);
-    const found = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (!response.ok || input.value !== q) return;
+    const html = await loadPart(`${form.dataset.url}?${new URLSearchParams({ q })}`).catch(() => "");
+    if (input.value !== q) return;
+    const found = new DOMParser().parseFromString(html, "text/html");
     // A browser offers only the options that contain what was typed, which a match in the words does not.
     const option = (box) => {
       const words = box.parentNode.textContent.trim();

@@ -1,17 +1,27 @@
 // Searches the norms, or the melodies, for a round, and keeps those that are ticked.
 
+import { loadPart } from "../groundwork/api.js";
+
 function setUp(picker) {
   const name = picker.dataset.picker ?? "norms";
   const search = picker.querySelector('[type="search"]');
   const [chosen, offered] = picker.querySelectorAll(".choices");
   const boxOf = (id, among = picker) => among.querySelector(`[name="${name}"][value="${CSS.escape(id)}"]`);
-  const ask = (query) => fetch(`${picker.dataset.url}?${new URLSearchParams(query)}`);
+  const trouble = Object.assign(document.createElement("p"), { className: "notice error", role: "status" });
+
+  // Resolves to the boxes, or to nothing if they did not come.
+  function ask(query) {
+    trouble.remove();
+    return loadPart(`${picker.dataset.url}?${new URLSearchParams(query)}`).catch(({ message }) => {
+      trouble.textContent = message;
+      offered.before(trouble);
+    });
+  }
 
   async function offer() {
     const q = search.value;
-    const response = await ask({ q });
-    const html = await response.text();
-    if (!response.ok || search.value !== q) return;
+    const html = await ask({ q });
+    if (html === undefined || search.value !== q) return;
     chosen.append(...offered.querySelectorAll("label:has(:checked)"));
     offered.innerHTML = html;
     for (const { value } of chosen.querySelectorAll("input")) boxOf(value, offered)?.parentNode.remove();
@@ -38,8 +48,8 @@ function setUp(picker) {
       await firstOffer;
       // A few at a time, since an address has a greatest length.
       for (let missing = ids.filter((id) => !boxOf(id)); missing.length; missing = missing.slice(40)) {
-        const response = await ask({ ids: missing.slice(0, 40).join("\n") });
-        if (response.ok) chosen.insertAdjacentHTML("beforeend", await response.text());
+        const html = await ask({ ids: missing.slice(0, 40).join("\n") });
+        if (html) chosen.insertAdjacentHTML("beforeend", html);
       }
       for (const id of ids) if (boxOf(id)) boxOf(id).checked = true;
     },
