@@ -1,4 +1,4 @@
-"""Every page is accessible, logs no error, and fits a tablet. The `console` fixture watches for errors."""
+"""Every page is accessible, fits a tablet and a phone, and logs no error that `console` would see."""
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
@@ -12,14 +12,25 @@ from tests.access_study import Study
 from tests.factories import kern, make_melody, make_person
 
 LONG = "Het_wonderbaarlijke_lied_van_de_koningsdochter_die_over_de_diepe_zee_naar_haar_geliefde_zwom_in_1957"
+# Notation and charts are measured against the size in which they were drawn.
+MISFITS = """() => {
+  const beyond = document.documentElement.scrollWidth - document.documentElement.clientWidth;
+  const scales = (selector) => [...document.querySelectorAll(selector)]
+    .map((svg) => svg.getBoundingClientRect().width / svg.width.baseVal.value)
+    .filter((scale) => scale > 0);
+  return [
+    beyond > 0 && `${beyond} pixels too wide`,
+    Math.min(...scales(".staff > svg")) < 0.54 && "notation too small",
+    Math.min(...scales(".chart > svg")) < 0.84 && "chart too small",
+  ].filter(Boolean);
+}"""
 FAULTS = """async () => {
   const { violations } = await axe.run({ resultTypes: ["violations"] });
-  const faults = violations
+  return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .map(({ id, nodes }) => `${id} at ${nodes[0].target}`);
-  const beyond = document.documentElement.scrollWidth - document.documentElement.clientWidth;
-  return beyond > 0 ? [...faults, `${beyond} pixels too wide`] : faults;
 }"""
+TABLET, PHONE = {"width": 820, "height": 1100}, {"width": 390, "height": 800}
 
 
 def one_line():
@@ -28,9 +39,17 @@ def one_line():
 
 
 def tablet(new_page):
-    page = new_page(viewport={"width": 820, "height": 1100})
+    page = new_page(viewport=TABLET)
     page.add_init_script(AXE_SCRIPT)
     return page
+
+
+def faults_of(page):
+    found = page.evaluate(FAULTS) + page.evaluate(MISFITS)
+    page.set_viewport_size(PHONE)
+    found += [f"{fault} on a phone" for fault in page.evaluate(MISFITS)]
+    page.set_viewport_size(TABLET)
+    return found
 
 
 def pages_of(study, kind, names):
@@ -64,7 +83,7 @@ def test_every_page(new_page, sign_in, transactional_db):
             sign_in(page, study.people[kind])
         for address in addresses:
             page.goto(address)
-            faults[address] = page.evaluate(FAULTS)
+            faults[address] = faults_of(page)
     assert len(faults) > 55
     assert {address: found for address, found in faults.items() if found} == {}
 
@@ -72,12 +91,13 @@ def test_every_page(new_page, sign_in, transactional_db):
 def test_planted_faults_are_noticed(new_page):
     page = tablet(new_page)
     page.goto("/sign-in/")
-    page.evaluate(
-        """document.querySelector("main").insertAdjacentHTML("beforeend", '<input><canvas width="900">')"""
-    )
-    unlabelled, too_wide = page.evaluate(FAULTS)
+    svg = '<svg width="600" viewBox="0 0 6 1"></svg>'
+    planted = f'<input><canvas width="900"></canvas><p class="chart staff">{svg * 2}</p>'
+    page.locator("main").evaluate("(main, html) => main.insertAdjacentHTML('beforeend', html)", planted)
+    unlabelled, too_wide, *_, notation, chart = faults_of(page)
     assert unlabelled.startswith("label at")
     assert too_wide.endswith("too wide")
+    assert (notation, chart) == ("notation too small on a phone", "chart too small on a phone")
 
 
 def test_a_very_long_line_scrolls_and_stays_legible(new_page, sign_in):
@@ -87,4 +107,4 @@ def test_a_very_long_line_scrolls_and_stays_legible(new_page, sign_in):
     page.goto("/melodies/Long/")
     staff = page.locator(".staff > svg")
     assert staff.bounding_box()["width"] > 0.6 * float(staff.get_attribute("width")) > 820
-    assert page.evaluate(FAULTS) == []
+    assert faults_of(page) == []
