@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from corpus.notation.lines.cues import Gaps, describe_gaps
 from corpus.notation.melody import MAX_LINES, SECTION_ENDS, Melody
@@ -19,6 +20,7 @@ from corpus.notation.writers.layout import measures
 WEIGHTS = Path(__file__).with_name("weights.npz")
 PASSES = 4
 SHORTEST_LINE = 4  # notes
+_THREADS = ThreadpoolController().select(user_api="blas")
 
 Weights = Mapping[str, NDArray]
 
@@ -36,7 +38,8 @@ def propose_short_lines_too(melody: Melody) -> Melody:
 
 def _likely_breaks(melody: Melody) -> tuple[list[int], NDArray]:
     weights = _weights()
-    odds = log_odds(weights, describe_gaps(_ungrouped(melody)))
+    with _THREADS.limit(limits=1):  # on matrices this small, threads spend their time waiting for each other
+        odds = log_odds(weights, describe_gaps(_ungrouped(melody)))
     odds[_within_tuplets(melody)] = -np.inf
     return breaks(odds, float(weights["threshold"])).tolist(), odds
 
