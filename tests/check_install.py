@@ -71,4 +71,10 @@ def test_the_installed_demo_is_styled_and_saves_a_rating(
             page.click('[data-command="rate-2"]')
         assert {outcome["status"] for outcome in saving.value.json()["outcomes"]} == {"saved"}
         assert "2" in context.request.get(saving.value.url).json()["answers"].values()
+        page.get_by_role("link", name="Help").click()
+        expect(page.locator("article img").first).not_to_have_js_property("naturalWidth", 0)
+        # A search opens every file of the manual, also those that lie outside docs/.
+        page.get_by_role("searchbox").fill("permission hereby granted")
+        page.keyboard.press("Enter")
+        expect(page.locator(".hit h2")).to_have_text(["Licence"])
     assert console.unexpected() == []

@@ -31,6 +31,7 @@ FURTHER_QUERIES = {
         *("sort=title", "sort=-notes"),  # fields are timed by benchmarks/filtering.py
     ],
     "norms": ["q=96", "show=unreferenced", "page=60"],
+    "manual": ["q=round"],
     "history": ["q=meisje", "norm={norm}", "melody={melody}"],
     "proposals": ["q=meisje", "kind=split"],
     "norm-names": ["q=96"],

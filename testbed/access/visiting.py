@@ -1,5 +1,6 @@
 """Reaching each URL of the table, and leaving the site as it was."""
 
+import re
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -15,7 +16,8 @@ def patterns(resolver=None):
 
 def address_of(name, things, query=True):
     access = TABLE[name]
-    path = reverse(name, args=[part if part.isdecimal() else things[part] for part in access.address.split()])
+    parts = [part if re.search(r"^\d|[./]", part) else things[part] for part in access.address.split()]
+    path = reverse(name, args=parts)
     return f"{path}?{access.query.format(**things)}" if query and access.query else path
 
 

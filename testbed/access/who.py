@@ -14,7 +14,7 @@ EVERYONE = SIGNED_IN | PARTICIPANT | {"anonymous", "deactivated"}
 
 
 class Access(NamedTuple):
-    """`address` and `query` name things of the study in tests/access_study.py, or are numbers."""
+    """`address` and `query` name things of the study in tests/access_study.py, or are numbers or paths."""
 
     read: frozenset  # by GET
     write: frozenset = NOBODY  # by POST, and in the API also by PUT, PATCH and DELETE

@@ -1,0 +1,7 @@
+from testbed.access.who import SIGNED_IN, shows
+
+TABLE = {
+    "manual": shows(SIGNED_IN),
+    "manual-page": shows(SIGNED_IN, "guide/rating"),
+    "manual-image": shows(SIGNED_IN, "rating.png"),
+}

@@ -1,0 +1,36 @@
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import cache_control
+
+from groundwork.pages import route
+from tunekin.manual.contents import IMAGES, INDEX, contents
+from tunekin.manual.rendering import article
+from tunekin.manual.search import search
+
+HITS_SHOWN = 20
+LONGEST_QUERY = 200
+
+
+@route("manual/", "manual", method="GET")
+def index(request: HttpRequest) -> HttpResponse:
+    if query := request.GET.get("q", "").strip()[:LONGEST_QUERY]:
+        context = {"query": query, "hits": search(query, HITS_SHOWN), "contents": contents().values()}
+        return render(request, "manual/search.html", context)
+    return render(request, "manual/index.html", {"article": article(INDEX, "")})
+
+
+@route("manual/images/<str:name>", "manual-image", method="GET")
+@cache_control(private=True, max_age=3600)
+def image(request: HttpRequest, name: str) -> FileResponse:
+    for file in IMAGES.iterdir():
+        if file.name == name:
+            return FileResponse(file.open("rb"))
+    raise Http404("The manual has no such picture.")
+
+
+@route("manual/<path:name>/", "manual-page", method="GET")
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    if not (entry := contents().get(name)):
+        raise Http404("The manual has no such page. Help, at the top, leads to its contents.")
+    context = {"current": entry, "article": article(entry.file, entry.title), "contents": contents().values()}
+    return render(request, "manual/page.html", context)
