@@ -17,6 +17,7 @@ from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, connection
 from django.test import Client, RequestFactory
 
+from benchmarks.site.blanks import visits_for_blanks
 from benchmarks.site.visits import Visit
 from corpus.models import Engraving
 from groundwork.derived.memory import forget_all
@@ -93,13 +94,15 @@ class Visitor:
             send()
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
+        # A first request counts with the slowest of those that draw its blank staves.
+        first = max([cold.seconds, *(self.send(one).seconds for one in visits_for_blanks(visit, cold.start))])
         repeats, idle = [], []
         while len(repeats) < FEWEST_REPEATS or (
             len(repeats) < MOST_REPEATS and sum(one.seconds for one in repeats) < SECONDS_OF_REPEATS
         ):
             repeats.append(cold if cold.is_file and cold.seconds > TRACED_SECONDS else send())
             idle += [self.send(NOTHING).seconds for _ in range(3)]
-        return Timing(repeats[-1], cold.seconds, median(one.seconds for one in repeats), median(idle), peak)
+        return Timing(repeats[-1], first, median(one.seconds for one in repeats), median(idle), peak)
 
     def send(self, visit: Visit) -> Answer:
         environ, statements = self._environ(visit), []

@@ -62,9 +62,8 @@ def search_melodies(
 @derived(music, keep=64)
 def _is_rare(term: str) -> bool:
     """In a large collection, by a sample. A common word fills a page before much has been read."""
-    sample = MelodyText.objects.filter(pk__in=MelodyText.objects.values("pk")[:SAMPLE])
-    found = sample.aggregate(read=Count("*"), hits=Count("pk", filter=Q(words__contains=term)))
-    return found["read"] == SAMPLE and found["hits"] < SAMPLE / 50
+    sample = list(MelodyText.objects.values_list("words", flat=True)[:SAMPLE])
+    return len(sample) == SAMPLE and sum(term in words for words in sample) < SAMPLE / 50
 
 
 def _by_trigrams(term: str) -> Q:

@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from groundwork.api.inputs import Input, TableQuery, check_json_types
 from groundwork.credits import credited_table, creditors, credits_for
 from groundwork.effects import Effects
-from groundwork.pages.downloads import table_response
+from groundwork.pages.responses import table_response
 from groundwork.tables.cells import is_missing
 from groundwork.tables.table import Table
 

@@ -42,7 +42,8 @@ def _made(request: HttpRequest, page: str) -> HttpResponseBase:
     """The view has checked the person's rights again, and they can only find a job of their own."""
     address = _address(request)
     job = latest_job(make_download, address, request.user.pk)
-    file = job and job.succeeded and StoredFile.objects.filter(pk=job.result, kept_until__gt=Now()).first()
+    kept = StoredFile.objects.filter(kept_until__gt=Now())
+    file = kept.filter(pk=job.result).first() if job and job.succeeded else None
     if job and file and (request.GET["made"] == "earlier" or _is_first_fetch(job)):
         with shown_as_message(request):
             return stored_response(file, *file.name.rsplit(".", 1))

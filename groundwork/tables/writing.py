@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import chain
 from typing import TextIO
 
-from groundwork.tables.cells import display, heading  # noqa: F401
 from groundwork.tables.formulas import protect
 from groundwork.tables.latex import latex_pieces
 from groundwork.tables.table import Cell, Code, Table, batches

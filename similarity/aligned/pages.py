@@ -1,5 +1,6 @@
 """A norm's Aligned tab, and its downloads."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
@@ -81,11 +82,7 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def _download(request: HttpRequest, selection: Selection, drawn: list[str]) -> HttpResponseBase | None:
     if (name := request.GET.get("download", "")) in FILES:
-        is_drawn = name in ("alignment.pdf", "alignment.svg")
-        size = len(drawn or selection.order) if is_drawn else len(selection.order)
-        if later := left_to_a_job(
-            request, is_large=size > (MOST_DRAWN_AT_ONCE if is_drawn else MOST_WRITTEN_AT_ONCE)
-        ):
+        if later := left_to_a_job(request, is_large=_is_slow(name, drawn or selection.order, selection)):
             return later
         with shown_as_message(request):
             return file_response(*alignment_file(selection, name, drawn, marks_for(request, selection.norm)))
@@ -98,6 +95,14 @@ def _download(request: HttpRequest, selection: Selection, drawn: list[str]) -> H
         "replacements": lambda: replacements_table(selection.synopsis),
     }
     return requested_download(request, offers, prefix=selection.norm.name, about=selection.order)
+
+
+def _is_slow(name: str, drawn: Sequence[str], selection: Selection) -> bool:
+    if name.endswith(".pdf"):
+        return True  # the typesetter takes long to start
+    if name == "alignment.svg":
+        return len(drawn) > MOST_DRAWN_AT_ONCE
+    return len(selection.order) > MOST_WRITTEN_AT_ONCE
 
 
 def _tree(selection: Selection, shown: list[str]) -> dict[str, Any]:

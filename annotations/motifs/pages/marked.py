@@ -19,6 +19,7 @@ from corpus.melodies.incipits import norm_incipits
 from corpus.melodies.search import search_norms
 from corpus.models import MelodyVersion, Norm
 from groundwork.pages import requested_download, requested_page, route
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
 
@@ -37,9 +38,8 @@ def overview(request: SignedInRequest) -> HttpResponse:
     def counts(shown: Any) -> Table:
         return Table(("norm", "imported", "linked by raters"), [row[:3] for row in shown], "Motifs per norm")
 
-    if download := requested_download(
-        request, {"motifs": motifs_table, "motif-counts": partial(counts, rows)}
-    ):
+    everything = Costly(motifs_table, lambda: sum(imported.values()) + 2 * sum(linked.values()), 500)
+    if download := requested_download(request, {"motifs": everything, "motif-counts": partial(counts, rows)}):
         return download
     page = requested_page(request, rows, NORMS_SHOWN)
     context = frame(request, closed_source(), "motifs") | {

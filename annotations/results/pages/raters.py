@@ -16,7 +16,7 @@ from annotations.rounds.closed_rounds import may_change
 from annotations.statistics.screening import trial_table
 from groundwork.pages import requested_download, requested_page, route, shown_as_message, tell
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
-from groundwork.tables.writing import display, heading
+from groundwork.tables.cells import display, heading
 
 # By its name in the address: what comes first, and how to sort for it.
 ORDERS = {

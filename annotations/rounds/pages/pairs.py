@@ -1,6 +1,5 @@
 """A curator's pages for choosing a draft's pairs."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -25,6 +24,7 @@ from groundwork.api.inputs import Input, in_words
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.pages import route, shown_as_message, tell
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, SignedInRequest
 
 MELODIES_OFFERED = 30
@@ -38,8 +38,8 @@ WAYS = {
 }
 
 
-def downloads_of(round_: Round) -> dict[str, Callable[[], Any]]:
-    offers: dict[str, Callable[[], Any]] = {"pairs": partial(pairs_table, round_)}
+def downloads_of(round_: Round) -> dict[str, Any]:
+    offers: dict[str, Any] = {"pairs": Costly(partial(pairs_table, round_), round_.comparisons.count, 3000)}
     for source in round_.pair_sources.filter(kind__in=SAMPLES, pairs__isnull=False).exclude(pairs=[]):
         offers[f"sample-{source.pk}"] = partial(sample_table, source)
         if source.purpose == "rated":

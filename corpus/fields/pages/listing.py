@@ -1,6 +1,7 @@
 """The list of fields, and one field with its values."""
 
 from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -12,7 +13,7 @@ from corpus.fields.jobs import queue_change_if_long
 from corpus.fields.values import TYPES
 from corpus.history.entries import field_is_gone
 from corpus.history.pages.meanwhile import step_seen, unless_overruling
-from corpus.models import Field
+from corpus.models import Field, MelodyRecord
 from groundwork.pages import (
     requested_download,
     requested_filters,
@@ -21,6 +22,7 @@ from groundwork.pages import (
     shown_as_message,
     tell,
 )
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 VALUES_ON_A_PAGE = 50
@@ -29,9 +31,11 @@ VALUES_ON_A_PAGE = 50
 @route("fields/", "fields", CURATOR, RESEARCHER)
 def field_list(request: SignedInRequest) -> HttpResponse:
     fields = queries.select_fields(**requested_filters(request, FieldQuery))
-    offers = {
+    offers: dict[str, Any] = {
         "fields": lambda: queries.fields_table(fields),
-        "catalogue": lambda: queries.catalogue_table(queries.catalogued_ids()),
+        "catalogue": Costly(
+            lambda: queries.catalogue_table(queries.catalogued_ids()), MelodyRecord.objects.count, 1000
+        ),
     }
     if download := requested_download(request, offers):
         return download
@@ -57,7 +61,9 @@ def field_page(request: SignedInRequest, pk: int) -> HttpResponse:
         return redirect("fields")
     counted = queries.different_values(field, **requested_filters(request, ValuesQuery))
     if download := requested_download(
-        request, {"values": lambda: queries.values_table(field, counted)}, field.name
+        request,
+        {"values": Costly(lambda: queries.values_table(field, counted), counted.count, 1000)},
+        field.name,
     ):
         return download
     page = requested_page(request, counted, VALUES_ON_A_PAGE)

@@ -16,6 +16,7 @@ from corpus.norms.api import NormQuery
 from corpus.norms.listing import norm_rows, norms_table
 from corpus.notation.writing import WRITERS
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
+from groundwork.pages.downloads import Costly
 from groundwork.pages.large_downloads import left_to_a_job
 from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
@@ -32,7 +33,7 @@ def norm_list(request: SignedInRequest) -> HttpResponse:
     if request.GET.get("show") == "unreferenced":
         filters["has_reference"] = False
     ids = select_norms(**filters).values_list("pk", flat=True)
-    if download := requested_download(request, {"norms": lambda: norms_table(ids)}):
+    if download := requested_download(request, {"norms": Costly(lambda: norms_table(ids), ids.count, 1000)}):
         return download
     page = requested_page(request, ids, NORMS_ON_A_PAGE)
     rows = norm_rows(list(page))

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import is_narrowing
 from groundwork.pages import redirect_back, requested_download, requested_filters, requested_page, route, tell
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, SignedInRequest
 from groundwork.tables.table import Table
 from similarity.discovery import listing
@@ -30,7 +31,9 @@ def proposals(request: SignedInRequest) -> HttpResponseBase:
         bring_up_to_date()
         return listing.proposals_table(listing.waiting_ids(**filters))
 
-    if download := requested_download(request, {"proposals": table}):
+    if download := requested_download(
+        request, {"proposals": Costly(table, lambda: sum(listing.waiting_counts().values()), 1000)}
+    ):
         return download
     job, counts = awaited_job(), listing.waiting_counts()
     kind = filters.pop("kind", None) or next((one for one in Kind.values if one in counts), Kind.NEW)

@@ -89,6 +89,8 @@ def test_a_rare_pair_of_letters_is_found_wherever_it_stands(db, monkeypatch):
     titles = ["Zqa", "Azq", "Azq b", "Zq7", "Zq_", "Zqж", "Жя", "Qz", "Z q"]
     for number, title in enumerate(titles):
         make_melody(f"M{number}", kern(title=title))
+    monkeypatch.setattr(search, "SAMPLE", 1)
+    assert (search._is_rare("жя"), search._is_rare("zq")) == (True, False)
     monkeypatch.setattr(search, "_is_rare", lambda term: True)
     for word, found in ("zq", titles[:6]), ("жя", ["Жя"]):
         records = search.search_melodies(MelodyRecord.objects.order_by("pk"), word)
