@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,21 +28,30 @@ class Alignment:
     same_pitch: tuple[bool, ...]  # for each pair, after the transposition
 
 
+class Matches(NamedTuple):
+    """An `Alignment` without its score."""
+
+    transposition: int
+    pairs: tuple[tuple[int, int], ...]
+    same_pitch: tuple[bool, ...]
+
+
 def align(reference: Melody, variant: Melody) -> Alignment:
     """Which notes match, in the best of the likeliest transpositions.
 
     The pairs follow the reference. In the variant they go back where sections have changed places.
     """
+    folded = encode_folded([reference, variant])
+    score = align_scores(folded, _REFERENCE, folded, _VARIANT, tries=TRIES).item()
+    return Alignment(score, *match_notes(reference, variant))
+
+
+def match_notes(reference: Melody, variant: Melody) -> Matches:
     encoded, scoring = make_tracks([reference, variant]), fitted_scoring()
     shift = raw_scores(encoded, _REFERENCE, encoded, _VARIANT, scoring, TRIES)[1].item()
     pairs = tuple(matched_notes(notes_of(reference), notes_of(variant, shift)))
-    folded = encode_folded([reference, variant])
-    return Alignment(
-        align_scores(folded, _REFERENCE, folded, _VARIANT, tries=TRIES).item(),
-        shift,
-        pairs,
-        tuple(reference.notes.midi[ours] == variant.notes.midi[theirs] + shift for ours, theirs in pairs),
-    )
+    same = tuple(reference.notes.midi[ours] == variant.notes.midi[theirs] + shift for ours, theirs in pairs)
+    return Matches(shift, pairs, same)
 
 
 def transposition(reference: Melody, variant: Melody) -> int:

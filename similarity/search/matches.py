@@ -13,7 +13,7 @@ from corpus.notation.melody import Melody
 from groundwork.derived import derived
 
 if TYPE_CHECKING:
-    from similarity.alignment.pairing import Alignment
+    from similarity.alignment.pairing import Matches
 
 _NOTE = re.compile(r'class="note" data-note="(\d+)"')
 
@@ -48,10 +48,10 @@ def pair_up(pairs: Sequence[tuple[MelodyRecord, MelodyRecord]]) -> list[LinePair
 
 
 @derived(keep=32)
-def _aligned(left: Melody, right: Melody) -> "Alignment":
-    from similarity.alignment.pairing import align
+def _aligned(left: Melody, right: Melody) -> "Matches":
+    from similarity.alignment.pairing import match_notes
 
-    return align(left, right)
+    return match_notes(left, right)
 
 
 def mark(staves: Sequence[EngravedLine], same_pitch: Mapping[int, bool]) -> list[EngravedLine]:
