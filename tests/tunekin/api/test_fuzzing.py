@@ -16,6 +16,7 @@ from tunekin.api import description
 # A 503 is no fault, since no worker runs the jobs here.
 SETTINGS = f"""
 seed = 1
+request-timeout = 300  # a first call may compile a kernel
 hooks = '{Path(__file__).with_name("fuzzing_hooks.py")}'
 [generation]
 database = "none"
