@@ -68,7 +68,7 @@ class Window:
 
     def texts(self, selector, is_right=bool):
         return self.until(
-            lambda: self.run(TEXTS, selector), lambda seen: seen is not False and is_right(seen)
+            lambda: self.run(TEXTS, selector), lambda seen: isinstance(seen, list) and is_right(seen)
         )
 
     def shows(self, selector, *texts):
