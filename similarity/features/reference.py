@@ -7,7 +7,7 @@ from similarity.features.registry import Feature, all_features
 
 PAGE = Path("docs/reference/feature-list.md")
 
-_INTRODUCTION = """# Feature reference
+_INTRODUCTION = """# List of features
 
 Generated from the code by `python -m similarity.features.reference`. [Features](features.md) explains
 the conventions, and which choices are ours.

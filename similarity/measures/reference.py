@@ -9,10 +9,12 @@ from similarity.measures import MEASURES, abstractions, comparisons, tonality
 
 def reference_page() -> str:
     lines = [
-        "# Measures",
+        "# List of measures",
         "",
         "`python -m similarity.measures.reference` writes this page from the code.",
-        "[Measures of similarity](measures.md) says how to use them. A higher score is closer.",
+        "[Measures of similarity](measures.md) says how to use them. A higher score means more similar.",
+        "Most measures join an abstraction to a comparison. An abstraction turns a melody into symbols,",
+        "which are whole numbers, or into a curve.",
         "",
         "## Named measures",
     ]
