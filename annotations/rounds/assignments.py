@@ -119,6 +119,16 @@ def progress(assignments: QuerySet[Assignment], *fields: str) -> QuerySet[Assign
     )
 
 
+def progress_by_round(assignments: QuerySet[Assignment]) -> dict[int, dict[str, Any]]:
+    counts = progress(assignments.filter(withdrawn=False), "comparison__round")
+    return {row["comparison__round"]: row for row in counts}
+
+
+def rounds_with_progress(rounds: Sequence[Round]) -> list[tuple[Round, dict[str, Any] | None]]:
+    counts = progress_by_round(Assignment.objects.filter(comparison__round__in=rounds))
+    return [(round_, counts.get(round_.pk)) for round_ in rounds]
+
+
 def progress_by_rater(round_: Round) -> list[dict[str, Any]]:
     """A row for each rater of the round, with or without work, and for each who left and still has some."""
     counts = {row["rater"]: row for row in progress(in_round(round_), "rater")}

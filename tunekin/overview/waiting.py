@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django_tasks import TaskResultStatus as Status
 
-from annotations.models import Assignment, Round
-from annotations.rounds.assignments import progress
+from annotations.models import Round
+from annotations.rounds.assignments import rounds_with_progress
 from corpus.importing.kinds import kinds
 from corpus.importing.upload_reports import uploads_of
 from corpus.melodies.search import select_norms
@@ -43,9 +43,7 @@ def rounds_under_way() -> list[tuple[Round, dict[str, Any] | None]]:
     opened, drafts = (
         latest.filter(status=one)[:MOST_LISTED] for one in (Round.Status.OPEN, Round.Status.DRAFT)
     )
-    work = Assignment.objects.filter(comparison__round__in=list(opened), withdrawn=False)
-    counts = {row["comparison__round"]: row for row in progress(work, "comparison__round")}
-    return [(round_, counts.get(round_.pk)) for round_ in (*opened, *drafts)]
+    return rounds_with_progress([*opened, *drafts])
 
 
 def _failed_jobs(person: User) -> Iterator[Task]:

@@ -9,7 +9,7 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.models import Assignment, Comparison, Round
+from annotations.models import Comparison, Round
 from annotations.participants.progress import summary
 from annotations.rounds import assignments, draft_state, drafts, stages, steps
 from annotations.rounds.api.comparisons import ComparisonFilters, matching
@@ -36,11 +36,9 @@ from groundwork.wording import some_of
 
 @route("rounds/", "rounds", CURATOR)
 def listing(request: SignedInRequest) -> HttpResponse:
-    matching = Round.objects.filter(**requested_filters(request, RoundQuery)).order_by("-pk")
-    page = requested_page(request, matching, 25)
-    work = Assignment.objects.filter(comparison__round__in=list(page), withdrawn=False)
-    counts = {row["comparison__round"]: row for row in assignments.progress(work, "comparison__round")}
-    rows = [(round_, counts.get(round_.pk)) for round_ in page]
+    rounds = Round.objects.filter(**requested_filters(request, RoundQuery)).order_by("-pk")
+    page = requested_page(request, rounds, 25)
+    rows = assignments.rounds_with_progress(list(page))
     return render(request, "annotations/rounds/list.html", {"page": page, "rows": rows})
 
 
