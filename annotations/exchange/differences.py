@@ -91,7 +91,7 @@ def _contents() -> Iterator[tuple[str, QuerySet[Any], str, Sequence[str], Sequen
     timed = Assignment.objects.exclude(**Showing()._asdict())
     yield "order, sides, times and plays", timed, "comparison__round", turn, Showing._fields
     yield "catch trials", Comparison.objects.exclude(expected=None), "round", _COMPARISON, ("expected",)
-    yield "raters left out", Exclusion.objects.filter(taken_back_at=None), "round", ("rater",), ("reason",)
+    yield "raters left out", Exclusion.objects.in_force(), "round", ("rater",), ("reason",)
     notes = "pairs_chosen", "questionnaire"
     yield "notes on pairs and participants", ImportedNotes.objects.all(), "round", notes, ()
     yield "linked motifs", Motif.objects.all(), by_rater, (*work, "name", *LINK_NOTES), ()

@@ -56,7 +56,7 @@ def times_table(rounds: Iterable[Round] | None = None, rater_names: Names = None
 
 
 def left_out_table(rounds: Iterable[Round] | None = None, rater_names: Names = None) -> Table:
-    standing = Exclusion.objects.filter(round__in=_closed(rounds), taken_back_at=None)
+    standing = Exclusion.objects.in_force().filter(round__in=_closed(rounds))
     rows = standing.values_list("round", "round__name", "rater__username", "reason")
     return _in_order(LEFT_OUT_COLUMNS, rows, rater_names, "Raters left out")
 

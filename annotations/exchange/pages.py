@@ -28,7 +28,7 @@ def _extras(round_ids: list[int]) -> set[str]:
     having = {
         "design": ~AS_USUAL,
         "times": Exists(Assignment.objects.filter(comparison__round=OuterRef("pk")).exclude(seconds=None)),
-        "left-out": Exists(Exclusion.objects.filter(round=OuterRef("pk"), taken_back_at=None)),
+        "left-out": Exists(Exclusion.objects.in_force().filter(round=OuterRef("pk"))),
         "questionnaire": WITH_QUESTIONS,
     }
     return {name for name, condition in having.items() if rounds.filter(condition).exists()}

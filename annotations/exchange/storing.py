@@ -100,7 +100,7 @@ def _leave_out(round_: Round, filed: FiledRound, accounts: Mapping[str, User], e
         accounts[rater].pk: Exclusion(round=round_, rater=accounts[rater], reason=reason)
         for rater, reason in filed.left_out.items()
     }
-    standing = Exclusion.objects.filter(round=earlier, rater__in=accounts.values(), taken_back_at=None)
+    standing = Exclusion.objects.in_force().filter(round=earlier, rater__in=accounts.values())
     for exclusion in standing.exclude(by=None):
         exclusion.pk, exclusion.round = None, round_
         exclusions[exclusion.rater_id] = exclusion

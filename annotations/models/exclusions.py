@@ -6,6 +6,11 @@ from django.db.models.functions import Now
 from annotations.models.rounds import Round
 
 
+class ExclusionQuerySet(models.QuerySet["Exclusion"]):
+    def in_force(self) -> "ExclusionQuerySet":
+        return self.filter(taken_back_at=None)
+
+
 class Exclusion(models.Model):
     """A rater is left out of a closed round's results until this is taken back. Their ratings stay."""
 
@@ -16,6 +21,8 @@ class Exclusion(models.Model):
     at = models.DateTimeField(db_default=Now())
     taken_back_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     taken_back_at = models.DateTimeField(null=True)
+
+    objects = ExclusionQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]

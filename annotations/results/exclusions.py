@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from annotations.models import Assignment, Exclusion, Round, RoundChange
@@ -17,10 +16,6 @@ LONGEST_REASON = 2000
 _MADE_BEFORE = "Files and archives that were made before stay as they are."
 
 
-def in_force(round_: Round) -> QuerySet[Exclusion]:
-    return round_.exclusions.filter(taken_back_at=None)
-
-
 @transaction.atomic
 def leave_raters_out(round_: Round, names: Collection[str], reason: str, *, by: User) -> Effects:
     hold_standing(round_, by)
@@ -29,7 +24,7 @@ def leave_raters_out(round_: Round, names: Collection[str], reason: str, *, by: 
         raise Refused(
             f"Say why, in at most {LONGEST_REASON:,} characters. The reason is kept with the round."
         )
-    out = set(in_force(round_).values_list("rater", flat=True))
+    out = set(Exclusion.objects.in_force().filter(round=round_).values_list("rater", flat=True))
     new, already = ([rater for rater in raters if (rater.pk in out) == was] for was in (False, True))
     kept = [f"{_are(already)} left out already, and the earlier reason was kept."] if already else []
     if not new:
@@ -47,7 +42,7 @@ def leave_raters_out(round_: Round, names: Collection[str], reason: str, *, by: 
 def bring_raters_back(round_: Round, names: Collection[str], *, by: User) -> Effects:
     hold_standing(round_, by)
     raters = _raters(round_, names)
-    standing = in_force(round_).filter(rater__in=raters)
+    standing = Exclusion.objects.in_force().filter(round=round_, rater__in=raters)
     out = set(standing.values_list("rater", flat=True))
     back, others = ([rater for rater in raters if (rater.pk in out) == was] for was in (True, False))
     counting = [f"{_are(others)} in the results already."] if others else []

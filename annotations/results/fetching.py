@@ -36,7 +36,7 @@ def fetch_rounds(round_ids: Iterable[int], people: Mapping[int, str]) -> Ratings
         seconds=Coalesce("seconds", Value(np.nan)),
         round=F("comparison__round"),
     )
-    out = Exclusion.objects.filter(round__in=rounds, taken_back_at=None).values_list("round", "rater")
+    out = Exclusion.objects.in_force().filter(round__in=rounds).values_list("round", "rater")
     keys = [round_id << 32 | rater_id for round_id, rater_id in out]
     work["left_out"] = np.isin(work.pop("round") << 32 | work["rater"], keys).astype(np.int64)
     rater_ids, work["rater"] = np.unique(work["rater"], return_inverse=True)
