@@ -12,7 +12,7 @@ from annotations.models import Assignment, Comparison, Round
 from annotations.rounds.dealing import deal, rated_pairs
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.handover import Handover, needed_among, of_raters
-from annotations.rounds.locks import lock_round
+from annotations.rounds.locks import hold_round
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.roles import CURATOR, RATER, require
@@ -21,18 +21,6 @@ from groundwork.tables.table import Table
 
 def active_raters() -> QuerySet[User]:
     return User.objects.filter(is_active=True, groups__name=RATER).order_by("username")
-
-
-def lock(round_: Round, status: str) -> None:
-    """Hold a round for this transaction, and refuse unless it has this status."""
-    lock_round(round_.pk)
-    try:
-        round_.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
-    except Round.DoesNotExist:
-        raise Refused(f"“{round_}” has just been deleted by someone else.") from None
-    if round_.status != status:
-        now = "still a draft" if round_.status == Round.Status.DRAFT else f"already {round_.status}"
-        raise Refused(f"The round is {now}.")
 
 
 def assign_all(round_: Round) -> None:
@@ -63,7 +51,7 @@ def change_raters(
     `seen` has the sentences of the dry run that the curator was shown, and nothing else is carried out.
     """
     require(by, CURATOR)
-    lock(round_, Round.Status.OPEN)
+    hold_round(round_, Round.Status.OPEN)
     able = set(active_raters().values_list("pk", flat=True))
     if leaving and not round_.raters.contains(leaving):
         raise Refused(f"{leaving} is not, or no longer, a rater in this round.")

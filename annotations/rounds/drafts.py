@@ -14,7 +14,6 @@ from annotations.design import USUAL_MODES, Design, Groups
 from annotations.models import Comparison, Review, Round
 from annotations.presentation import Presentation
 from annotations.rating.answers import MAX_TRANSPOSITION
-from annotations.rounds.assignments import lock
 from annotations.rounds.design_rules import checked, set_design
 from annotations.rounds.draft_state import (
     Outdated,
@@ -30,6 +29,7 @@ from annotations.rounds.draft_state import (
     without_reference,
 )
 from annotations.rounds.drawing import draw_samples, has_undrawn
+from annotations.rounds.locks import hold_round
 from annotations.rounds.names import free_name
 from annotations.rounds.readiness import is_large, readiness_of
 from annotations.rounds.wanted import ComparedVersions, PairKey, Wanted
@@ -53,7 +53,7 @@ from similarity.sorting.norm_fit import members_of, most_typical
 
 def hold_draft(round_: Round, seen: str | None, by: User) -> None:
     require(by, CURATOR)
-    lock(round_, Round.Status.DRAFT)
+    hold_round(round_, Round.Status.DRAFT)
     if seen is not None and seen != draft_stamp(round_):
         raise Outdated(
             "The draft or its melodies have changed since this page was shown, so nothing was done. "
@@ -83,7 +83,7 @@ def save_draft(
     keys = sorted({norm.pk for norm in norms}), sorted({rater.pk for rater in raters})
     wanted = Settings(free_name(name, round_), design.in_words(), *keys, raters_per_comparison)
     if round_.pk:
-        lock(round_, Round.Status.DRAFT)
+        hold_round(round_, Round.Status.DRAFT)
         if seen not in (None, settings_stamp(round_)) and (other := _set_otherwise(round_, wanted)):
             raise Outdated(
                 f"The draft has been changed since you opened this form, and now has {'; '.join(other)}. "

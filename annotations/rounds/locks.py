@@ -6,6 +6,8 @@ the order they were asked for: on the round's row, a stream of raters could keep
 
 from django.db import connection
 
+from annotations.models import Round
+from groundwork.errors import Refused
 from groundwork.locks import take_turn
 
 _ROUNDS = int.from_bytes(b"rnd") << 32
@@ -17,10 +19,21 @@ def lock_round(round_id: int) -> None:
     take_turn(_ROUNDS + round_id)
 
 
+def hold_round(round_: Round, status: str) -> None:
+    """Hold a round for this transaction, and refuse unless it has this status."""
+    lock_round(round_.pk)
+    try:
+        round_.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
+    except Round.DoesNotExist:
+        raise Refused(f"“{round_}” has just been deleted by someone else.") from None
+    if round_.status != status:
+        now = "still a draft" if round_.status == Round.Status.DRAFT else f"already {round_.status}"
+        raise Refused(f"The round is {now}.")
+
+
 def lock_shares(round_id: int) -> None:
     """Participants join, get their pairs and withdraw one at a time, while others go on rating."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_ROUNDS + round_id])
+    take_turn(_ROUNDS + round_id, shared=True)
     take_turn(_SHARES + round_id)
 
 

@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 
 from annotations.exchange.files import may_be_table, not_tables
 from annotations.models import Round
-from annotations.rounds.assignments import lock
 from annotations.rounds.draft_state import stamp
 from annotations.rounds.drafts import queue_comparisons
 from annotations.rounds.handover import how_many
+from annotations.rounds.locks import hold_round
 from annotations.rounds.pair_lists import check_room, problems_of, rows_of, store_list
 from annotations.rounds.wanted import MOST_PAIRS, REPEATED, Kind, ListedPair, Wanted
 from corpus.importing import kinds
@@ -48,7 +48,7 @@ def import_pairs(sources: Sequence[Source], run: Run) -> list[Outcome]:
     round_ = Round.objects.filter(pk=run.into or 0).first()
     if round_ is None or run.by is None:
         raise Refused("The draft that these pairs are for does not exist, or has been deleted.")
-    lock(round_, Round.Status.DRAFT)
+    hold_round(round_, Round.Status.DRAFT)
     report = not_tables(sources)
     for source in filter(may_be_table, sources):
         name, account = storable(source.name), Account()

@@ -15,6 +15,7 @@ from annotations.results.ahead import queue_results
 from annotations.rounds import assignments, draft_state, drafts
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.handover import how_many, shortage
+from annotations.rounds.locks import hold_round
 from annotations.rounds.wanted import Wanted
 from corpus.notation.melody import MAX_LINES
 from groundwork.effects import Effects
@@ -125,7 +126,7 @@ def close_round(round_: Round, *, seen: Unfinished | None = None, by: User) -> E
     `seen` is the `Unfinished` that the curator was shown. The round stays open if matters are now worse.
     """
     require(by, CURATOR)
-    assignments.lock(round_, Round.Status.OPEN)
+    hold_round(round_, Round.Status.OPEN)
     now = unfinished(round_)
     if seen and (
         now.raters_needed != seen.raters_needed or any(a > b for a, b in zip(now, seen, strict=True))

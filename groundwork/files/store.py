@@ -22,6 +22,7 @@ from django.utils import timezone
 from groundwork.errors import Refused
 from groundwork.files.storages import PART_BYTES, DatabaseStorage, joined
 from groundwork.jobs import hour_passed, worker_started
+from groundwork.locks import take_turn
 from groundwork.models import FilePart, StoredFile
 from groundwork.sql import execute
 
@@ -72,7 +73,7 @@ def postpone_pruning() -> None:
     """Until the current transaction ends."""
     if not connection.in_atomic_block:
         raise transaction.TransactionManagementError("Pruning can only be postponed in a transaction.")
-    execute("SELECT pg_advisory_xact_lock_shared(%s)", [PRUNING_LOCK])
+    take_turn(PRUNING_LOCK, shared=True)
 
 
 def keys_outside_the_database() -> set[str]:

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 
 from annotations.models import Rating, Round
 from annotations.rating import saving
-from annotations.rounds import assignments, drafts, stages
+from annotations.rounds import assignments, drafts, locks, stages
 from annotations.scheme import VOLK_2008
 from corpus.melodies.storing import changing_collection
 from corpus.norms.operations import merge_norms
@@ -100,7 +100,7 @@ def test_merging_a_drafts_norms_does_not_deadlock_with_confirming_its_lines(cura
     one, other = make_norm("One"), make_norm("Other")
     draft = drafts.save_draft(Round(), name="Draft", scheme=VOLK_2008, norms=[one], raters=[], by=curator)
     with other_requests() as start, transaction.atomic():
-        assignments.lock(draft, Round.Status.DRAFT)
+        locks.hold_round(draft, Round.Status.DRAFT)
         merging = start(lambda: merge_norms(one, other, by=curator))
         with changing_collection(curator):
             pass
