@@ -23,7 +23,7 @@ from annotations.models import (
 )
 from annotations.models.consensus import PAIRING
 from annotations.rounds.design_rules import checked, set_design
-from annotations.rounds.drafts import propose_transposition
+from annotations.rounds.proposing import propose_transposition
 from annotations.scheme import OVERALL, Scheme
 from annotations.statistics.companions import LINK_NOTES, Pair
 from annotations.statistics.filed_rounds import FiledRound, Turn, pair_of

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from annotations.design import USUAL_MODES, Design, Groups
-from annotations.models import Comparison, Review, Round
+from annotations.models import Comparison, Round
 from annotations.presentation import Presentation
 from annotations.rating.answers import MAX_TRANSPOSITION
 from annotations.rounds.design_rules import checked, set_design
@@ -23,7 +23,6 @@ from annotations.rounds.draft_state import (
     review_stamp,
     settings_of,
     settings_stamp,
-    stored_pairs,
     with_guessed_barring,
     with_proposed_lines,
     without_reference,
@@ -31,22 +30,21 @@ from annotations.rounds.draft_state import (
 from annotations.rounds.drawing import draw_samples, has_undrawn
 from annotations.rounds.locks import hold_round
 from annotations.rounds.names import free_name
+from annotations.rounds.proposing import store_comparisons
 from annotations.rounds.readiness import is_large, readiness_of
-from annotations.rounds.wanted import ComparedVersions, PairKey, Wanted
+from annotations.rounds.wanted import Wanted
 from annotations.scale import ZERO_TO_TWO, Scale
 from annotations.scheme import Scheme
 from corpus.history.entries import norm_is_gone, report
-from corpus.melodies.engraving import staves_of
 from corpus.melodies.storing import changing_collection
 from corpus.melodies.versions import confirm_barring, confirm_lines
-from corpus.models import MelodyVersion, Norm
+from corpus.models import Norm
 from corpus.norms.operations import choose_reference
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.jobs import background, enqueue, latest_job, report_progress
 from groundwork.models import Job
 from groundwork.roles import CURATOR, require
-from groundwork.tables.ordering import id_order
 from groundwork.wording import some_of
 from similarity.sorting.norm_fit import members_of, most_typical
 
@@ -174,86 +172,10 @@ def propose_comparisons(round_id: int) -> None:
     with transaction.atomic():
         round_ = Round.objects.select_for_update().filter(pk=round_id, status=Round.Status.DRAFT).first()
         if round_ and not (wanted := Wanted(round_)).too_many:
-            _store_comparisons(round_, wanted.pairs)
+            store_comparisons(round_, wanted.pairs)
     if round_ and is_large(round_id):
         with suppress(Round.DoesNotExist):
             readiness_of(round_)  # so that the page need not wait a second time
-
-
-def _store_comparisons(round_: Round, wanted: Mapping[PairKey, ComparedVersions]) -> None:
-    from similarity.alignment.pairing import pair_lines
-
-    stored = stored_pairs(round_)
-    sides, music = ("reference", "variant"), ("reference__music", "variant__music")
-    comparisons = round_.comparisons.select_related(*sides).defer(*music)
-    reviews = round_.reviews.select_related(*sides).defer(*music).order_by("pk")
-    known: list[Comparison | Review] = [*comparisons, *reviews]
-    earlier = {_music(one.reference, one.variant): one for one in known}
-    round_.comparisons.filter(pk__in=[stored[key][0] for key in stored.keys() - wanted.keys()]).delete()
-    changed = sorted(
-        (key for key in wanted if key not in stored or stored[key][1] != wanted[key]),
-        key=lambda key: (
-            wanted[key].source or 0,
-            wanted[key].norm_name,
-            id_order(key.reference),
-            id_order(key.variant),
-        ),
-    )
-    versions = MelodyVersion.objects.in_bulk(
-        {pk for key in changed for pk in (wanted[key].reference, wanted[key].variant)}
-    )
-    proposed = []
-    for done, key in enumerate(changed):
-        report_progress(done, len(changed))
-        pair = wanted[key]
-        reference, variant = versions[pair.reference], versions[pair.variant]
-        new = Comparison(
-            stored[key][0] if key in stored else None,
-            round=round_,
-            norm_name=pair.norm_name,
-            reference=reference,
-            variant=variant,
-            purpose=key.purpose,
-            source_id=pair.source,
-            expected=pair.expected,
-            showings=pair.showings,
-        )
-        if kept := earlier.get(_music(reference, variant)):
-            new.pairing, new.transposition = kept.pairing, kept.transposition
-            new.review = kept if isinstance(kept, Review) else None
-        else:
-            new.pairing = [line + 1 for line in pair_lines(reference.melody, variant.melody)]
-            new.transposition = propose_transposition(reference, variant)
-        proposed.append(new)
-    Comparison.objects.bulk_create(
-        proposed,
-        batch_size=2000,
-        update_conflicts=True,
-        update_fields=[*ComparedVersions._fields, "pairing", "transposition", "review"],
-        unique_fields=["id"],
-    )
-
-
-def _music(reference: MelodyVersion, variant: MelodyVersion) -> tuple[str, ...]:
-    """While this is the same, a pairing holds."""
-    return variant.record_id, reference.digest, variant.digest
-
-
-def propose_transposition(reference: MelodyVersion, variant: MelodyVersion) -> int:
-    from similarity.alignment.pairing import transposition
-
-    return max(-MAX_TRANSPOSITION, min(MAX_TRANSPOSITION, transposition(reference.melody, variant.melody)))
-
-
-@background("engrave_comparisons")
-def engrave_comparisons(round_id: int) -> None:
-    """Fill the cache, so that no rater waits for the engraver."""
-    comparisons = Comparison.objects.filter(round=round_id).select_related("reference", "variant")
-    total = comparisons.count()
-    for done, comparison in enumerate(comparisons.iterator(200)):
-        report_progress(done, total)
-        if not comparison.too_long:
-            staves_of([(comparison.reference, 0), (comparison.variant, comparison.transposition)])
 
 
 @transaction.atomic

@@ -16,6 +16,7 @@ from annotations.rounds import assignments, draft_state, drafts
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.handover import how_many, shortage
 from annotations.rounds.locks import hold_round
+from annotations.rounds.proposing import engrave_comparisons
 from annotations.rounds.wanted import Wanted
 from corpus.notation.melody import MAX_LINES
 from groundwork.effects import Effects
@@ -53,7 +54,7 @@ def open_round(round_: Round, *, seen: str | None = None, by: User) -> Effects:
     assignments.assign_all(round_)
     round_.status, round_.opened_at = Round.Status.OPEN, timezone.now()
     round_.save()
-    enqueue(drafts.engrave_comparisons, round_.pk, title="Engraving the comparisons", by=by, long=True)
+    enqueue(engrave_comparisons, round_.pk, title="Engraving the comparisons", by=by, long=True)
     if idle := [row["rater"] for row in assignments.progress_by_rater(round_) if not row["total"]]:
         also.append(f"There is too little work for everyone, and none for {some_of(idle, 10)}.")
     if unused := round_.norms.exclude(name__in=round_.comparisons.values("norm_name")):
