@@ -49,7 +49,7 @@ class PairSource(models.Model):
     kind = models.CharField(max_length=12, choices=Kind)
     purpose = models.CharField(max_length=8, choices=Purpose, default=Purpose.RATED)
     name = models.TextField(blank=True)  # of a list's file
-    selection = models.JSONField(default=dict)  # the fields of a `Selection`
+    selection = models.JSONField(default=dict)  # the fields of a `MelodySelection`
     number = models.PositiveIntegerField(default=0)  # of pairs asked for
     measures = ArrayField(models.TextField(), default=list)
     seed = models.PositiveIntegerField(default=1)
@@ -60,6 +60,14 @@ class PairSource(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+    @property
+    def uses_chance(self) -> bool:
+        return self.kind not in (self.Kind.ALL, self.Kind.LIST, self.Kind.REMOVED)
+
+    def delete_with_comparisons(self) -> None:
+        self.comparisons.all().delete()
+        self.delete()
 
 
 class Comparison(models.Model):

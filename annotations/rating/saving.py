@@ -132,6 +132,12 @@ def why_locked(assignment: Assignment) -> str:
     return NOT_YET if to_do.filter(position__lt=assignment.position).exists() else ""
 
 
+def why_not_shown(assignment: Assignment) -> str:
+    """While its round is open, the plain page shows only the pair whose turn it is. Empty if it is shown."""
+    round_ = assignment.comparison.round
+    return why_locked(assignment) if is_plain(round_) and round_.status == Round.Status.OPEN else ""
+
+
 @contextmanager
 def editing(assignment_id: int, *, by: User, allowing: str = "") -> Iterator[Sheet]:
     """A transaction on a rater's own assignment, refused unless the round is open until it commits."""

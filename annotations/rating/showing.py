@@ -24,7 +24,7 @@ from annotations.rating.calls import state_of
 from annotations.rating.layout import is_plain, must_listen, name_of
 from annotations.rating.melodies import ShownMelody, second_melody, shown_melodies
 from annotations.rating.presented_sheet import PresentedSheet
-from annotations.rating.saving import assignments_of, next_after, read_answers, why_locked
+from annotations.rating.saving import assignments_of, next_after, read_answers, why_not_shown
 from annotations.rating.sheet import Sheet, mode_rule
 from annotations.recordings.playing import offered
 from annotations.rounds.assignments import progress
@@ -40,7 +40,7 @@ def comparison_page(request: HttpRequest, pk: int, *, by: User, addresses: Addre
     assignment = get_object_or_404(assignments_of(by), pk=pk)
     comparison = assignment.comparison
     round_ = comparison.round
-    if is_plain(round_) and round_.status == Round.Status.OPEN and why_locked(assignment):
+    if why_not_shown(assignment):
         present = next_after(assignment, by=by)
         return redirect(addresses.leading_to(present.pk if present else None))
     if comparison.too_long and addresses == IN_SITE and round_.presentation.ids and not is_plain(round_):
@@ -102,8 +102,7 @@ def sheet_page(request: HttpRequest, sheet: Sheet, around: dict[str, Any]) -> Ht
 
 def transposed_melody(request: HttpRequest, pk: int, semitones: str, *, by: User) -> HttpResponse:
     assignment = get_object_or_404(assignments_of(by), pk=pk)
-    round_ = assignment.comparison.round
-    if is_plain(round_) and round_.status == Round.Status.OPEN and (reason := why_locked(assignment)):
+    if reason := why_not_shown(assignment):
         raise BadRequest(reason)
     return transposed_staves(request, read_answers(assignment, by=by), semitones)
 

@@ -11,9 +11,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from annotations.models import Assignment, Round, RoundRecording
-from annotations.rating.layout import is_plain, sides_of
-from annotations.rating.saving import assignments_of, why_locked
+from annotations.models import Assignment, RoundRecording
+from annotations.rating.layout import sides_of
+from annotations.rating.saving import assignments_of, why_not_shown
 from annotations.recordings.choosing import choices_of
 from corpus.attachments.formats import sound
 from groundwork.files.serving import serve_file
@@ -31,8 +31,7 @@ def offered(assignment: Assignment, page: str) -> dict[str, dict[str, Any]]:
 
 def own_recording(request: HttpRequest, pk: int, called: str, *, by: User) -> HttpResponseBase:
     assignment = get_object_or_404(assignments_of(by), pk=pk)
-    round_ = assignment.comparison.round
-    if is_plain(round_) and round_.status == Round.Status.OPEN and (reason := why_locked(assignment)):
+    if reason := why_not_shown(assignment):
         raise PermissionDenied(reason)
     return serve_recording(request, assignment, called)
 

@@ -29,9 +29,7 @@ class Choice(NamedTuple):
 
     @property
     def seed(self) -> int | None:
-        return (
-            None if not self.source or self.kind in (Kind.ALL, Kind.LIST, Kind.REMOVED) else self.source.seed
-        )
+        return self.source.seed if self.source and self.source.uses_chance else None
 
 
 def choices_of(round_: Round) -> list[Choice]:

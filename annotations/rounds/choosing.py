@@ -9,16 +9,16 @@ from django.db import transaction
 
 from annotations.models import PairSource, Purpose, Round
 from annotations.rounds.choices import in_words
-from annotations.rounds.draft_state import Outdated, stamp
+from annotations.rounds.draft_state import Outdated
 from annotations.rounds.drafts import hold_draft, queue_comparisons
 from annotations.rounds.drawing import UNRELATED_BY, sampling_measures
 from annotations.rounds.handover import how_many
 from annotations.rounds.pair_lists import check_room
 from annotations.rounds.passing import Passing, passing_problem
-from annotations.rounds.selections import MelodySelection, groups_of, members
+from annotations.rounds.selections import MelodySelection, groups_of, members, require_norms
 from annotations.rounds.wanted import SAMPLES, Kind, Wanted
-from corpus.history.entries import norm_is_gone
-from corpus.models import MelodyRecord, Norm
+from corpus.models import MelodyRecord
+from groundwork.derived.editions import digest
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.tables.ordering import id_order
@@ -93,8 +93,7 @@ def add_source(
 def _checked(selection: MelodySelection) -> MelodySelection:
     """In one spelling, so that the same choice is known again."""
     norms, melodies = set(selection.norms), set(selection.melodies)
-    if gone := norms - set(Norm.objects.filter(pk__in=norms).values_list("pk", flat=True)):
-        raise Refused(norm_is_gone(min(gone)))
+    require_norms(norms)
     if gone_ids := melodies - set(MelodyRecord.objects.filter(pk__in=melodies).values_list("pk", flat=True)):
         raise Refused(f"There is no melody “{min(gone_ids)}”.")
     return selection._replace(
@@ -121,16 +120,11 @@ def remove_source(round_: Round, source_id: int, *, by: User) -> Effects:
     if not (source := round_.pair_sources.filter(pk=source_id).first()):
         return Effects("That choice is no longer in the draft.")
     words = in_words(source)
-    _delete(source)
+    source.delete_with_comparisons()
     queue_comparisons(round_, by=by)
     return Effects(
         "The pairs that were removed are back." if source.kind == Kind.REMOVED else f"Gone: {words}"
     )
-
-
-def _delete(source: PairSource) -> None:
-    source.comparisons.all().delete()
-    source.delete()
 
 
 @transaction.atomic
@@ -139,7 +133,7 @@ def draw_again(round_: Round, source_id: int, seed: int, *, by: User) -> Effects
     hold_draft(round_, None, by)
     if not (source := round_.pair_sources.filter(pk=source_id).first()):
         raise Outdated("That choice is no longer in the draft.")
-    if source.kind in (Kind.ALL, Kind.LIST, Kind.REMOVED):
+    if not source.uses_chance:
         raise Refused("These pairs were not drawn by chance.")
     if source.seed == seed:
         return Effects(f"These pairs are already drawn with seed {seed}.")
@@ -158,7 +152,7 @@ def extras_of(round_: Round) -> Extras:
 
 @transaction.atomic
 def set_extras(round_: Round, extras: Extras, *, seen: str | None = None, by: User) -> Effects:
-    """`seen` is a stamp of the extras that the curator was shown."""
+    """`seen` is the `digest` of the extras that the curator was shown."""
     hold_draft(round_, None, by)
     numbers = extras[:4]
     if not all(0 <= number <= MOST_EXTRAS for number in numbers):
@@ -171,7 +165,7 @@ def set_extras(round_: Round, extras: Extras, *, seen: str | None = None, by: Us
     now = extras_of(round_)
     if now == (*numbers, *passes[1:3]):
         return Effects(f"Each rater already gets {_counted(now)}.")
-    if seen not in (None, stamp(now)):
+    if seen not in (None, digest(now)):
         raise Outdated(
             f"The draft has meanwhile been set to {_counted(now)}. Save again to put yours in its place."
         )
@@ -185,7 +179,7 @@ def set_extras(round_: Round, extras: Extras, *, seen: str | None = None, by: Us
             source.number, source.expected = number, passing and list(passing)
             source.save()
         elif source.pk:
-            _delete(source)
+            source.delete_with_comparisons()
     queue_comparisons(round_, by=by)
     return Effects(f"Each rater gets {_counted(extras)}, besides any that are listed by hand.")
 

@@ -1,6 +1,5 @@
 """How a draft stands beside the collection, and whether it is still what a curator was shown."""
 
-from hashlib import sha256
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -13,6 +12,7 @@ from annotations.rounds.selections import MelodySelection
 from annotations.rounds.wanted import MOST_PAIRS, ComparedVersions, Kind, PairKey, Wanted
 from corpus.models import BY_ID, MelodyRecord, Norm
 from corpus.notation.melody import MAX_LINES
+from groundwork.derived.editions import digest
 from groundwork.errors import Refused
 from groundwork.tables.ordering import id_order
 from groundwork.wording import some_of
@@ -147,27 +147,23 @@ def with_too_many_lines(round_: Round) -> QuerySet[MelodyRecord]:
 
 def settings_stamp(round_: Round) -> str:
     """A form sends a stamp back as `seen`, and is refused if the stamp is no longer the same."""
-    return stamp(settings_of(round_))
+    return digest(settings_of(round_))
 
 
 def draft_stamp(round_: Round, pairs: str = "") -> str:
     """`pairs` is the draft's `pairs_stamp`, if that is at hand."""
     sources = round_.pair_sources.values_list("pk", "number", "seed")
     pairs = pairs or pairs_stamp(Wanted(round_))
-    return stamp(settings_of(round_), list(sources), pairs, *recordings_state(round_))
+    return digest(settings_of(round_), list(sources), pairs, *recordings_state(round_))
 
 
 def pairs_stamp(wanted: Wanted) -> str:
-    return stamp(sorted(wanted.pairs.items()))
+    return digest(sorted(wanted.pairs.items()))
 
 
 def music_stamp(comparison: Comparison) -> str:
-    return stamp(comparison.reference.digest, comparison.variant.digest)
+    return digest(comparison.reference.digest, comparison.variant.digest)
 
 
 def review_stamp(comparison: Comparison) -> str:
-    return f"{music_stamp(comparison)}-{stamp(comparison.pairing, comparison.transposition)}"
-
-
-def stamp(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:16]
+    return f"{music_stamp(comparison)}-{digest(comparison.pairing, comparison.transposition)}"

@@ -32,10 +32,11 @@ from annotations.rounds.locks import hold_round
 from annotations.rounds.names import free_name
 from annotations.rounds.proposing import store_comparisons
 from annotations.rounds.readiness import is_large, readiness_of
+from annotations.rounds.selections import require_norms
 from annotations.rounds.wanted import Wanted
 from annotations.scale import ZERO_TO_TWO, Scale
 from annotations.scheme import Scheme
-from corpus.history.entries import norm_is_gone, report
+from corpus.history.entries import report
 from corpus.melodies.storing import changing_collection
 from corpus.melodies.versions import confirm_barring, confirm_lines
 from corpus.models import Norm
@@ -87,8 +88,7 @@ def save_draft(
                 f"The draft has been changed since you opened this form, and now has {'; '.join(other)}. "
                 "Your choices are still below. Save again to put them in its place."
             )
-    if gone := set(wanted.norms) - set(Norm.objects.filter(pk__in=wanted.norms).values_list("pk", flat=True)):
-        raise Refused(norm_is_gone(min(gone)))
+    require_norms(wanted.norms)
     round_.name, round_.raters_per_comparison = wanted.name, raters_per_comparison
     set_design(round_, design)
     round_.save()

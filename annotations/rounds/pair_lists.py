@@ -76,8 +76,7 @@ def _store(round_: Round, kind: str, name: str, rows: Sequence[Sequence[object]]
         source.pairs = list(rows)
         source.save()
     elif source:
-        source.comparisons.all().delete()
-        source.delete()
+        source.delete_with_comparisons()
 
 
 @transaction.atomic

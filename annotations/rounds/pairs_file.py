@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from annotations.exchange.files import may_be_table, not_tables
 from annotations.models import Round
-from annotations.rounds.draft_state import stamp
 from annotations.rounds.drafts import queue_comparisons
 from annotations.rounds.handover import how_many
 from annotations.rounds.locks import hold_round
@@ -18,6 +17,7 @@ from corpus.importing.outcomes import Outcome, Result, table_outcomes
 from corpus.notation.errors import NotationError
 from corpus.notation.reading import tidy_id
 from corpus.notation.sources import Source
+from groundwork.derived.editions import digest
 from groundwork.errors import Refused
 from groundwork.roles import CURATOR
 from groundwork.tables.account import Account, Place
@@ -112,7 +112,7 @@ def _store(round_: Round, file: str, pairs: list[ListedPair], run: Run) -> list[
         return [Outcome(Result.UNCHANGED, "", file, "The draft has this list.", len(pairs))]
     outcomes = []
     if changed := set(before) - set(pairs):
-        what = f"list {stamp(name, before)}"
+        what = f"list {digest(name, before)}"
         detail = (
             f"The draft has a list of this name, and this file lacks or changes "
             f"{how_many(len(changed), 'pair')} of it, such as {min(changed, key=str)}."

@@ -1,16 +1,18 @@
 """The melodies from which pairs are made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from corpus.fields.conditions import Condition
+from corpus.history.entries import norm_is_gone
 from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.search import narrow
 from corpus.melodies.words import search_terms
 from corpus.models import BY_ID, Field, MelodyCollection, MelodyRecord, Norm
 from corpus.notation.melody import MAX_LINES
+from groundwork.errors import Refused
 from groundwork.wording import some_of
 
 
@@ -87,6 +89,11 @@ def stored_filter(filters: Mapping[str, Any]) -> dict[str, Any]:
         "unclassified": filters.get("unclassified"),
     }
     return {name: value for name, value in stored.items() if value not in (None, [])}
+
+
+def require_norms(pks: Collection[int]) -> None:
+    if gone := set(pks) - set(Norm.objects.filter(pk__in=pks).values_list("pk", flat=True)):
+        raise Refused(norm_is_gone(min(gone)))
 
 
 def members(records: QuerySet[MelodyRecord]) -> list[Member]:

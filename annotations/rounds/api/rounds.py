@@ -67,11 +67,8 @@ class RoundDetailSerializer(EffectsSerializer, RoundSerializer):
         return JobSerializer(job).data if job else None
 
     def get_obstacles(self, round_: Round) -> list[str]:
-        return (
-            stages.obstacles(round_, readiness_of(round_).obstacles)
-            if round_.status == Round.Status.DRAFT
-            else []
-        )
+        is_draft = round_.status == Round.Status.DRAFT
+        return stages.obstacles(round_, readiness_of(round_).obstacles) if is_draft else []
 
 
 class NameQuery(PageQuery):

@@ -11,7 +11,6 @@ from annotations.models import Round
 from annotations.rounds import choosing, pair_lists
 from annotations.rounds.api.pairs import ExtrasInput, NamedPair, NewChoice, NewDraw, WhichChoice
 from annotations.rounds.choices import choices_of, sample_chart, sample_table
-from annotations.rounds.draft_state import stamp
 from annotations.rounds.drawing import UNRELATED_BY, sampling_measures
 from annotations.rounds.pages.gone import with_round
 from annotations.rounds.pairs_file import pairs_table
@@ -21,6 +20,7 @@ from corpus.melodies.incipits import melody_incipits, version_incipits
 from corpus.melodies.search import search_melodies
 from corpus.models import BY_ID, MelodyRecord
 from groundwork.api.inputs import Input, in_words
+from groundwork.derived.editions import digest
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.pages import route, shown_as_message, tell
@@ -59,7 +59,7 @@ def choices_context(round_: Round) -> dict[str, Any]:
         context |= {
             "ways": WAYS,
             "extras": extras,
-            "extras_seen": stamp(extras),
+            "extras_seen": digest(extras),
             "most_extras": choosing.MOST_EXTRAS,
             "usual": {
                 "itself": usual_passing(round_.scale, True),
