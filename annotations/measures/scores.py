@@ -60,7 +60,7 @@ def made_of_scores(
     """Declare what is computed from a `Scoring`, which is the first argument. `slow_from` counts ratings."""
 
     def state(scoring: Scoring, *others: Hashable) -> Hashable:
-        return scoring.source.essence(), scoring.hybrids, round_scores.edition, others
+        return scoring.source.with_own_raters(), scoring.hybrids, round_scores.edition, others
 
     def is_slow(scoring: Scoring, *_: Hashable) -> bool:
         # Without scores, computing it raises `Waiting` at once, so the page waits for those first.

@@ -1,7 +1,7 @@
 from django.http import HttpResponseBase
 
 from annotations.models import Round
-from annotations.recordings.choosing import choices_of
+from annotations.recordings.choosing import recordings_of
 from annotations.recordings.tables import recordings_table
 from groundwork.api.endpoints import TABLE, Endpoints, operation
 from groundwork.api.inputs import TableQuery
@@ -15,4 +15,4 @@ class RoundRecordings(Endpoints):
     @operation(TABLE, query=TableQuery)
     def retrieve(self, pk: int) -> HttpResponseBase:
         """What a round plays for each melody or, for a draft, what it would play and what is missing."""
-        return self.table("recordings", recordings_table(choices_of(self.get_object())))
+        return self.table("recordings", recordings_table(recordings_of(self.get_object())))

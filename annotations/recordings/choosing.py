@@ -16,14 +16,14 @@ from groundwork.wording import some_of
 NONE, UNPREPARED, UNMARKED = "no recording", "not yet prepared", "lines not marked"
 
 
-class Choice(NamedTuple):
+class MelodyRecording(NamedTuple):
     melody: str
     recording: RoundRecording | None
     lack: str = ""  # why there is none
     attachment: Attachment | None = None  # in a draft: the one that is played, or is to be marked
 
 
-def choices_of(round_: Round, only: Iterable[int] | None = None) -> list[Choice]:
+def recordings_of(round_: Round, only: Iterable[int] | None = None) -> list[MelodyRecording]:
     """In the order of the melodies' ids. `only` has ids of versions."""
     if not round_.presentation.recordings:
         return []
@@ -34,15 +34,15 @@ def choices_of(round_: Round, only: Iterable[int] | None = None) -> list[Choice]
         frozen = round_.recordings.filter(version__in=versions).select_related("copy")
         kept = {recording.version_id: recording for recording in frozen}
         listed = versions.values_list("pk", "record")
-        found = [Choice(melody, kept.get(pk), "" if pk in kept else NONE) for pk, melody in listed]
+        found = [MelodyRecording(melody, kept.get(pk), "" if pk in kept else NONE) for pk, melody in listed]
     return sorted(found, key=lambda choice: id_order(choice.melody))
 
 
 def obstacles_in_recordings(round_: Round) -> list[str]:
-    return _obstacles(round_, choices_of(round_))
+    return _obstacles(round_, recordings_of(round_))
 
 
-def _obstacles(round_: Round, choices: list[Choice]) -> list[str]:
+def _obstacles(round_: Round, choices: list[MelodyRecording]) -> list[str]:
     lacking = defaultdict(list)
     for choice in choices:
         lacking[choice.lack].append(choice.melody)
@@ -61,13 +61,15 @@ def _obstacles(round_: Round, choices: list[Choice]) -> list[str]:
 def recordings_state(round_: Round) -> list[object]:
     """What a curator has to have seen before opening the round."""
     return [
-        (choice.melody, one.sha256, one.times) for choice in choices_of(round_) if (one := choice.recording)
+        (choice.melody, one.sha256, one.times)
+        for choice in recordings_of(round_)
+        if (one := choice.recording)
     ]
 
 
 def freeze_recordings(round_: Round) -> list[str]:
     """While the round is still a draft. Returns what the curator should know."""
-    choices = choices_of(round_)
+    choices = recordings_of(round_)
     if found := _obstacles(round_, choices):  # the collection may have changed a moment ago
         raise Refused(" ".join(found))
     RoundRecording.objects.bulk_create([choice.recording for choice in choices if choice.recording], 1000)
@@ -84,7 +86,7 @@ def _versions_of(round_: Round) -> QuerySet[MelodyVersion]:
     )
 
 
-def _in_the_collection(round_: Round, versions: QuerySet[MelodyVersion]) -> list[Choice]:
+def _in_the_collection(round_: Round, versions: QuerySet[MelodyVersion]) -> list[MelodyRecording]:
     attached = Attachment.objects.filter(record__in=versions.values("record"), media__seconds__isnull=False)
     of_melody = defaultdict(list)
     for attachment in attached:
@@ -108,10 +110,10 @@ def _in_the_collection(round_: Round, versions: QuerySet[MelodyVersion]) -> list
                 copy=copies[attachment.media_id],
                 times=times,
             )
-            found.append(Choice(melody, recording, "", attachment))
+            found.append(MelodyRecording(melody, recording, "", attachment))
         else:
             lack = UNMARKED if ready else UNPREPARED if candidates else NONE
-            found.append(Choice(melody, None, lack, next(iter(ready), None)))
+            found.append(MelodyRecording(melody, None, lack, next(iter(ready), None)))
     return found
 
 

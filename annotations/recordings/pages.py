@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from annotations.models import Round
 from annotations.rating.preview import previewed_assignment
 from annotations.recordings import playing
-from annotations.recordings.choosing import choices_of
+from annotations.recordings.choosing import recordings_of
 from annotations.recordings.tables import recordings_table
 from groundwork.pages import requested_download, requested_page, route
 from groundwork.roles import CURATOR, RATER, RESEARCHER, SignedInRequest
@@ -16,7 +16,7 @@ from groundwork.roles import CURATOR, RATER, RESEARCHER, SignedInRequest
 def recordings_page(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = get_object_or_404(Round, pk=pk)
     wanted = request.GET.get("q", "").strip().casefold()
-    choices = [choice for choice in choices_of(round_) if wanted in choice.melody.casefold()]
+    choices = [choice for choice in recordings_of(round_) if wanted in choice.melody.casefold()]
     if download := requested_download(
         request, {"recordings": lambda: recordings_table(choices)}, round_.name
     ):

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from annotations.models import Assignment, RoundRecording
 from annotations.rating.layout import sides_of
 from annotations.rating.saving import assignments_of, why_not_shown
-from annotations.recordings.choosing import choices_of
+from annotations.recordings.choosing import recordings_of
 from corpus.attachments.formats import sound
 from groundwork.files.serving import serve_file
 
@@ -22,7 +22,7 @@ from groundwork.files.serving import serve_file
 def offered(assignment: Assignment, page: str) -> dict[str, dict[str, Any]]:
     """For the page's script: the address and the times of each melody's recording, by what it is called."""
     found = {}
-    for called, recording in _recordings_of(assignment).items():
+    for called, recording in _by_side(assignment).items():
         start = sound.seconds_of(_stretch(recording).start)
         times = [round(time - start, 3) for time in recording.times]
         found[called] = {"url": f"{page}recording/{called}/", "times": times}
@@ -37,15 +37,15 @@ def own_recording(request: HttpRequest, pk: int, called: str, *, by: User) -> Ht
 
 
 def serve_recording(request: HttpRequest, assignment: Assignment, called: str) -> HttpResponseBase:
-    if not (recording := _recordings_of(assignment).get(called)):
+    if not (recording := _by_side(assignment).get(called)):
         raise Http404("The round has no recording of this melody.")
     return serve_file(request, recording.copy, sound.COPY_TYPE, part=_stretch(recording))
 
 
-def _recordings_of(assignment: Assignment) -> dict[str, RoundRecording]:
+def _by_side(assignment: Assignment) -> dict[str, RoundRecording]:
     comparison = assignment.comparison
     versions = {called: getattr(comparison, f"{side}_id") for called, side in sides_of(assignment).items()}
-    choices = choices_of(comparison.round, list(versions.values()))
+    choices = recordings_of(comparison.round, list(versions.values()))
     chosen = {one.version_id: one for choice in choices if (one := choice.recording)}
     return {called: chosen[version] for called, version in versions.items() if version in chosen}
 

@@ -73,7 +73,7 @@ def selection_of(
 def known_selection(**filters: Any) -> Selection:
     """A page does not ask this: its filters stay on when another round is chosen, and then find nothing."""
     selection = selection_of(**filters)
-    if selection == Selection(selection.source):
+    if not selection.is_filtered:
         return selection
     ratings = Selection(selection.source).ratings
     if unknown := set(selection.raters) - set(ratings.raters):

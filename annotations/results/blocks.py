@@ -117,7 +117,7 @@ def raters_page(ratings: Ratings, address: Address) -> list[Block]:
     ]
 
 
-# By URL name: the tab's label, and what makes the page's blocks.
+# By URL name: what makes each page's blocks.
 PAGES: dict[str, Callable[[Ratings, Address], list[Block]]] = {
     "results": agreement_page,
     "results-distribution": distribution_page,

@@ -9,7 +9,7 @@ import numpy as np
 from annotations.statistics.ratings import COLUMNS, Compared, Ratings
 
 
-class Column(NamedTuple):
+class PackedColumn(NamedTuple):
     """Each different entry once, and for each rating which of them it has."""
 
     entries: np.ndarray
@@ -17,7 +17,7 @@ class Column(NamedTuple):
     place_type: str
 
     @classmethod
-    def of(cls, column: np.ndarray) -> "Column":
+    def of(cls, column: np.ndarray) -> "PackedColumn":
         entries, places = np.unique(column, return_inverse=True)
         small = places.astype(np.min_scalar_type(len(entries)))
         return cls(entries, zlib.compress(small.tobytes()) if len(entries) > 1 else b"", small.dtype.str)
@@ -41,7 +41,7 @@ class PackedRatings:
             [texts.setdefault(one, one) if isinstance(one, str) else one for one in field]
             for field in zip(*raw.comparisons, strict=True)
         ]
-        columns = {name: Column.of(getattr(raw, name)) for name in COLUMNS}
+        columns = {name: PackedColumn.of(getattr(raw, name)) for name in COLUMNS}
         return replace(raw.take(np.arange(0)), comparisons=[]), fields, columns, len(raw), raw.names
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

@@ -59,7 +59,7 @@ class RoundSelection(NamedTuple):
         """The number of ratings, exact below `sizes.SLOW`."""
         return sum(_outline(one.pk, one.closed_at).ratings for one in self.rounds)
 
-    def essence(self) -> "RoundSelection":
+    def with_own_raters(self) -> "RoundSelection":
         """Without the people who rated in none of its rounds, so that a new account outdates nothing."""
         raters = {pk for one in self.rounds for pk in _outline(one.pk, one.closed_at).raters}
         return self._replace(people=tuple(person for person in self.people if person[0] in raters))
@@ -76,6 +76,10 @@ class Selection:
     raters: tuple[str, ...] = ()
     reference: str = ""
     melody: str = ""  # the variant
+
+    @property
+    def is_filtered(self) -> bool:
+        return self != Selection(self.source)
 
     @property
     def ratings(self) -> Ratings:
@@ -96,7 +100,9 @@ def closed_source() -> RoundSelection:
 def load_ratings(rounds: Iterable[Round] | None = None) -> Ratings:
     """The ratings of these rounds, or of all that count. A round that is not closed gives none."""
     source = closed_source()
-    return _all(source.counted() if rounds is None else source.only(round_.pk for round_ in rounds)).ratings
+    return _ratings_of(
+        source.counted() if rounds is None else source.only(round_.pk for round_ in rounds)
+    ).ratings
 
 
 def fetch_ratings(source: RoundSelection) -> Ratings:
@@ -109,14 +115,12 @@ def made_of_ratings(
     """Declare what is computed from a `Selection`, which is the first argument."""
 
     def state(selection: Selection, *others: Hashable) -> Hashable:
-        return replace(selection, source=selection.source.essence()), others
+        return replace(selection, source=selection.source.with_own_raters()), others
 
     def is_slow(selection: Selection, *_: Hashable) -> bool:
         is_many = not is_quick and selection.source.size >= sizes.SLOW
-        # One rater is set against all the others.
-        return is_many and (
-            selection == Selection(selection.source) or len(everyone_raw(selection.ratings)) >= sizes.SLOW
-        )
+        # A filter for one rater leaves as much work, since their ratings are compared with all the others.
+        return is_many and (not selection.is_filtered or len(everyone_raw(selection.ratings)) >= sizes.SLOW)
 
     return heavy(
         name,
@@ -144,12 +148,12 @@ def _outline(round_id: int, closed_at: datetime | None) -> sizes.Outline:
 @heavy(
     "ratings",
     title="Gathering the ratings",
-    state=RoundSelection.essence,
+    state=RoundSelection.with_own_raters,
     is_large=lambda source: source.size >= sizes.LARGE,
     is_slow=lambda source: source.size >= sizes.SLOW_TO_FETCH,
     keep=4,
 )
-def _all(source: RoundSelection) -> PackedRatings:
+def _ratings_of(source: RoundSelection) -> PackedRatings:
     return PackedRatings(fetch_ratings(source))
 
 
@@ -158,8 +162,8 @@ def _select(selection: Selection) -> Ratings:
     def one(name: str) -> list[str]:
         return [name] if name else []
 
-    ratings = _all(selection.source).ratings
-    if selection == Selection(selection.source):
+    ratings = _ratings_of(selection.source).ratings
+    if not selection.is_filtered:
         return ratings
     return ratings.where(
         norms=one(selection.norm),
