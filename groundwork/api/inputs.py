@@ -49,7 +49,7 @@ def check_json_types(field: Any, value: Any, *path: str) -> None:
     """The fields would take 7 for "7", although the id "007" is another, and "no" or 1 for a truth value."""
     inner: Iterable[tuple[Any, Any, Any]] = ()
     if isinstance(field, serializers.Serializer) and isinstance(value, dict):
-        inner = ((name, field.fields[name], value[name]) for name in field.fields if name in value)
+        inner = ((name, own, value[name]) for name, own in field.fields.items() if name in value)
     elif isinstance(field, serializers.DictField) and isinstance(value, dict):
         inner = ((name, field.child, one) for name, one in value.items())
     elif isinstance(field, serializers.ListField | serializers.ListSerializer) and isinstance(value, list):

@@ -6,6 +6,8 @@ from django.urls import reverse
 from django_tasks import TaskResultStatus as Status
 from django_tasks_db.models import DBTaskResult
 
+_SEEN = "Seen"
+
 
 class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> "JobQuerySet":
@@ -51,6 +53,10 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.task.status in (Status.SUCCESSFUL, Status.FAILED)
+
+    def mark_as_seen(self) -> bool:
+        """For a finished job. Returns True only the first time, whichever process asks."""
+        return bool(Job.objects.filter(pk=self.pk).exclude(message=_SEEN).update(message=_SEEN))
 
     @property
     def arguments(self) -> list[Any]:

@@ -53,7 +53,7 @@ def requested_download(
     offer, name, rows, is_large = offers[name], f"{prefix} {name}", 0, False
     if isinstance(offer, Costly):
         rows = offer.rows()
-        offer, is_large = offer.make, rows > offer.most
+        is_large, offer = rows > offer.most, offer.make
     if later := left_to_a_job(request, is_large=is_large):
         return later
     content = offer() if callable(offer) else offer

@@ -20,7 +20,6 @@ from groundwork.pages.refusals import shown_as_message
 from groundwork.pages.responses import stored_response
 
 FRESH_FOR = timedelta(minutes=2)
-_FETCHED = "Fetched"
 
 
 def left_to_a_job(request: HttpRequest, *, is_large: bool, page: str = "") -> HttpResponseBase | None:
@@ -60,9 +59,9 @@ def _made(request: HttpRequest, page: str) -> HttpResponseBase:
 
 
 def _is_first_fetch(job: Job) -> bool:
-    """Any later, the site may have changed, and the person is asked whether they want the earlier file."""
-    is_fresh = timezone.now() - job.task.finished_at < FRESH_FOR
-    return is_fresh and bool(Job.objects.filter(pk=job.pk).exclude(message=_FETCHED).update(message=_FETCHED))
+    """After that the site may have changed, so the person is asked whether they want the earlier file."""
+    finished_at = job.task.finished_at
+    return finished_at is not None and timezone.now() - finished_at < FRESH_FOR and job.mark_as_seen()
 
 
 def _address(request: HttpRequest, *without: str) -> str:

@@ -33,7 +33,7 @@ def latex_pieces(table: Table) -> Iterator[bytes]:
     for size, own in chain([(size, parts)], later):  # noqa: B020
         for part in own:
             yield _group(r"\begingroup", _long(caption, size, part), r"\endgroup")
-            caption = None
+            caption = ""
     if notes:
         yield _group(r"\begingroup", _notes(notes), r"\endgroup")
 
@@ -75,8 +75,8 @@ def _floating(title: str, size: str, parts: Sequence[Part], notes: Sequence[str]
     yield from _notes(notes)
 
 
-def _long(caption: str | None, size: str, part: Part) -> Iterator[str]:
-    """Only the first has a caption, which may be empty. The others continue it."""
+def _long(caption: str, size: str, part: Part) -> Iterator[str]:
+    """Only the first part has a caption, if the table has a title. The others continue it."""
     yield _type(size) + r"\setlength{\LTcapwidth}{\linewidth}"
     if not caption:
         yield r"\addtocounter{table}{-1}"  # a longtable takes a number even without a caption
