@@ -19,13 +19,23 @@ def quoted(names: Iterable[object]) -> list[str]:
     return [f"“{name}”" for name in names]
 
 
+def with_and(names: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def listed(names: Collection[str], plural: str) -> str:
     """As in "a, b and c", or "12 melodies (a, b, c, …)"."""
-    *first, last = sorted(names, key=id_order)
+    ordered = sorted(names, key=id_order)
     if len(names) > _NAMED:
-        return f"{len(names):,} {plural} ({', '.join(first[:_NAMED])}, …)"
-    return f"{', '.join(first)} and {last}" if first else last
+        return f"{len(names):,} {plural} ({', '.join(ordered[:_NAMED])}, …)"
+    return with_and(ordered)
 
 
 def listed_are(names: Collection[str], plural: str) -> str:
     return f"{listed(names, plural)} {'is' if len(names) == 1 else 'are'}"
+
+
+def shortened(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -16,7 +16,7 @@ from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.jobs import report_progress
 from groundwork.tables.table import batches
-from groundwork.wording import listed, quoted, some_of
+from groundwork.wording import listed, quoted, shortened, some_of
 
 _BATCH = 2000
 
@@ -80,10 +80,6 @@ def not_of_type(field: Field, texts: Collection[str]) -> str:
         f"In “{field}”, {some_of(quoted(map(shortened, texts)))} cannot be read as a {field.type}. "
         "Such a value stays as written, and no range finds it."
     )
-
-
-def shortened(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _edited(before: Value, text: str) -> Value:

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from corpus.fields.names import field_key, tidy_name
-from corpus.fields.operations import shortened
 from corpus.fields.storing import Origin, Value, refresh_spans, stored_values, write_values
 from corpus.fields.values import tidy_value
 from corpus.history.entries import Aspect
@@ -33,7 +32,7 @@ from groundwork.tables.account import Account
 from groundwork.tables.errors import NoHeader, TableError
 from groundwork.tables.table import batches
 from groundwork.text import storable
-from groundwork.wording import quoted, some_of
+from groundwork.wording import quoted, shortened, some_of
 
 _NO_IDS = (
     "No column holds ids of melodies in the collection. A melody's id is its file's name. "

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from groundwork.tables.table import Cell, Table
+from groundwork.wording import with_and
 from similarity.characteristic.notes import OPENS_LINE, OPENS_MELODY
 
 NOTE_NUMBERS = "Notes count from 0, and the last is included."
@@ -33,8 +34,7 @@ class Figure(NamedTuple):
         """In words, such as "4 notes that open a line, with the same intervals but for 1 change"."""
         opens = {OPENS_MELODY: ["open the melody"], OPENS_LINE: ["open a line"]}.get(self.opens, [])
         place = " and ".join([*opens, *["close a line"] * self.closes_line])
-        *others, last = [name for name, counts in self.aspects._asdict().items() if counts]
-        same = f"{', '.join(others)} and {last}" if others else last
+        same = with_and(name for name, counts in self.aspects._asdict().items() if counts)
         changes = ("", " but for 1 change", " but for 2 changes")[self.changes]
         return f"{self.notes} notes{place and ' that '}{place}, with the same {same}{changes}"
 

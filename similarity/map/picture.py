@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from groundwork.charts import svg
+from groundwork.wording import shortened
 from similarity.map.colouring import UNKNOWN, Colouring
 from similarity.map.shown import NONE
 
@@ -66,7 +67,7 @@ def _labels(
     """In their order, clear of `dots` if there is room. One that would touch an earlier one is left out."""
     taken: list[tuple[float, float, float]] = []
     for whole, centre, middle in wanted:
-        name = whole if len(whole) <= 28 else f"{whole[:27]}…"
+        name = shortened(whole, 28)
         half = svg.room_for([name]) / 2
         x = min(max(centre, half), width - half)
         heights = dots[abs(dots[:, 0] - x) < half + radius, 1]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from groundwork.charts import svg
+from groundwork.wording import shortened
 from similarity.synopsis.figure import FONTS, PAGE, WIDTH, sheet, text_width
 from similarity.synopsis.tree import CAUTION, Tree
 
@@ -37,7 +38,7 @@ class _Drawing:
         step = 0.1 if branches > 200 else 0.2
         self.scale = svg.Scale(0, self.distances[-1] or 1, step, _LEFT + branches, _LEFT)
         names = [" · ".join(filter(None, [tree.ids[leaf], labels.get(tree.ids[leaf])])) for leaf in order]
-        names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
+        names = [shortened(name, 120) for name in names]
         self.lines = [[name] if title else svg.lines_of(name) for name in names]
         self.tops = list(accumulate((_ROW + _LINE * (len(lines) - 1) for lines in self.lines), initial=0))
         self.heights = {leaf: (self.tops[n] + self.tops[n + 1]) / 2 for n, leaf in enumerate(order)}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from corpus.notation.verses import MAX_VERSES
+from groundwork.wording import with_and
 
 VERSES = f"the verses after the first {MAX_VERSES}"
 CHORD_SYMBOLS = "chord symbols"
@@ -20,12 +21,9 @@ class Remarks:
     def metadata(self) -> list[tuple[str, str]]:
         sentences = list(dict.fromkeys(self.sentences))[:10]
         if self.microtones:
-            sentences.append(f"The microtones on {_listed(self.microtones)} are rounded to quarter tones.")
+            sentences.append(
+                f"The microtones on {with_and(sorted(self.microtones))} are rounded to quarter tones."
+            )
         if self.left_out:
-            sentences.append(f"Left out: {_listed(self.left_out)}.")
+            sentences.append(f"Left out: {with_and(sorted(self.left_out))}.")
         return [("Remark", sentence) for sentence in sentences]
-
-
-def _listed(things: set[str]) -> str:
-    *others, last = sorted(things)
-    return f"{', '.join(others)} and {last}" if others else last
