@@ -12,14 +12,14 @@ from corpus.melodies.storing import changing_collection
 from corpus.models import Attachment, MediaFile, MelodyRecord
 from corpus.notation.sources import Source
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.roles import CURATOR, require
 
 
 def attach(record: MelodyRecord, file: File, *, by: User) -> tuple[Attachment, Effects]:
     """A job then makes the copies. The same content is attached to a melody only once."""
     require(by, CURATOR)
-    try:
+    with refusing(Refused, f"{file.name} was not attached. "):
         with checked(Source(file.name or "", file.open, size=file.size)) as given, transaction.atomic():
             media = keep(given)
             with changing_collection(by) as entry:
@@ -28,8 +28,6 @@ def attach(record: MelodyRecord, file: File, *, by: User) -> tuple[Attachment, E
                     return same, Effects(f"That file is attached to {record} already, as {same}.")
                 attachment = add_attachment(record.pk, media, given.name)
                 return attachment, report(entry, f"{attachment} is attached to {record}.")
-    except Refused as refusal:
-        raise Refused(f"{file.name} was not attached. {refusal}") from refusal
 
 
 def add_attachment(melody_id: str, media: MediaFile, name: str) -> Attachment:

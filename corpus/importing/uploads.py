@@ -20,7 +20,7 @@ from corpus.importing.upload_reports import add_outcomes, is_not_unicode, outcom
 from corpus.models import Upload
 from corpus.notation.readers.humdrum import terminated
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.jobs import background, enqueue, report_progress
 from groundwork.models import Job
 from groundwork.roles import require
@@ -252,10 +252,8 @@ def _what_followed(later: Upload) -> str:
 
 
 def _known_encoding(name: str) -> str:
-    try:
+    with refusing(EncodingError):
         return encoding_named(name.strip()) if name.strip() else ""
-    except EncodingError as error:
-        raise Refused(str(error)) from error
 
 
 def _known_settings(kind: str, settings: Mapping[str, str]) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """Correcting a melody's music, and entering a new melody, as ABC text."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from hashlib import sha256
 
 from django.contrib.auth.models import User
@@ -21,14 +19,14 @@ from corpus.notation.errors import NotationError
 from corpus.notation.reading import MAX_ID_LENGTH, tidy_id
 from corpus.notation.writing import WRITERS
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.text import storable
 
 _AS_TYPED = Settings()
 
 
 def text_of(version: MelodyVersion) -> str:
-    with _refusing():
+    with refusing(NotationError):
         return as_text(version.melody)
 
 
@@ -42,7 +40,7 @@ def correct_music(
 ) -> Effects:
     """`text` is the version's own, as the curator has changed it. All that it leaves alone stays."""
     old = version.melody
-    with _refusing():
+    with refusing(NotationError):
         saved = as_text(old)
         typed = read_text(settings.applied_to(saved if text is None else with_words_in_place(saved, text)))
         new = corrected(old, typed.melody)
@@ -56,7 +54,7 @@ def correct_music(
 
 def enter_melody(melody_id: str, text: str, *, by: User | None) -> Effects:
     """Its original file is the melody as it was entered. `melody_id` comes from `new_id`."""
-    with _refusing():
+    with refusing(NotationError):
         melody, remarks = read_text(text)
         content = WRITERS["abc"].write(melody)
     with changing_collection(by) as entry:
@@ -83,11 +81,3 @@ def new_id(typed: str) -> str:
     if "/" in melody_id or "\\" in melody_id:
         raise Refused("An id cannot have a slash, since it also names the melody's files.")
     return melody_id
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except NotationError as error:
-        raise Refused(str(error)) from error

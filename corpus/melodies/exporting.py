@@ -13,7 +13,7 @@ from corpus.models import BY_ID, MelodyVersion, Norm
 from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
 from groundwork.credits import CREDITS_FILE, credits_for, credits_text, zip_with_credits
-from groundwork.errors import Refused
+from groundwork.errors import refusing
 from groundwork.tables.table import Table
 from groundwork.tables.writing import to_csv
 
@@ -30,10 +30,8 @@ class VersionFile(NamedTuple):
 
 
 def write_version(version: MelodyVersion, writer: Writer) -> bytes:
-    try:
+    with refusing(NotationError, f"{version.record_id} cannot be written as {writer.label}: "):
         return writer.write(credited(version.melody, version.record.collection))
-    except NotationError as error:
-        raise Refused(f"{version.record_id} cannot be written as {writer.label}: {error}") from error
 
 
 def version_file(version: MelodyVersion, format: str) -> VersionFile:

@@ -19,7 +19,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import Melody
 from corpus.notation.reading import read_file
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.wording import listed, quoted
 
 
@@ -32,10 +32,8 @@ def set_lines(version: MelodyVersion, first_notes: Iterable[int], *, by: User | 
 
 def draft_lines(version: MelodyVersion, first_notes: Iterable[int]) -> MelodyVersion:
     """An unsaved version with these lines, which is enough to engrave."""
-    try:
+    with refusing(NotationError):
         melody = version.melody.with_lines(first_notes)
-    except NotationError as error:
-        raise Refused(str(error)) from error
     return MelodyVersion(music=storage.encode(melody), digest=storage.digest(melody))
 
 

@@ -10,7 +10,7 @@ from corpus.history.entries import report
 from corpus.melodies.storing import changing_collection
 from corpus.models import HistoryEntry, HistoryStep, Norm
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from similarity.aligned.alignments import Alignment, alignment_of, sources_of, standing_for
 from similarity.models import AlignmentCorrection
 from similarity.synopsis.corrections import move_notes
@@ -26,10 +26,8 @@ def correct_alignment(
         if not (synopsis := alignment.synopsis) or melody not in alignment.versions:
             raise Refused(f"{melody} is not in “{norm}”.")
         before = [variant.columns for variant in synopsis.variants]
-        try:
+        with refusing(ValueError):
             after = move_notes(before, synopsis.ids.index(melody), first, columns)
-        except ValueError as error:
-            raise Refused(str(error)) from error
         if after == before:
             return Effects("That leaves the alignment as it is.")
         _keep(norm, msgpack.encode(after), entry)

@@ -8,7 +8,7 @@ from corpus.models import MelodyRecord
 from corpus.notation.errors import NotationError
 from corpus.notation.writing import WRITERS, Writer
 from groundwork.credits import credited_svg, credits_for
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from similarity.aligned.selection import Selection
 from similarity.synopsis.figure import blocks_of, figure_pages, figure_svg
 from similarity.synopsis.marks import Mark
@@ -82,10 +82,8 @@ def _consensus(selection: Selection, writer: Writer) -> bytes:
     melody = selection.consensus
     for collection in collections_of(selection.order):
         melody = credited(melody, collection)
-    try:
+    with refusing(NotationError, f"The consensus cannot be written as {writer.label}: "):
         return writer.write(melody)
-    except NotationError as error:
-        raise Refused(f"The consensus cannot be written as {writer.label}: {error}") from error
 
 
 def _figure(selection: Selection, extension: str, drawn: Sequence[str], marks: Sequence[Mark]) -> bytes | str:
@@ -109,7 +107,5 @@ def _tree(selection: Selection, extension: str) -> bytes | str:
 
 
 def _pdf(title: str, pages: Sequence[str], ids: Sequence[str]) -> bytes:
-    try:
+    with refusing(NoFont):
         return to_pdf(title, pages, credits_for(ids))
-    except NoFont as error:
-        raise Refused(str(error)) from error

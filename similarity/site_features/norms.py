@@ -17,7 +17,7 @@ from corpus.melodies.search import search_norms
 from corpus.models import Norm
 from corpus.norms.operations import tidy_name
 from groundwork.derived import derived, stored
-from groundwork.errors import Refused
+from groundwork.errors import refusing
 from groundwork.jobs import report_progress
 from groundwork.models import Job
 from groundwork.roles import CURATOR, RESEARCHER, require
@@ -99,7 +99,5 @@ def start_subset_search(norm: Norm, *, by: User) -> Job:
 )
 def norm_subset(norm: Norm) -> Subset:
     members = set(collection().filter(norm=norm).values_list("pk", flat=True))
-    try:
+    with refusing(ValueError):
         return best_subset(load_features(collection().order_by()), members, progress=report_progress)
-    except ValueError as error:
-        raise Refused(str(error)) from error

@@ -30,7 +30,7 @@ from corpus.notation.melody import MAX_NOTES
 from corpus.notation.verses import sung_lines, verse_count
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, TableQuery, find_all, id_field
-from groundwork.errors import Refused
+from groundwork.errors import refusing
 from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
@@ -184,10 +184,8 @@ class Melodies(Endpoints):
     def notes(self, pk: str, version: int | None = None, played: bool = False) -> HttpResponseBase:
         """A row for each sounding note, as from `tunekin notes`."""
         melody = self._version(version).melody
-        try:
+        with refusing(NotationError):
             melody = repeats.played(melody) if played else melody
-        except NotationError as error:
-            raise Refused(str(error)) from error
         return self.table(pk, Table(NOTE_COLUMNS, note_rows(pk, melody), "Notes"))
 
     @operation(FILE, query=FileQuery)
