@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from json import detect_encoding
 from typing import NamedTuple
+from unicodedata import normalize
 
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}|[\x80-\xff]")
 
@@ -60,3 +61,8 @@ def encoding_named(name: str) -> str:
 def storable(text: str) -> str:
     """Text that PostgreSQL takes. A file's name need not be Unicode, and a title can hold anything."""
     return text.encode(errors="replace").decode().replace("\0", "")
+
+
+def tidy_name(name: str) -> str:
+    """On one line, with single spaces, and with its accents spelled in one way."""
+    return " ".join(normalize("NFC", storable(name)).split())

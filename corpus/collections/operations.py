@@ -8,11 +8,12 @@ from django.db.models import Count, Q, QuerySet
 from corpus.history.entries import Aspect, cited, report
 from corpus.melodies.storing import changing_collection
 from corpus.models import HistoryEntry, MelodyCollection, MelodyRecord
-from corpus.norms.operations import MAX_NAME_LENGTH, tidy_name
+from corpus.norms.operations import MAX_NAME_LENGTH
 from corpus.notation.melody import MAX_TEXT_LENGTH
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.tables.names import find_alike
+from groundwork.text import tidy_name
 from groundwork.wording import listed_are
 
 COLUMNS = ("name", "prefix", "source", "credit", "rights")

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from corpus.fields.names import BUILT_IN, MAX_NAME_LENGTH, field_key, tidy_name
+from corpus.fields.names import BUILT_IN, MAX_NAME_LENGTH, field_key
 from corpus.fields.values import tidy_value
 from corpus.notation.melody import MAX_TEXT_LENGTH, Melody
 from corpus.notation.verses import WORDS
+from groundwork.text import tidy_name
 
 # Running text, what a reader or Tunekin itself wrote, and what concerns only the file.
 _NO_FIELDS = {

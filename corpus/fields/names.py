@@ -3,16 +3,11 @@
 import re
 
 from groundwork.tables.names import name_key
-from groundwork.text import storable
 
 MAX_NAME_LENGTH = 100
 MAX_FIELDS = 200
 # The columns that Tunekin's own tables have for a melody. Fields stand beside them.
 BUILT_IN = ("melody", "norm", "reference", "title", "notes", "lines", "collection")
-
-
-def tidy_name(name: str) -> str:
-    return " ".join(storable(name).split())
 
 
 def field_key(name: str) -> str:

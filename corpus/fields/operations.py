@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from django.contrib.auth.models import User
 
-from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key, tidy_name
+from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key
 from corpus.fields.queries import misfits
 from corpus.fields.storing import Origin, Value, refresh_spans, stored_values, write_values
 from corpus.fields.values import EXAMPLES, TYPES, fits, tidy_value
@@ -16,6 +16,7 @@ from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.jobs import report_progress
 from groundwork.tables.table import batches
+from groundwork.text import tidy_name
 from groundwork.wording import listed, quoted, shortened, some_of
 
 _BATCH = 2000

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from corpus.fields.dates import Span, ambiguous_date, month_orders, read_date
 from corpus.melodies.words import in_plain_letters
-from groundwork.text import storable
+from groundwork.text import tidy_name
 
 _KEY_BYTES = 1600  # with a melody's id, this fits in a row of an index
 _UNKNOWN = re.compile(r"[-–—?.'’\s]*")
@@ -51,7 +51,7 @@ EXAMPLES: dict[str, str] = {Type.NUMBER: "12 or 0.5", Type.DATE: "1930, ca. 1850
 
 def tidy_value(text: str) -> str:
     """On one line, without spaces at its ends. A dash or a question mark means unknown, and gives ""."""
-    text = " ".join(normalize("NFC", storable(text)).split())
+    text = tidy_name(text)
     return "" if _UNKNOWN.fullmatch(text) else text
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key, tidy_name
+from corpus.fields.names import BUILT_IN, MAX_FIELDS, MAX_NAME_LENGTH, field_key
 from corpus.fields.operations import not_of_type
 from corpus.fields.queries import field_named
 from corpus.fields.values import TYPES, ambiguity, fits, guess_type, misreading, undecided_number
 from corpus.models import Field
 from groundwork.errors import Refused
+from groundwork.text import tidy_name
 from groundwork.wording import shortened
 
 ID, SKIP = "id", "skip"

@@ -7,7 +7,7 @@ A cell that says what a value was before an edit never undoes that edit.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from corpus.fields.names import field_key, tidy_name
+from corpus.fields.names import field_key
 from corpus.fields.storing import Origin, Value, refresh_spans, stored_values, write_values
 from corpus.fields.values import tidy_value
 from corpus.history.entries import Aspect
@@ -31,7 +31,7 @@ from groundwork.sql import execute
 from groundwork.tables.account import Account
 from groundwork.tables.errors import NoHeader, TableError
 from groundwork.tables.table import batches
-from groundwork.text import storable
+from groundwork.text import storable, tidy_name
 from groundwork.wording import quoted, shortened, some_of
 
 _NO_IDS = (

@@ -9,10 +9,11 @@ from corpus.importing.kinds import Run
 from corpus.importing.labels_files import LabelsFile
 from corpus.importing.outcomes import Outcome, Result
 from corpus.models import HistoryEntry, HistoryStep, MelodyRecord, Norm
-from corpus.norms.operations import MAX_NAME_LENGTH, norms_named, tidy_name
+from corpus.norms.operations import MAX_NAME_LENGTH, norms_named
 from corpus.notation.reading import tidy_id
 from corpus.tabular.labels import Label
 from groundwork.sql import execute
+from groundwork.text import tidy_name
 
 
 class LabelsPlan(NamedTuple):

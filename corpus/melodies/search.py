@@ -14,8 +14,8 @@ from corpus.melodies.derived import music
 from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
 from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyText, MelodyVersion, Norm
 from corpus.models.melodies import NOT_ASCII
-from corpus.norms.operations import tidy_name
 from groundwork.derived import derived
+from groundwork.text import tidy_name
 
 MOST_NAMED = 3000
 SAMPLE = 1000

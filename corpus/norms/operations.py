@@ -1,7 +1,6 @@
 """Sorting melodies into norms. Rounds that have opened keep the norms as they were."""
 
 from collections.abc import Collection, Iterable
-from unicodedata import normalize
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Q
@@ -13,15 +12,11 @@ from corpus.models import HistoryStep, MelodyRecord, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.tables.names import ALIKE, find_alike, name_key
-from groundwork.text import storable
+from groundwork.text import tidy_name
 from groundwork.wording import listed, listed_are, quoted
 
 MAX_NAME_LENGTH = 200
 NORM_SIZE = Count("melodies", filter=Q(melodies__archived=False))
-
-
-def tidy_name(name: str) -> str:
-    return " ".join(normalize("NFC", storable(name)).split())
 
 
 def norms_named(names: Iterable[str]) -> dict[str, Norm]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from corpus.history.entries import Aspect, cited, last_names, norm_is_gone
 from corpus.models import MelodyRecord, Norm
-from corpus.norms.operations import MAX_NAME_LENGTH, tidy_name
+from corpus.norms.operations import MAX_NAME_LENGTH
 from groundwork.errors import Refused
 from groundwork.tables.names import name_key
+from groundwork.text import tidy_name
 from groundwork.wording import listed
 from similarity.models import Kind, Proposal, Review
 from similarity.sorting.queue import why_settled

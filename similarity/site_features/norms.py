@@ -15,12 +15,12 @@ from django.urls import reverse
 from corpus.melodies.derived import sorting
 from corpus.melodies.search import search_norms
 from corpus.models import Norm
-from corpus.norms.operations import tidy_name
 from groundwork.derived import derived, stored
 from groundwork.errors import refusing
 from groundwork.jobs import report_progress
 from groundwork.models import Job
 from groundwork.roles import CURATOR, RESEARCHER, require
+from groundwork.text import tidy_name
 from similarity.features.discrimination import Contrast, Histogram, contrasts
 from similarity.features.subsets import Subset, best_subset
 from similarity.site_features.groups import FeatureTable, most_telling
