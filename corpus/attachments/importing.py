@@ -43,7 +43,7 @@ def import_media(
         for row in earlier
         if row.result is Result.CONFLICT and not row.file.lower().endswith(EXTENSIONS)
     }
-    plan = _Plan(run, entry)
+    attacher = _Attacher(run, entry)
     for source in sources:
         name, match = storable(source.name), None
         try:
@@ -52,7 +52,7 @@ def import_media(
                     f"It was not attached, since the import has other music for {match.melody} than the site."
                 )
             with transaction.atomic():
-                outcome = plan.take(source, match) if match else _unmatched(source)
+                outcome = attacher.take(source, match) if match else _unmatched(source)
                 run.progress(1, [outcome])
         except (Refused, NotationError) as refusal:
             if entry and HistoryEntry.objects.filter(undoes=entry).exists():
@@ -68,7 +68,7 @@ def _unmatched(source: Source) -> Outcome:
     return Outcome(Result.SKIPPED if source.inner else Result.REFUSED, "", storable(source.name), NO_MELODY)
 
 
-class _Plan:
+class _Attacher:
     def __init__(self, run: Run, entry: HistoryEntry | None) -> None:
         self.run, self.entry = run, entry
         self.contents: dict[tuple[str, str], str] = {}  # the names of those taken so far, by melody and hash

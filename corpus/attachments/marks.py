@@ -11,7 +11,7 @@ from math import isfinite
 
 from django.contrib.auth.models import User
 
-from corpus.attachments.operations import is_gone
+from corpus.attachments.operations import attachment_is_gone
 from corpus.history.entries import Aspect, cited, report
 from corpus.melodies.storing import changing_collection
 from corpus.melodies.versions import first_notes_of
@@ -46,7 +46,7 @@ def set_marks(
     """A time for the start of each line of the current version, and one for the end. None clears them."""
     with changing_collection(by) as entry:
         if not (now := Attachment.objects.filter(pk=attachment.pk).first()):
-            raise Refused(is_gone(attachment))
+            raise Refused(attachment_is_gone(attachment))
         if not now.media.is_recording:
             raise Refused(f"{now} is a scan. Lines are marked in recordings.")
         version, times = now.record.current, [round(float(time), 3) for time in seconds]

@@ -19,15 +19,18 @@ from groundwork.roles import CURATOR, require
 def attach(record: MelodyRecord, file: File, *, by: User) -> tuple[Attachment, Effects]:
     """A job then makes the copies. The same content is attached to a melody only once."""
     require(by, CURATOR)
-    with refusing(Refused, f"{file.name} was not attached. "):
-        with checked(Source(file.name or "", file.open, size=file.size)) as given, transaction.atomic():
-            media = keep(given)
-            with changing_collection(by) as entry:
-                queue_copies(media, given.name, by)
-                if same := Attachment.objects.filter(record=record, media=media).first():
-                    return same, Effects(f"That file is attached to {record} already, as {same}.")
-                attachment = add_attachment(record.pk, media, given.name)
-                return attachment, report(entry, f"{attachment} is attached to {record}.")
+    with (
+        refusing(Refused, f"{file.name} was not attached. "),
+        checked(Source(file.name or "", file.open, size=file.size)) as given,
+        transaction.atomic(),
+    ):
+        media = keep(given)
+        with changing_collection(by) as entry:
+            queue_copies(media, given.name, by)
+            if same := Attachment.objects.filter(record=record, media=media).first():
+                return same, Effects(f"That file is attached to {record} already, as {same}.")
+            attachment = add_attachment(record.pk, media, given.name)
+            return attachment, report(entry, f"{attachment} is attached to {record}.")
 
 
 def add_attachment(melody_id: str, media: MediaFile, name: str) -> Attachment:
@@ -41,7 +44,7 @@ def add_attachment(melody_id: str, media: MediaFile, name: str) -> Attachment:
 def remove_attachment(attachment: Attachment, *, by: User) -> Effects:
     with changing_collection(by) as entry:
         if not Attachment.objects.filter(pk=attachment.pk).update(removed_at=timezone.now()):
-            return Effects(is_gone(attachment))
+            return Effects(attachment_is_gone(attachment))
         return report(
             entry,
             f"{attachment} is removed from {attachment.record_id}. "
@@ -49,6 +52,6 @@ def remove_attachment(attachment: Attachment, *, by: User) -> Effects:
         )
 
 
-def is_gone(attachment: Attachment) -> str:
+def attachment_is_gone(attachment: Attachment) -> str:
     cause = cited(Aspect.ATTACHMENT, attachment.pk)
     return f"{attachment} is no longer attached to {attachment.record_id}.{cause}"

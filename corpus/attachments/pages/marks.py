@@ -5,7 +5,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from corpus.attachments.marks import line_times, marks_stamp, set_marks, times_to_correct
-from corpus.attachments.operations import is_gone
+from corpus.attachments.operations import attachment_is_gone
 from corpus.melodies.engraving import staves
 from corpus.models import Attachment
 from groundwork.errors import Refused
@@ -17,7 +17,7 @@ from groundwork.roles import CURATOR, SignedInRequest
 def marks_page(request: SignedInRequest, pk: int) -> HttpResponse:
     if not (attachment := Attachment.objects.filter(pk=pk).first()):
         removed = get_object_or_404(Attachment.with_removed, pk=pk)
-        messages.error(request, is_gone(removed))
+        messages.error(request, attachment_is_gone(removed))
         return redirect("melody", removed.record_id)
     record, form = attachment.record, request.POST
     if not attachment.media.is_recording:
