@@ -25,23 +25,23 @@ def measure(count: int) -> None:
     from benchmarks.site import collection, requests
     from benchmarks.site.blanks import visits_for_blanks
     from benchmarks.site.visits import Visit
+    from corpus.melodies.records import unarchived
     from corpus.models import Engraving
     from groundwork.derived.memory import forget_all
     from groundwork.roles import CURATOR
     from similarity.measures.warm_up import warm_up
     from similarity.search import fragments
     from similarity.search.index import search_index
-    from similarity.search.index_rows import searchable
     from tunekin.accounts.people import add_person
 
     person = User.objects.first() or add_person("Curator", [CURATOR], by=None)
-    if not searchable().exists():
+    if not unarchived().exists():
         collection.import_collection(count, by=person)
     search_index.refresh()
     warm_up()
     settings.ROOT_URLCONF = "benchmarks.site.urls"
     visitor = requests.Visitor(person, requests.processor_clock())
-    records = searchable().filter(current__note_count__gt=40).select_related("current").order_by("current_id")
+    records = unarchived().filter(current__note_count__gt=40).select_related("current").order_by("current_id")
     versions = [record.current for record in records[:SEARCHES]]
 
     def search(query: dict) -> tuple[float, float]:

@@ -77,19 +77,19 @@ def measure(count: int) -> None:
 
     from benchmarks.alignment import as_letters, parasail_seconds
     from corpus.importing.melodies import import_melodies
+    from corpus.melodies.records import unarchived
     from corpus.models import MelodyVersion
     from corpus.notation.storage import decode
     from groundwork.roles import RESEARCHER
     from similarity.measures.warm_up import warm_up
     from similarity.search.index import search_index
-    from similarity.search.index_rows import searchable
     from tunekin.accounts.people import add_person
 
     *files, last = sources(count + 1)
     warm_up()
     timed(f"import of {count:,}", lambda: import_melodies(files))
     timed("index", search_index.refresh)
-    records = list(searchable().select_related("current").order_by("current_id")[:9])
+    records = list(unarchived().select_related("current").order_by("current_id")[:9])
     client = Client(headers={"host": "localhost"})
     client.force_login(add_person("Researcher", [RESEARCHER], by=None))
 

@@ -19,6 +19,7 @@ from annotations.measures.scores import round_scores
 from corpus.importing.melodies import import_melodies
 from corpus.melodies.engraving import staves
 from corpus.melodies.engraving_ahead import engrave_collection
+from corpus.melodies.records import unarchived
 from corpus.models import Engraving, MelodyRecord, Norm
 from corpus.norms.operations import dissolve_norm
 from corpus.notation.sources import find_sources
@@ -41,7 +42,7 @@ from similarity.search.index_rows import (
     unpack_lists,
 )
 from similarity.site_features.norms import norm_subset
-from similarity.site_features.values import collection, histogram_counts, load_features
+from similarity.site_features.values import histogram_counts, load_features
 from similarity.site_measures.ranking import measure_ranking
 from similarity.sorting.norm_fit import fit_of
 from similarity.sorting.queue_order import queue_order
@@ -73,7 +74,7 @@ def outputs():
     index = made(search_index)
     queue_order.refresh()
     engrave_collection.refresh()
-    matrix, fit = load_features(collection()), made(fit_of, norm)
+    matrix, fit = load_features(unarchived().order_by("pk")), made(fit_of, norm)
 
     def of_each(rows, summary):
         values = rows.read(version.pk for version in versions.values())

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from corpus.history.entries import Aspect, cited, report
+from corpus.melodies.records import MELODY_COUNT
 from corpus.melodies.storing import changing_collection
 from corpus.models import HistoryEntry, MelodyCollection, MelodyRecord
 from corpus.norms.operations import MAX_NAME_LENGTH
@@ -23,8 +24,7 @@ MAX_PREFIX_LENGTH = 40
 def sized_collections(query: str = "") -> QuerySet[MelodyCollection]:
     """Those with every word of the query in their name."""
     words = [Q(name__unaccent__icontains=word) for word in tidy_name(query[:200]).split()]
-    size = Count("melodies", filter=Q(melodies__archived=False))
-    return MelodyCollection.objects.filter(*words).annotate(size=size).order_by("name")
+    return MelodyCollection.objects.filter(*words).annotate(size=MELODY_COUNT).order_by("name")
 
 
 def collection_named(name: str) -> MelodyCollection | None:

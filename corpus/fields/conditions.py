@@ -22,6 +22,7 @@ from django.db.models.expressions import Combinable
 from corpus.fields.dates import Span
 from corpus.fields.queries import field_named
 from corpus.fields.values import Type, span_of, tidy_value, value_key
+from corpus.melodies.records import archived
 from corpus.models import Field, FieldValue, MelodyRecord
 from groundwork.wording import quoted, some_of
 
@@ -158,6 +159,5 @@ def _count(tests: Sequence[_Test], everything: int) -> int:
         return everything
     first, *others = tests
     values = first.values.filter(*(test.of("record") for test in others))
-    archived = MelodyRecord.with_removed.filter(archived=True)
-    having = values.count() - values.filter(record__in=archived).count()
+    having = values.count() - values.filter(record__in=archived()).count()
     return _count(others, everything) - having if first.is_negated else having

@@ -8,6 +8,7 @@ from django.db.models import Count, Min, QuerySet
 from corpus.fields.names import field_key
 from corpus.fields.values import Type, fits, value_key
 from corpus.melodies.derived import music, stamp
+from corpus.melodies.records import archived, unarchived
 from corpus.models import BY_ID, CollectionStamp, Field, FieldValue, MelodyRecord
 from groundwork.derived import derived
 from groundwork.sql import execute
@@ -40,10 +41,6 @@ def select_fields(q: str = "") -> list[Field]:
     return [field for field in Field.objects.all() if all(word in value_key(field.name) for word in words)]
 
 
-def _archived() -> QuerySet[MelodyRecord]:
-    return MelodyRecord.with_removed.filter(archived=True)
-
-
 @derived(lambda: (fields_state(), music()))
 def melodies_by_field() -> Counter[int]:
     """How many melodies have a value, by the field's id. Archived ones are few, so they are subtracted."""
@@ -51,12 +48,12 @@ def melodies_by_field() -> Counter[int]:
     def counted(values: QuerySet[FieldValue]) -> Counter[int]:
         return Counter(dict(values.values_list("field").annotate(count=Count("*"))))
 
-    return counted(FieldValue.objects.all()) - counted(FieldValue.objects.filter(record__in=_archived()))
+    return counted(FieldValue.objects.all()) - counted(FieldValue.objects.filter(record__in=archived()))
 
 
 def different_values(field: Field, q: str = "", unreadable: bool = False) -> QuerySet[FieldValue, tuple]:
     """Each value's key and its number of melodies, in the order of the field's type."""
-    values = FieldValue.objects.filter(field=field).exclude(record__in=_archived())
+    values = FieldValue.objects.filter(field=field).exclude(record__in=archived())
     for word in value_key(q).split():
         values = values.filter(key__contains=word)
     if unreadable:
@@ -70,7 +67,7 @@ def different_values(field: Field, q: str = "", unreadable: bool = False) -> Que
 def melodies_with(field: Field, text: str) -> QuerySet[FieldValue, str]:
     """The ids of those that `different_values` counts for this value."""
     values = FieldValue.objects.filter(field=field, key=value_key(text))
-    return values.exclude(record__in=_archived()).values_list("record", flat=True)
+    return values.exclude(record__in=archived()).values_list("record", flat=True)
 
 
 def values_table(field: Field, counted: Iterable[tuple[str, int]]) -> Table:
@@ -123,7 +120,7 @@ def fields_table(fields: Iterable[Field]) -> Table:
 
 
 def catalogued_ids() -> QuerySet[MelodyRecord, str]:
-    return MelodyRecord.objects.filter(archived=False).order_by(*BY_ID).values_list("pk", flat=True)
+    return unarchived().order_by(*BY_ID).values_list("pk", flat=True)
 
 
 def catalogue_table(melody_ids: Iterable[str]) -> Table:

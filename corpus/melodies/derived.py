@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpus.melodies.preparing import Compute
-from corpus.models import CollectionStamp, MelodyVersion
-from corpus.notation.storage import decode
+from corpus.melodies.records import melodies_of
+from corpus.models import CollectionStamp
 from groundwork.derived import DerivedRows
 from groundwork.derived.editions import DECLARED
 from groundwork.tables.table import batches
@@ -42,8 +42,8 @@ class PerVersion(DerivedRows):
         """For whoever cannot wait for a job. They are not stored."""
         values: dict[int, bytes] = {}
         for some in batches(versions):
-            found = dict(MelodyVersion.objects.filter(pk__in=some).values_list("pk", "music"))
-            values.update(zip(found, self.compute([decode(data) for data in found.values()]), strict=True))
+            found = melodies_of(some)
+            values.update(zip(found, self.compute(list(found.values())), strict=True))
         return values
 
     def fill(self, versions: Iterable[int]) -> Iterator[dict[int, bytes]]:

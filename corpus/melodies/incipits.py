@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from django.utils.safestring import SafeString
 
 from corpus.melodies.derived import music
-from corpus.models import MelodyRecord, MelodyVersion
+from corpus.melodies.records import melodies_of
+from corpus.models import MelodyRecord
 from corpus.notation import incipit
 from corpus.notation.melody import Melody
-from corpus.notation.storage import decode
 from groundwork.derived import derived
 
 _PLAY = '<button type="button" class="play" aria-label="Play the opening"></button>'
@@ -64,7 +64,5 @@ def incipits_by_key(versions: Iterable[tuple[str, int]]) -> dict[str, SafeString
 
 @derived(music, keep=64)
 def _drawn(wanted: frozenset[tuple[int, int]], sound: bool) -> dict[tuple[int, int], SafeString]:
-    stored = dict(MelodyVersion.objects.filter(pk__in={pk for pk, _ in wanted}).values_list("pk", "music"))
-    return {
-        (pk, semitones): incipit_html(decode(stored[pk]), semitones, sound=sound) for pk, semitones in wanted
-    }
+    melodies = melodies_of({pk for pk, _ in wanted})
+    return {(pk, semitones): incipit_html(melodies[pk], semitones, sound=sound) for pk, semitones in wanted}

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
 
 from corpus.history.entries import Aspect, cited, norm_is_gone, report
 from corpus.melodies.hooks import merge_followers
@@ -16,7 +15,6 @@ from groundwork.text import tidy_name
 from groundwork.wording import listed, listed_are, quoted
 
 MAX_NAME_LENGTH = 200
-NORM_SIZE = Count("melodies", filter=Q(melodies__archived=False))
 
 
 def norms_named(names: Iterable[str]) -> dict[str, Norm]:

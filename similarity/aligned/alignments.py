@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 
 from corpus.history.entries import newest_step
 from corpus.melodies.derived import music, sorting
-from corpus.models import BY_ID, MelodyRecord, MelodyVersion, Norm
+from corpus.melodies.records import melodies_of
+from corpus.models import BY_ID, MelodyRecord, Norm
 from corpus.notation.melody import Melody
-from corpus.notation.storage import decode
 from groundwork.derived import derived, stored
 from groundwork.derived.editions import digest
 from groundwork.errors import Refused
@@ -55,11 +55,6 @@ def sources_of(norm: Norm) -> Sources:
     return Sources(ids, versions, sum(notes), tuple(standing_for(ids).values_list("pk", flat=True)))
 
 
-def read_melodies(versions: Collection[int]) -> dict[int, Melody]:
-    found = MelodyVersion.objects.filter(pk__in=versions).values_list("pk", "music")
-    return {version: decode(data) for version, data in found}
-
-
 def _is_small(norm: Norm) -> bool:
     sources = sources_of(norm)
     return len(sources.ids) <= FEW_MELODIES and sources.notes <= FEW_NOTES
@@ -92,7 +87,7 @@ def _corrected(sources: Sources, current: dict[int, Melody]) -> Iterator[dict[st
                 for row in zip(correction.melodies, correction.versions, columns, strict=True)
                 if row[0] in here
             ]
-            melodies = current | read_melodies([version for _, version, _ in rows if version not in current])
+            melodies = current | melodies_of([version for _, version, _ in rows if version not in current])
             yield {name: Placed(melodies[version], own) for name, version, own in rows}
         else:
             present -= here & unplaced
@@ -106,7 +101,7 @@ def _aligned(sources: Sources) -> tuple[Synopsis, bool]:
 
     if (count := len(sources.ids)) > MAX_MELODIES:
         raise Refused(f"A norm of {count:,} melodies cannot be aligned. The limit is {MAX_MELODIES:,}.")
-    current = read_melodies(sources.versions)
+    current = melodies_of(sources.versions)
     melodies = {name: current[version] for name, version in zip(sources.ids, sources.versions, strict=True)}
     kept = kept_columns(melodies, _corrected(sources, current))
     return synopsis_of(sources.ids, list(melodies.values()), [kept.get(name) for name in melodies]), bool(

@@ -6,12 +6,13 @@ from typing import Any
 
 from corpus.fields.queries import values_of
 from corpus.melodies.listing import Sort, ordered_ids
+from corpus.melodies.records import melodies_of
 from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import Field, MelodyRecord, Norm
 from corpus.notation.melody import Melody
 from groundwork.derived import Waiting, derived
 from groundwork.errors import Refused
-from similarity.aligned.alignments import Alignment, alignment_of, read_melodies, stored_tree
+from similarity.aligned.alignments import Alignment, alignment_of, stored_tree
 from similarity.synopsis.consensus import consensus_of
 from similarity.synopsis.synopsis import Synopsis
 from similarity.synopsis.tree import Tree
@@ -45,7 +46,7 @@ class Selection:
 
     def melodies(self, ids: Sequence[str]) -> dict[str, Melody]:
         versions = self.alignment.versions
-        found = read_melodies([versions[name] for name in ids])
+        found = melodies_of([versions[name] for name in ids])
         return {name: found[versions[name]] for name in ids}
 
     def labels(self, ids: Sequence[str]) -> dict[str, str]:

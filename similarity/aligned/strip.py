@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
+from corpus.melodies.records import melodies_of
 from corpus.notation.melody import Melody
 from groundwork.charts import svg
 from groundwork.derived import derived
-from similarity.aligned.alignments import read_melodies
 from similarity.aligned.selection import Selection
 from similarity.search.matches import staff_of
 from similarity.synopsis.marks import Mark
@@ -66,7 +66,7 @@ def _unlabelled(
     marks: Sequence[Mark],
 ) -> Strip:
     variants, head = {one.id: one for one in synopsis.variants}, consensus_row(synopsis, consensus)
-    melodies = read_melodies([version for _, version in versions])
+    melodies = melodies_of([version for _, version in versions])
     rows = {name: variant_row(variants[name], melodies[version], head, marks) for name, version in versions}
     widths = list(column_widths([head, *rows.values()]).items())
     first = min(sum(column < start for column, _ in widths), max(len(widths) - MOST_COLUMNS, 0))

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Count, Sum
 
 from corpus.melodies.derived import sorting, stamp
+from corpus.melodies.records import unarchived
 from corpus.melodies.storing import locking_collection
 from corpus.models import CollectionStamp, Norm
 from groundwork.derived import Waiting, stored
@@ -17,7 +18,7 @@ from similarity.clustering.proposals import NO_NORM, discover, propose_splits
 from similarity.discovery.memory import Memory
 from similarity.models import Kind, Proposal, Review
 from similarity.search.index import search_index
-from similarity.search.index_rows import read_lists, searchable
+from similarity.search.index_rows import read_lists
 from similarity.sorting.queue import rejected_norms
 
 _MOST_IN_A_SHORT_JOB = 20_000
@@ -34,7 +35,7 @@ def _state() -> tuple[object, ...]:
     follows=[search_index, WEIGHTS],
     title="Looking for norms",
     depends_on=_state,
-    is_long=lambda: searchable()[_MOST_IN_A_SHORT_JOB:].exists(),
+    is_long=lambda: unarchived()[_MOST_IN_A_SHORT_JOB:].exists(),
 )
 def proposed_norms() -> None:
     """A proposal that is found again keeps its id, so that a review which is under way can go on."""
@@ -75,7 +76,7 @@ def _identity(one: Proposal) -> tuple[object, ...]:
 
 def _find() -> Iterator[Proposal]:
     rows = list(
-        searchable().order_by("current_id").values_list("pk", "current", "current__note_count", "norm")
+        unarchived().order_by("current_id").values_list("pk", "current", "current__note_count", "norm")
     )
     if not rows:
         return

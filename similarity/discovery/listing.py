@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from corpus.history.entries import last_names
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from groundwork.tables.table import Cell, Table, batches
 from similarity.models import Kind, Proposal, Review
-from similarity.search.index_rows import searchable
 
 
 def waiting() -> QuerySet[Proposal]:
@@ -31,7 +31,7 @@ def with_a_melody(rows: QuerySet[Proposal] | QuerySet[Review], **filters: Any) -
     """The ids of those rows of which a melody passes the filter."""
     if not is_narrowing(filters):
         return list(rows.values_list("pk", flat=True))
-    passing = set(narrow(searchable(), **filters).values_list("pk", flat=True))
+    passing = set(narrow(unarchived(), **filters).values_list("pk", flat=True))
     named = rows.values_list("pk", "melodies", "others")
     return [pk for pk, melodies, others in named if not passing.isdisjoint([*melodies, *others])]
 

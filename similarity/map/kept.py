@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.melodies.derived import music
+from corpus.melodies.records import unarchived
 from corpus.models import BY_ID
 from groundwork.derived import stored
 from groundwork.jobs import report_progress
 from groundwork.models import Job
 from similarity.search.index import index_status, search_index
-from similarity.search.index_rows import NEIGHBOURS, read_lists, searchable
+from similarity.search.index_rows import NEIGHBOURS, read_lists
 
 MOST_ADDED = 0.25  # the share of melodies that may be fitted in before the whole map is drawn anew
 _MOST_IN_A_SHORT_JOB = 2000
@@ -37,7 +38,7 @@ class Places(NamedTuple):
     title="Drawing the map",
     depends_on=lambda: (music(), search_index.is_current()),
     # In the long lane it comes after the search index.
-    is_long=lambda: not search_index.is_current() or searchable()[_MOST_IN_A_SHORT_JOB:].exists(),
+    is_long=lambda: not search_index.is_current() or unarchived()[_MOST_IN_A_SHORT_JOB:].exists(),
 )
 def places() -> Places:
     from similarity.layout.places import lay_out  # Numba is slow to import
@@ -45,7 +46,7 @@ def places() -> Places:
     before: Places = places.latest() or Places()
     if not search_index.is_current():
         return before  # which is stale as soon as the index is ready
-    version_of = dict(searchable().order_by(*BY_ID).values_list("pk", "current"))
+    version_of = dict(unarchived().order_by(*BY_ID).values_list("pk", "current"))
     versions, in_order = np.unique(np.array(list(version_of.values()), int), return_inverse=True)
     row_of = {version: row for row, version in enumerate(before.versions)}
     fixed = np.vstack([before.points, [np.nan, np.nan]])[[row_of.get(pk, -1) for pk in versions.tolist()]]
@@ -63,7 +64,7 @@ def is_up_to_date() -> bool:
 
 def require_current() -> None:
     """Raises `Waiting` unless every melody has its place: for the search index first."""
-    if searchable().exists() and drawing_job():
+    if unarchived().exists() and drawing_job():
         search_index()
         places()
 

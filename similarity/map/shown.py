@@ -9,12 +9,12 @@ from django.db.models.functions import Coalesce
 
 from corpus.history.entries import newest_step
 from corpus.melodies.listing import filter_state
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived import derived
 from groundwork.tables.table import Cell, Table, batches
 from similarity.map.kept import Places, is_up_to_date, places
-from similarity.search.index_rows import searchable
 
 NONE = -1
 DECIMALS = 2
@@ -39,7 +39,7 @@ def map_state(*_: Any) -> tuple[object, ...]:
 @derived(map_state, keep=1)
 def shown_melodies() -> Shown:
     kept = places.latest() or Places()
-    now = searchable().aggregate(
+    now = unarchived().aggregate(
         ids=ArrayAgg("pk", default=[]), norms=ArrayAgg(Coalesce("norm_id", 0), default=[])
     )
     norm_of = dict(zip(now["ids"], now["norms"], strict=True))
@@ -61,7 +61,7 @@ def passing_rows(shown: Shown, **filters: Any) -> np.ndarray:
     """The rows of those that pass a `MelodyFilter`, in order."""
     if not is_narrowing(filters):
         return np.arange(len(shown.row_of))
-    ids = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("pk", default=[]))["ids"]
+    ids = narrow(unarchived(), **filters).aggregate(ids=ArrayAgg("pk", default=[]))["ids"]
     return np.sort(np.array([shown.row_of[melody] for melody in ids if melody in shown.row_of], int))
 
 

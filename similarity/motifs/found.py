@@ -10,6 +10,7 @@ from msgspec import msgpack
 
 from corpus.melodies.derived import PerVersion, music
 from corpus.melodies.engraving import staves_of
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyVersion, Norm
 from groundwork.derived import stored
 from groundwork.jobs import report_progress
@@ -17,7 +18,6 @@ from similarity.aligned.alignments import stored_alignment
 from similarity.characteristic.motif import Motif, Occurrence
 from similarity.characteristic.notes import describe
 from similarity.models import MotifNotes
-from similarity.search.index_rows import searchable
 
 MOTIF_NOTES = PerVersion("motif notes", version=1, table=MotifNotes, compute=describe, at_import=True)
 
@@ -42,7 +42,7 @@ class NormMotifs(NamedTuple):
 
 
 def _member_ids(norm: Norm) -> list[str]:
-    return sorted(searchable().filter(norm=norm).values_list("pk", flat=True))
+    return sorted(unarchived().filter(norm=norm).values_list("pk", flat=True))
 
 
 @stored(
@@ -77,7 +77,7 @@ def motifs_of(norm: Norm) -> NormMotifs:
 
 def _collection() -> tuple[dict[str, int], dict[str, bytes]]:
     """Each melody's version, and its described notes. Those that no import has stored are stored now."""
-    versions = dict(searchable().values_list("pk", "current_id"))
+    versions = dict(unarchived().values_list("pk", "current_id"))
     notes = {pk: bytes(value) for pk, value in MOTIF_NOTES.current().values_list("pk", "value").iterator()}
     missing, done = [pk for pk in versions.values() if pk not in notes], 0
     for values in MOTIF_NOTES.fill(missing):

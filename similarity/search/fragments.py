@@ -7,13 +7,14 @@ import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
 
 from corpus.melodies.listing import filter_state
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord
 from corpus.notation.typed import Typed
 from groundwork.derived import derived
 from similarity.alignment.fragments import Fragment, Hit, find_fragment
 from similarity.search.held import held_written_notes
-from similarity.search.index_rows import records_of, searchable
+from similarity.search.index_rows import records_of
 
 
 class FragmentHit(NamedTuple):
@@ -60,7 +61,7 @@ def _hits(fragments: Sequence[Fragment], limit: int, searched: int, **filters: A
     """Kept for the further pages and the download. `searched` grows while an import's notes are read."""
     notes, versions, current = held_written_notes()
     if is_narrowing(filters):
-        passing = narrow(searchable(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
+        passing = narrow(unarchived(), **filters).aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
         current = current[np.isin(versions[current], passing)]
     hits = find_fragment(fragments[0], notes, other_readings=fragments[1:], among=current, limit=limit)
     return [(int(versions[hit.melody]), hit) for hit in hits]

@@ -20,7 +20,7 @@ MOST_IN_A_REQUEST = 2000  # the melodies that a search encodes for itself when t
 _loading = Lock()
 
 
-class Collection(NamedTuple):
+class HeldMelodies(NamedTuple):
     encoded: EncodedMelodies
     versions: np.ndarray  # the version of each encoded melody
     current: np.ndarray  # the places of those to search, in the order of their versions
@@ -32,11 +32,11 @@ def unpack_encoded(values: Iterable[bytes], columns: int = WIDTH) -> EncodedMelo
     return EncodedMelodies(notes, np.cumsum([0, *map(len, values)], dtype=np.int64) // columns)
 
 
-def _holding(rows: PerVersion, columns: int) -> Callable[[], Collection]:
+def _holding(rows: PerVersion, columns: int) -> Callable[[], HeldMelodies]:
     """In the first seconds after a large import, melodies that the job has not read are left out."""
 
     @derived(music, keep=1)
-    def grown(held: int) -> Collection:
+    def grown(held: int) -> HeldMelodies:
         """The previous value, with what it lacks. `held` is its size, so this runs until nothing is added."""
         encoded, versions, _ = grown.last or (unpack_encoded([], columns), np.empty(0, np.int64), None)
         current = current_versions()
@@ -50,14 +50,14 @@ def _holding(rows: PerVersion, columns: int) -> Callable[[], Collection]:
             )
             versions = np.concatenate([versions, np.fromiter(found, np.int64)])
         places = np.flatnonzero(np.isin(versions, current))
-        return Collection(encoded, versions, places[np.argsort(versions[places], kind="stable")])
+        return HeldMelodies(encoded, versions, places[np.argsort(versions[places], kind="stable")])
 
-    def latest() -> Collection:
+    def latest() -> HeldMelodies:
         with _loading:
             return grown(len(grown.last.versions) if grown.last else 0)
 
     return latest
 
 
-held_collection = _holding(ENCODED, WIDTH)
+held_melodies = _holding(ENCODED, WIDTH)
 held_written_notes = _holding(WRITTEN, COLUMNS)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 
 from corpus.melodies.derived import music
+from corpus.melodies.records import unarchived
 from groundwork.derived import Waiting, stored
 from groundwork.models import Job
-from similarity.search.index_rows import NEIGHBOURS, WRITTEN, lacking, searchable
+from similarity.search.index_rows import NEIGHBOURS, WRITTEN, lacking
 
 
 class IndexStatus(NamedTuple):
@@ -34,7 +35,7 @@ def search_index() -> dict[str, int]:
     """How many melodies the index holds, and for how many this run had to look for neighbours."""
     from similarity.search.index_building import build_missing  # Numba is slow to import
 
-    return {"linked": build_missing(), "melodies": searchable().count()}
+    return {"linked": build_missing(), "melodies": unarchived().count()}
 
 
 def index_status() -> IndexStatus:
@@ -47,4 +48,4 @@ def index_status() -> IndexStatus:
 
 def _count() -> IndexStatus:
     indexed = Count("pk", filter=Q(current__neighbours__edition=NEIGHBOURS.edition))
-    return IndexStatus(**searchable().aggregate(melodies=Count("pk"), indexed=indexed))
+    return IndexStatus(**unarchived().aggregate(melodies=Count("pk"), indexed=indexed))

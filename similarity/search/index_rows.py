@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from corpus.melodies.derived import PerVersion, music
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyRecord
 from corpus.notation.melody import Melody
 from groundwork.derived import DerivedRows, derived
@@ -37,25 +38,21 @@ ENCODED = PerVersion("encoded melodies", version=3, follows=[WEIGHTS], table=Enc
 NEIGHBOURS = DerivedRows("neighbours", version=1, follows=[ENCODED], table=NeighbourList)
 
 
-def searchable() -> QuerySet[MelodyRecord]:
-    return MelodyRecord.objects.filter(archived=False)
-
-
 def records_of(versions: Iterable[int]) -> dict[int, MelodyRecord]:
     """The searchable records whose current version is one of these, with that version and their norm."""
-    records = searchable().filter(current_id__in=set(versions)).select_related("current", "norm")
+    records = unarchived().filter(current_id__in=set(versions)).select_related("current", "norm")
     return {record.current_id: record for record in records}
 
 
 @derived(music, keep=1)
 def current_versions() -> np.ndarray:
-    versions = searchable().aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
+    versions = unarchived().aggregate(ids=ArrayAgg("current_id", default=[]))["ids"]
     return np.sort(np.array(versions, np.int64))
 
 
 def lacking(rows: DerivedRows) -> list[int]:
     """The versions to search that have no such row."""
-    without = searchable().filter(~Exists(rows.current().filter(pk=OuterRef("current_id"))))
+    without = unarchived().filter(~Exists(rows.current().filter(pk=OuterRef("current_id"))))
     return list(without.values_list("current_id", flat=True))
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.melodies.derived import music
-from corpus.models import MelodyRecord, MelodyVersion, Norm
+from corpus.melodies.records import melodies_of, unarchived
+from corpus.models import MelodyRecord, Norm
 from corpus.notation.melody import Melody
 from groundwork.derived import derived
 from similarity.alignment.family import Candidates, Ranking, rank_relatives
@@ -18,8 +19,8 @@ from similarity.alignment.neighbours import NEAREST, Neighbours
 from similarity.alignment.norms import likeliest_norms
 from similarity.alignment.scores import indexes
 from similarity.alignment.tracks import encode_folded, encode_swapped, join_encoded
-from similarity.search.held import Collection, held_collection, unpack_encoded
-from similarity.search.index_rows import ENCODED, NEIGHBOURS, records_of, searchable, unpack_lists
+from similarity.search.held import HeldMelodies, held_melodies, unpack_encoded
+from similarity.search.index_rows import ENCODED, NEIGHBOURS, records_of, unpack_lists
 
 _CONTEXT = 2 * NEAREST  # the melodies that stand in for the collection while it has no index
 
@@ -72,7 +73,7 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
     """For each melody, judged by the norms of its relatives and not by any that it has itself."""
     rankings = _rank([record.current_id for record in records])
     relatives = {version for ranking in rankings for version in ranking.melodies.tolist()}
-    norm_of = dict(searchable().filter(current_id__in=relatives).values_list("current_id", "norm_id"))
+    norm_of = dict(unarchived().filter(current_id__in=relatives).values_list("current_id", "norm_id"))
     shown, no_norm = [], []
     for ranking in rankings:
         versions = ranking.melodies.tolist()
@@ -94,16 +95,16 @@ def suggest_norms(records: Sequence[MelodyRecord], limit: int = 3) -> list[Sugge
 
 
 def _rank(queries: list[int]) -> list[Ranking]:
-    melodies = {version.pk: version.melody for version in MelodyVersion.objects.filter(pk__in=queries)}
+    melodies = melodies_of(queries)
     rankings = _from_lists(melodies)
     for version in melodies.keys() - rankings.keys():
-        rankings[version] = _from_tracks(version, melodies[version], held_collection())
+        rankings[version] = _from_all_melodies(version, melodies[version], held_melodies())
     return [rankings[version] for version in queries]
 
 
 def _from_lists(queries: dict[int, Melody]) -> dict[int, Ranking]:
     """For the versions that the index can answer for. It cannot while the newest melody is not yet in it."""
-    newest = searchable().order_by("-current_id").values_list("current__neighbours__edition", flat=True)
+    newest = unarchived().order_by("-current_id").values_list("current__neighbours__edition", flat=True)
     if newest.first() != NEIGHBOURS.edition:
         return {}
     known: dict[int, bytes | memoryview] = {}
@@ -111,7 +112,7 @@ def _from_lists(queries: dict[int, Melody]) -> dict[int, Ranking]:
     def grow(nodes: dict[int, list[int]], more: Callable[[list[int]], list[int]]) -> dict[int, list[int]]:
         """Adds to each query's nodes, and loads their lists. A query that lacks one of them is given up."""
         nodes = {query: [*own, *more(own)] for query, own in nodes.items()}
-        wanted = searchable().filter(current_id__in={pk for own in nodes.values() for pk in own} - {*known})
+        wanted = unarchived().filter(current_id__in={pk for own in nodes.values() for pk in own} - {*known})
         known.update(wanted.values_list("current_id", "current__neighbours__value"))
         nodes = {query: [pk for pk in own if pk in known] for query, own in nodes.items() if query in known}
         return {query: own for query, own in nodes.items() if all(known[pk] for pk in own)}
@@ -133,12 +134,12 @@ def _from_lists(queries: dict[int, Melody]) -> dict[int, Ranking]:
     }
 
 
-def _from_tracks(version: int, melody: Melody, collection: Collection) -> Ranking:
+def _from_all_melodies(version: int, melody: Melody, held: HeldMelodies) -> Ranking:
     """Aligns the melody with all, and ranks the closest as a small collection of their own."""
     query = encode_folded([melody])
-    others = collection.current[collection.versions[collection.current] != version]
-    scores = link_scores(query, indexes(0), collection.encoded, others)[0]
+    others = held.current[held.versions[held.current] != version]
+    scores = link_scores(query, indexes(0), held.encoded, others)[0]
     closest = np.sort(np.argsort(-scores, kind="stable")[:_CONTEXT])
-    tracks = join_encoded([query[0], *(collection.encoded[place] for place in others[closest])])
-    ranking = rank_relatives(Candidates.of(0, find_neighbours(tracks), tracks, encode_swapped([melody])[0]))
-    return ranking._replace(melodies=collection.versions[others[closest]][ranking.melodies - 1])
+    encoded = join_encoded([query[0], *(held.encoded[place] for place in others[closest])])
+    ranking = rank_relatives(Candidates.of(0, find_neighbours(encoded), encoded, encode_swapped([melody])[0]))
+    return ranking._replace(melodies=held.versions[others[closest]][ranking.melodies - 1])

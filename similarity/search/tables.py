@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord
 from groundwork.tables.table import Cell, Table
 from similarity.alignment.neighbours import FURTHER, NEAREST
 from similarity.search.fragments import FragmentHit
-from similarity.search.index_rows import searchable
 from similarity.search.relatives import Relative, find_relatives
 
 _FOUND = ("melody", "title", "norm", "score")
@@ -25,7 +25,7 @@ def ranked_relatives(
     if not is_narrowing(filters):
         return list(enumerate(find_relatives(record, limit, indexed=indexed), 1))
     ranked = list(enumerate(find_relatives(record, NEAREST + FURTHER, indexed=indexed), 1))
-    nearest = searchable().filter(pk__in=[relative.record.pk for _, relative in ranked])
+    nearest = unarchived().filter(pk__in=[relative.record.pk for _, relative in ranked])
     found = set(narrow(nearest, **filters).values_list("pk", flat=True))
     return [(rank, relative) for rank, relative in ranked if relative.record.pk in found][:limit]
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.listing import filter_state
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from groundwork.derived import derived
 from groundwork.tables.table import Table
 from similarity.features.discrimination import NOTE, Contrast, contrasts, power_table
-from similarity.site_features.values import collection, collection_histograms, load_features
+from similarity.site_features.values import collection_histograms, load_features
 
 
 class FeatureTable(NamedTuple):
@@ -28,7 +29,7 @@ class FeatureTable(NamedTuple):
 def contrast_group(**filters: Any) -> list[Contrast]:
     """A contrast for each feature, with one row."""
     histograms = collection_histograms()
-    members = load_features(narrow(collection().order_by(), **filters))
+    members = load_features(narrow(unarchived(), **filters))
     return list(contrasts(histograms, members, np.zeros(len(members.melodies), int), 1))
 
 

@@ -13,6 +13,7 @@ from django.db.models import Count
 from django.urls import reverse
 
 from corpus.melodies.derived import sorting
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import search_norms
 from corpus.models import Norm
 from groundwork.derived import derived, stored
@@ -24,7 +25,7 @@ from groundwork.text import tidy_name
 from similarity.features.discrimination import Contrast, Histogram, contrasts
 from similarity.features.subsets import Subset, best_subset
 from similarity.site_features.groups import FeatureTable, most_telling
-from similarity.site_features.values import FEATURES, collection, load_features
+from similarity.site_features.values import FEATURES, load_features
 
 _LONGEST_SEARCH = 2000
 
@@ -54,7 +55,7 @@ def norm_sizes(search: str) -> list[tuple[int, int]]:
 
 @derived(sorting)
 def _all_sizes() -> list[tuple[int, int]]:
-    sizes = collection().filter(norm__isnull=False).values("norm_id").annotate(size=Count("*"))
+    sizes = unarchived().filter(norm__isnull=False).values("norm_id").annotate(size=Count("*"))
     return list(sizes.order_by("-size", "norm_id").values_list("norm_id", "size"))
 
 
@@ -67,7 +68,7 @@ def named(sizes: Iterable[tuple[int, int]]) -> list[SizedNorm]:
 def contrast_norms(histograms: Sequence[Histogram], norms: Sequence[int]) -> list[Contrast]:
     """A contrast for each feature, with a row for each of these norms' ids, in their order."""
     numbers = {pk: number for number, pk in enumerate(norms)}
-    members = collection().filter(norm__in=list(numbers))
+    members = unarchived().filter(norm__in=list(numbers))
     norm_of = dict(members.values_list("pk", "norm_id"))
     matrix = load_features(members)
     # A melody that joined between the two queries goes into a spare row.
@@ -89,15 +90,19 @@ def start_subset_search(norm: Norm, *, by: User) -> Job:
     return norm_subset.start(norm, by=by, next_url=reverse("norm-features", args=[norm.pk]))
 
 
+def _versions_in(norm: Norm) -> tuple[int, ...]:
+    return tuple(unarchived().filter(norm=norm).order_by("pk").values_list("current_id", flat=True))
+
+
 @stored(
     "best subset",
     version=1,
     follows=[FEATURES],
     title="Finding the best features for {}",
     of=Norm.objects.all(),
-    depends_on=lambda norm: tuple(collection().filter(norm=norm).values_list("current_id", flat=True)),
+    depends_on=_versions_in,
 )
 def norm_subset(norm: Norm) -> Subset:
-    members = set(collection().filter(norm=norm).values_list("pk", flat=True))
+    members = set(unarchived().filter(norm=norm).values_list("pk", flat=True))
     with refusing(ValueError):
-        return best_subset(load_features(collection().order_by()), members, progress=report_progress)
+        return best_subset(load_features(unarchived()), members, progress=report_progress)

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from corpus.melodies.derived import PerVersion, music
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyRecord, MelodyVersion
 from groundwork.derived import stored
 from groundwork.jobs import report_progress
@@ -47,11 +48,6 @@ def features_table(records: QuerySet[MelodyRecord]) -> Table:
     return replace(compute_features([]).table(), rows=(row for matrix in matrices for row in matrix.rows()))
 
 
-def collection() -> QuerySet[MelodyRecord]:
-    """The melodies that a norm is set against."""
-    return MelodyRecord.objects.filter(archived=False).order_by("pk")
-
-
 def collection_histograms() -> list[Histogram]:
     """Each feature's histogram over the collection, so that a page need load only the norms it shows."""
     features = {one.name: one for one in all_features()}
@@ -78,5 +74,5 @@ def histogram_counts() -> list[tuple[str, list[float], list[int], bool]]:
     done = 0
     for values in FEATURES.fill(outdated):
         report_progress(done := done + len(values), len(outdated))
-    counted = histograms(load_features(collection().order_by()))
+    counted = histograms(load_features(unarchived()))
     return [(one.feature.name, one.marks.tolist(), one.counts.tolist(), one.whole) for one in counted]

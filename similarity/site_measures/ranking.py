@@ -10,6 +10,7 @@ from django.urls import reverse
 
 import similarity.measures
 from corpus.melodies.derived import sorting
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyVersion
 from groundwork.derived import derived, stored
 from groundwork.errors import Refused
@@ -22,7 +23,7 @@ from similarity.evaluation.retrieval import mean_metrics, query_rows, truth_from
 from similarity.measures import MEASURES, Measure
 from similarity.measures.scorer import Scores
 from similarity.models import SavedHybrid
-from similarity.search.index_rows import NEIGHBOURS, searchable
+from similarity.search.index_rows import NEIGHBOURS
 from similarity.site_measures.hybrids import site_measures
 
 SAMPLE_SIZE = 1000
@@ -40,7 +41,7 @@ class MeasureRanking(NamedTuple):
 
 @derived(sorting)
 def classified_count() -> int:
-    return searchable().filter(norm__isnull=False).count()
+    return unarchived().filter(norm__isnull=False).count()
 
 
 def start_ranking(*, everything: bool = False, by: User) -> Job:
@@ -68,7 +69,7 @@ def standing_ranking(job: Job) -> MeasureRanking | None:
     is_long=lambda: classified_count() > _MOST_IN_A_SHORT_JOB,
 )
 def measure_ranking(sample_size: int | None = SAMPLE_SIZE) -> MeasureRanking:
-    classified = searchable().filter(norm__isnull=False).order_by("pk")
+    classified = unarchived().filter(norm__isnull=False).order_by("pk")
     members = defaultdict(list)
     for norm, version in classified.values_list("norm", "current"):
         members[norm].append(version)

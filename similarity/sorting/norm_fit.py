@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpus.melodies.derived import sorting
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyRecord, Norm
 from groundwork.charts.heat import heat_map
 from groundwork.derived import stored
@@ -15,7 +16,6 @@ from groundwork.jobs import report_progress
 from groundwork.tables.table import Table
 from similarity.sampling import evenly
 from similarity.search.index import search_index
-from similarity.search.index_rows import searchable
 from similarity.sorting.queue_order import BATCH
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class NormFit(NamedTuple):
 
 
 def members_of(norm_id: int) -> list[MelodyRecord]:
-    return list(searchable().filter(norm=norm_id).order_by("pk"))
+    return list(unarchived().filter(norm=norm_id).order_by("pk"))
 
 
 def most_typical(members: Sequence[MelodyRecord]) -> MelodyRecord:

@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from corpus.melodies.derived import sorting, stamp
+from corpus.melodies.records import unarchived
 from corpus.models import BY_ID, CollectionStamp, MelodyRecord
 from groundwork.derived import stored
 from groundwork.jobs import report_progress
@@ -10,7 +11,6 @@ from groundwork.models import Job
 from groundwork.sql import upsert
 from similarity.models import Decision, QueuePlace
 from similarity.search.index import index_status, search_index
-from similarity.search.index_rows import searchable
 from similarity.sorting.queue import offers_for
 
 BATCH = 100
@@ -19,7 +19,7 @@ _MOST_IN_A_SHORT_JOB = 2000
 
 
 def unclassified() -> QuerySet[MelodyRecord]:
-    return searchable().filter(norm=None)
+    return unarchived().filter(norm=None)
 
 
 def queued(*, left: bool = False, first: str = "") -> QuerySet[MelodyRecord]:

@@ -20,9 +20,9 @@ from annotations.rounds.pages.presets import offered_presets
 from annotations.rounds.starting import save_and_prepare
 from corpus.melodies.engraving import staves_of
 from corpus.melodies.incipits import norm_incipits
+from corpus.melodies.records import MELODY_COUNT
 from corpus.melodies.search import search_norms
 from corpus.models import MelodyRecord, Norm
-from corpus.norms.operations import NORM_SIZE
 from groundwork.errors import Refused
 from groundwork.pages import route, shown_as_message, tell
 from groundwork.roles import CURATOR, SignedInRequest
@@ -147,4 +147,4 @@ def _offer(text: str, chosen: Iterable[object] = ()) -> dict[str, object]:
 
 
 def _described(norms: QuerySet[Norm]) -> QuerySet[Norm]:
-    return norms.annotate(size=NORM_SIZE).order_by("name")
+    return norms.annotate(size=MELODY_COUNT).order_by("name")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Exists, Min, OuterRef, Q
+from django.db.models import Count, Exists, Min, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -11,9 +11,9 @@ from corpus.fields.queries import field_named
 from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.filter_wording import filter_parts
 from corpus.melodies.listing import count_melodies, filter_state
+from corpus.melodies.records import MELODY_COUNT, archived
 from corpus.melodies.search import search_norms
-from corpus.models import Field, FieldValue, MelodyCollection, MelodyRecord, Norm
-from corpus.norms.operations import NORM_SIZE
+from corpus.models import Field, FieldValue, MelodyCollection, Norm
 from groundwork.derived import derived
 from groundwork.pages import requested_filters, route
 from groundwork.roles import CURATOR, RESEARCHER
@@ -40,13 +40,11 @@ def suggest_values(request: HttpRequest) -> HttpResponse:
     rows: Any = []
     if of == "norm":
         norms = Norm.objects.filter(pk__in=search_norms(Norm.objects.all(), words)[:SUGGESTIONS])
-        rows = norms.annotate(size=NORM_SIZE).order_by("name").values_list("pk", "name", "size")
+        rows = norms.annotate(size=MELODY_COUNT).order_by("name").values_list("pk", "name", "size")
     elif of == "collection":
-        size = Count("melodies", filter=Q(melodies__archived=False))
         collections = MelodyCollection.objects.filter(name__unaccent__icontains=words.strip())
-        rows = (
-            collections.annotate(size=size).order_by("name").values_list("name", "name", "size")[:SUGGESTIONS]
-        )
+        sized = collections.annotate(size=MELODY_COUNT).order_by("name")
+        rows = sized.values_list("name", "name", "size")[:SUGGESTIONS]
     elif field := field_named(of):
         rows = _commonest(field, words)
     return JsonResponse({"values": list(rows)})
@@ -55,7 +53,7 @@ def suggest_values(request: HttpRequest) -> HttpResponse:
 @derived(filter_state, keep=256)
 def _commonest(field: Field, words: str) -> list[tuple[str, str, int]]:
     values = FieldValue.objects.filter(Condition(field, HAS, words).values(), field=field)
-    present = values.filter(~Exists(MelodyRecord.with_removed.filter(pk=OuterRef("record"), archived=True)))
+    present = values.filter(~Exists(archived().filter(pk=OuterRef("record"))))
     counted = present.values_list("key").annotate(count=Count("*"), first=Min("record"))
     commonest = list(counted.order_by("-count", "key")[:SUGGESTIONS])
     written = dict(values.filter(record__in=[row[2] for row in commonest]).values_list("record", "text"))

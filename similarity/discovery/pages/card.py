@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 
 from corpus.melodies.engraving import staves_or_blanks
 from corpus.melodies.incipits import melody_incipits
+from corpus.melodies.records import unarchived
 from corpus.models import MelodyRecord, Norm
 from corpus.norms.listing import norm_rows
 from corpus.norms.operations import find_norm
@@ -20,7 +21,6 @@ from similarity.discovery.api import Joining
 from similarity.discovery.listing import waiting
 from similarity.discovery.standing import Standing, find_proposal, standing_of, suggested_name
 from similarity.models import Kind, Proposal
-from similarity.search.index_rows import searchable
 from similarity.search.matches import Side, pair_up
 
 DRAWN_AT_ONCE = 5  # the others are loaded as they come into view
@@ -112,7 +112,7 @@ def _anchor(norm: Norm | None, proposal: Proposal, members: Sequence[MelodyRecor
     """What stands for the norm that the members would join or leave: its reference, if that stays."""
     if not norm:
         return None
-    staying = searchable().filter(norm=norm).exclude(pk__in=[one.pk for one in members])
+    staying = unarchived().filter(norm=norm).exclude(pk__in=[one.pk for one in members])
     preferred = [norm.reference_id, *proposal.others[:20]]
     found = staying.in_bulk([pk for pk in preferred if pk])
     return next((found[pk] for pk in preferred if pk in found), None) or staying.order_by("pk").first()
@@ -131,7 +131,7 @@ def _tiles(records: list[MelodyRecord], confidences: dict[str, float]) -> Iterat
 
 def _near(proposals: Sequence[Proposal], into: Norm | None) -> list[Near]:
     ids = list(dict.fromkeys(melody for one in proposals for melody in one.near))
-    records, incipits = searchable().in_bulk(ids), melody_incipits(ids)
+    records, incipits = unarchived().in_bulk(ids), melody_incipits(ids)
     others = (
         waiting().filter(kind=Kind.NEW, melodies__overlap=ids).exclude(pk__in=[one.pk for one in proposals])
     )

@@ -15,6 +15,7 @@ from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.filter_wording import filter_in_words, filter_query
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.listing import count_melodies
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import BY_ID, MelodyRecord, Norm
 from groundwork.charts.bars import grouped_bars
@@ -25,7 +26,7 @@ from similarity.features.discrimination import normalised
 from similarity.features.matrix import cells
 from similarity.features.registry import Feature
 from similarity.site_features.groups import contrast_group, most_telling
-from similarity.site_features.values import collection, load_features
+from similarity.site_features.values import load_features
 
 MEMBERS_SHOWN = 50
 
@@ -82,7 +83,7 @@ def _histograms(
         series = {f"This {kind}": of_group.tolist(), "All other melodies": of_others.tolist()}
         return grouped_bars(f"{context['heading']}: {title}", bins, series, name, y_label)
 
-    members = narrow(collection(), **filters).order_by(*BY_ID)
+    members = narrow(unarchived(), **filters).order_by(*BY_ID)
     offers: dict[str, Table | str] = {
         "normalised": chart("normalised", "Share of the melodies", normalised(inside), normalised(outside)),
         "absolute": chart("absolute", "Melodies", inside, outside),

@@ -157,7 +157,7 @@ def test_the_status_shows_the_running_job_and_not_the_one_behind_it():
 def test_a_request_makes_only_so_many_encodings(monkeypatch):
     add(range(3))
     monkeypatch.setattr(held, "MOST_IN_A_REQUEST", 4)
-    assert [len(held.held_collection().current) for _ in range(3)] == [4, 8, 9]
+    assert [len(held.held_melodies().current) for _ in range(3)] == [4, 8, 9]
 
 
 def test_an_empty_collection_and_one_of_a_single_melody():

@@ -1,6 +1,7 @@
 import pytest
 
 from corpus.importing.melodies import import_melodies
+from corpus.melodies.records import unarchived
 from corpus.melodies.versions import set_archived, set_lines
 from corpus.models import MelodyRecord
 from corpus.notation.sources import find_sources
@@ -11,7 +12,7 @@ from groundwork.roles import CURATOR
 from similarity.features.matrix import packed_features
 from similarity.models import FeatureValues
 from similarity.site_features import values as features
-from similarity.site_features.values import collection, collection_histograms, load_features
+from similarity.site_features.values import collection_histograms, load_features
 from tests.factories import kern, make_melody, make_person
 
 
@@ -35,13 +36,13 @@ def counted():
 
 def test_an_import_stores_the_features(imported):
     assert all_are_current(3)
-    assert load_features(collection())["JESnumlines"].tolist() == [2, 3, 4]
+    assert load_features(unarchived().order_by("pk"))["JESnumlines"].tolist() == [2, 3, 4]
 
 
 def test_a_version_from_the_line_editor_has_its_own(imported):
     set_lines(MelodyRecord.objects.get(pk="AB").current, [2, 4, 6, 8], by=make_person("Curator 1", CURATOR))
     assert all_are_current(4)
-    assert load_features(collection())["JESnumlines"].tolist() == [5, 3, 4]
+    assert load_features(unarchived().order_by("pk"))["JESnumlines"].tolist() == [5, 3, 4]
 
 
 def test_changed_definitions_are_never_shown_and_are_recomputed_when_a_worker_starts(
@@ -49,7 +50,7 @@ def test_changed_definitions_are_never_shown_and_are_recomputed_when_a_worker_st
 ):
     monkeypatch.setattr(features, "AT_ONCE", 2)
     FeatureValues.objects.update(edition="older", value=b"other features")
-    assert load_features(collection())["JESnumlines"].tolist() == [2, 3, 4]
+    assert load_features(unarchived().order_by("pk"))["JESnumlines"].tolist() == [2, 3, 4]
     worker_started.send(None)
     run_jobs()
     assert all_are_current(3)
