@@ -10,13 +10,13 @@ from rest_framework.response import Response
 
 from corpus.fields.queries import field_named
 from corpus.melodies.api.fields import MelodyId
-from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.api.filters import MelodyFilter, MelodyTableQuery
 from corpus.melodies.api.melodies import read_sort
 from corpus.melodies.listing import Sort
 from corpus.models import Field, Norm
 from corpus.notation.melody import MAX_NOTES
 from groundwork.api.endpoints import FILE, TABLE, EffectsSerializer, Endpoints, operation, with_effects
-from groundwork.api.inputs import Input, TableQuery
+from groundwork.api.inputs import Input
 from groundwork.errors import Refused
 from groundwork.pages.responses import file_response
 from groundwork.roles import CURATOR, RESEARCHER
@@ -59,10 +59,6 @@ class FileQuery(LabelledQuery):
     melody = serializers.ListField(
         child=MelodyId(), required=False, help_text="The variants to draw in the alignment. By default all."
     )
-
-
-class AlignmentTableQuery(MelodyFilter, TableQuery):
-    pass
 
 
 class Seen(Input):
@@ -112,26 +108,26 @@ class Alignments(Endpoints):
         alignment = selection.alignment
         return Response({"state": alignment.state, "corrected": alignment.is_corrected, "variants": variants})
 
-    @operation(TABLE, query=AlignmentTableQuery)
+    @operation(TABLE, query=MelodyTableQuery)
     @action(detail=True)
     def notes(self, pk: int, **query: Any) -> HttpResponseBase:
         """A row for each note, with its column, pitch and degree."""
         synopsis = self.selection(query).synopsis
         return self.long_table("notes", len(synopsis.notes), lambda part: notes_table(synopsis, part))
 
-    @operation(TABLE, query=AlignmentTableQuery)
+    @operation(TABLE, query=MelodyTableQuery)
     @action(detail=True)
     def positions(self, pk: int, **query: Any) -> HttpResponseBase:
         """A row for each column, with its stability and its commonest pitch."""
         return self.table("positions", positions_table(self.selection(query).synopsis))
 
-    @operation(TABLE, query=AlignmentTableQuery)
+    @operation(TABLE, query=MelodyTableQuery)
     @action(detail=True)
     def replacements(self, pk: int, **query: Any) -> HttpResponseBase:
         """Which scale degrees replace which."""
         return self.table("replacements", replacements_table(self.selection(query).synopsis))
 
-    @operation(TABLE, query=AlignmentTableQuery)
+    @operation(TABLE, query=MelodyTableQuery)
     @action(detail=True)
     def tree(self, pk: int, **query: Any) -> HttpResponseBase:
         """The nodes of the tree of the variants. It is a picture of likeness, not proof of descent."""

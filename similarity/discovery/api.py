@@ -8,10 +8,10 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from corpus.melodies.api.fields import MelodyId, NormId
-from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.api.filters import MelodyTableQuery
 from corpus.norms.operations import MAX_NAME_LENGTH
 from groundwork.api.endpoints import EffectsSerializer, Endpoints, operation, with_effects
-from groundwork.api.inputs import Input, TableQuery, id_field
+from groundwork.api.inputs import Input, id_field
 from groundwork.roles import CURATOR
 from similarity.discovery import listing, reviewing
 from similarity.discovery.job import bring_up_to_date
@@ -44,11 +44,7 @@ class AcceptedSerializer(EffectsSerializer):
     norm = serializers.IntegerField(help_text="The norm that the melodies are in now.")
 
 
-class RejectionQuery(MelodyFilter, TableQuery):
-    pass
-
-
-class ProposalQuery(RejectionQuery):
+class ProposalQuery(MelodyTableQuery):
     kind = serializers.ChoiceField(Kind.values, required=False)
 
 
@@ -111,7 +107,7 @@ class Proposals(Endpoints):
         """Forget that a proposal was rejected."""
         return with_effects(Response({}), reviewing.reconsider_proposal(pk, by=self.person))
 
-    @operation(RejectionSerializer(many=True), query=RejectionQuery)
+    @operation(RejectionSerializer(many=True), query=MelodyTableQuery)
     @action(detail=False, serializer_class=RejectionSerializer)
     def rejected(self, **filters: Any) -> HttpResponseBase:
         """The proposals that were rejected, the latest first."""

@@ -4,22 +4,17 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
-from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.api.filters import MelodyTableQuery
 from groundwork.api.endpoints import TABLE, Endpoints, operation
-from groundwork.api.inputs import TableQuery
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.map.kept import require_current
 from similarity.map.shown import passing_rows, places_table, shown_melodies
 
 
-class MapQuery(MelodyFilter, TableQuery):
-    pass
-
-
 class Map(Endpoints):
     roles = (CURATOR, RESEARCHER)
 
-    @operation(TABLE, query=MapQuery)
+    @operation(TABLE, query=MelodyTableQuery)
     def list(self, **filters: Any) -> HttpResponseBase:
         """Each melody's place on the map of the collection. A filter leaves the places as they are."""
         require_current()

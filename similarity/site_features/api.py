@@ -6,7 +6,7 @@ from django.http import HttpResponseBase
 from rest_framework import serializers
 from rest_framework.decorators import action
 
-from corpus.melodies.api.filters import MelodyFilter
+from corpus.melodies.api.filters import MelodyTableQuery
 from corpus.melodies.api.melodies import MelodyFilters
 from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.search import select_melodies
@@ -24,7 +24,7 @@ class FeatureQuery(MelodyFilters, TableQuery):
     pass
 
 
-class PowerQuery(MelodyFilter, TableQuery):
+class PowerQuery(MelodyTableQuery):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not filter_in_words(attrs):
             raise serializers.ValidationError("Give a `norm`, or a filter for the group.")

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from corpus.fields.conditions import Condition, ConditionError, read_condition
 from corpus.melodies.api.fields import NormId
 from corpus.models import Field, MelodyCollection
-from groundwork.api.inputs import Input, words_field
+from groundwork.api.inputs import Input, TableQuery, words_field
 from groundwork.tables.names import find_alike
 
 MOST_CONDITIONS = 20
@@ -44,3 +44,7 @@ class FilterWithoutWords(Input):
 
 class MelodyFilter(FilterWithoutWords):
     q = words_field(WORDS)
+
+
+class MelodyTableQuery(MelodyFilter, TableQuery):
+    pass

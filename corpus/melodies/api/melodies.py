@@ -16,7 +16,7 @@ from corpus.history.entries import melody_is_gone, report_together
 from corpus.melodies import correcting, versions
 from corpus.melodies.api.fields import MelodyId, NormId
 from corpus.melodies.api.filters import MelodyFilter
-from corpus.melodies.api.music import Correction, MusicSerializer, NewMelody, music_of
+from corpus.melodies.api.music import Correction, MusicSerializer, NewMelody, NewVersion, music_of
 from corpus.melodies.exporting import FORMATS, ORIGINAL, version_file
 from corpus.melodies.listing import SORTABLE, Sort, count_melodies, melodies_table, melody_rows, ordered_ids
 from corpus.melodies.storing import changing_collection
@@ -112,10 +112,6 @@ class FileQuery(VersionQuery):
 class MelodyChange(Input):
     norm = NormId(allow_null=True, required=False)
     archived = serializers.BooleanField(required=False)
-
-
-class NewVersion(Input):
-    version = id_field(help_text="The version you saw. A call that would overrule a later one is refused.")
 
 
 class Lines(NewVersion):

@@ -48,8 +48,11 @@ class MusicSettings(Input):
         return TONICS[name]
 
 
-class Correction(MusicSettings):
+class NewVersion(Input):
     version = id_field(help_text="The version you saw. A call that would overrule a later one is refused.")
+
+
+class Correction(MusicSettings, NewVersion):
     abc = _abc_field(required=False, help_text="That version's text, with your changes.")
     confirm_barring = serializers.BooleanField(default=False)
 

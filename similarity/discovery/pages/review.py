@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
+from corpus.melodies.api.filters import MelodyTableQuery
 from corpus.melodies.incipits import melody_incipits
 from corpus.melodies.search import is_narrowing
 from groundwork.pages import redirect_back, requested_download, requested_filters, requested_page, route, tell
@@ -13,7 +14,7 @@ from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, SignedInRequest
 from groundwork.tables.table import Table
 from similarity.discovery import listing
-from similarity.discovery.api import ProposalQuery, RejectionQuery
+from similarity.discovery.api import ProposalQuery
 from similarity.discovery.job import awaited_job, bring_up_to_date
 from similarity.discovery.reviewing import reconsider_proposal, rejections
 from similarity.models import Kind, Review
@@ -56,7 +57,7 @@ def proposals(request: SignedInRequest) -> HttpResponseBase:
 
 @route("queue/proposals/rejected/", "proposals-rejected", CURATOR, method="GET")
 def rejected(request: SignedInRequest) -> HttpResponseBase:
-    filters = requested_filters(request, RejectionQuery)
+    filters = requested_filters(request, MelodyTableQuery)
     ids = listing.with_a_melody(rejections(), **filters)
     if download := requested_download(request, {"rejected-proposals": lambda: listing.rejections_table(ids)}):
         return download
