@@ -15,6 +15,7 @@ from corpus.importing.upload_files import as_text
 from corpus.models import MelodyRecord, Upload
 from groundwork.errors import Refused
 from groundwork.pages import (
+    id_in,
     requested_download,
     requested_filters,
     requested_page,
@@ -53,13 +54,14 @@ def upload_page(request: SignedInRequest) -> HttpResponse:
 def upload_files(request: SignedInRequest) -> HttpResponse:
     """Takes a large selection a few files at a time. The request without `more` starts the work."""
     form, files = request.POST, request.FILES.getlist("files")
-    upload = get_object_or_404(Upload, pk=form["upload"][:20]) if form.get("upload", "").isdecimal() else None
+    pk = id_in(form.get("upload", ""))
+    upload = None if pk is None else get_object_or_404(Upload, pk=pk)
     kind, folders = form.get("kind", MELODIES), form.getlist("folders")
     try:
         if "more" in form:
             upload = uploads.hold_files(files, by=request.user, kind=kind, folders=folders, upload=upload)
         else:
-            into = int(form["into"][:18]) if form.get("into", "").isdecimal() else None
+            into = id_in(form.get("into", ""))
             upload = uploads.start_upload(
                 files, kind=kind, into=into, folders=folders, upload=upload, **_choices(request)
             )
@@ -131,8 +133,8 @@ def _whole_refusal(upload: Upload) -> str | None:
 
 
 def _text_to_correct(request: SignedInRequest) -> tuple[str, str] | None:
-    pk = request.GET.get("correct", "")
-    upload = Upload.objects.filter(kind=MELODIES, pk=pk[:18]).first() if pk.isdecimal() else None
+    pk = id_in(request.GET.get("correct", ""))
+    upload = Upload.objects.filter(kind=MELODIES, pk=pk).first() if pk else None
     return as_text(upload) if upload else None
 
 

@@ -25,3 +25,8 @@ def requested_filters(request: HttpRequest, query: type[Input], **context: Any) 
     if not checked.is_valid():
         raise Http404(in_words(checked.errors))
     return {name: value for name, value in checked.validated_data.items() if name not in paging}
+
+
+def id_in(text: str) -> int | None:
+    """The id that a form or an address gives, or None if it is no number. It always fits a bigint."""
+    return int(text[:18]) if text.isdecimal() else None

@@ -16,7 +16,7 @@ from corpus.melodies.pages.listing import listed_melodies
 from corpus.models import Field, MelodyRecord
 from corpus.norms.pages.changing import selected_melodies
 from groundwork.errors import Refused
-from groundwork.pages import redirect_back, route, shown_as_message, tell
+from groundwork.pages import id_in, redirect_back, route, shown_as_message, tell
 from groundwork.roles import CURATOR, SignedInRequest
 from groundwork.tables.ordering import id_order
 from groundwork.wording import some_of
@@ -75,8 +75,8 @@ def _named_by_address(request: SignedInRequest) -> Iterable[str]:
     return listed_melodies(request).values_list("pk", flat=True)
 
 
-def _field(pk: str) -> Field:
-    if pk.isdecimal() and (field := Field.with_removed.filter(pk=pk[:18]).first()):
+def _field(typed: str) -> Field:
+    if (pk := id_in(typed)) and (field := Field.with_removed.filter(pk=pk).first()):
         return field
     raise Refused("Choose a field.")
 

@@ -13,6 +13,7 @@ from django.utils.http import urlencode
 from corpus.history.entries import last_name, melody_is_gone, newest_step, norm_is_gone, refuse_if_overruling
 from corpus.melodies.storing import changing_collection
 from corpus.models import MelodyRecord, Norm
+from groundwork.pages import id_in
 from groundwork.pages.routing import View
 from groundwork.roles import CURATOR, SignedInRequest, roles_of
 
@@ -29,8 +30,8 @@ def unless_overruling(request: SignedInRequest, operation: Callable[[], Result])
 
 def step_seen(request: HttpRequest) -> int:
     """The form's `{% seen_until %}`. A form without it overrules nothing that has been done so far."""
-    seen = request.POST.get("seen", "")
-    return int(seen[:18]) if seen.isdecimal() else newest_step()
+    seen = id_in(request.POST.get("seen", ""))
+    return newest_step() if seen is None else seen
 
 
 def explains_what_is_gone(view: View) -> View:

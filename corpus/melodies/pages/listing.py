@@ -21,7 +21,7 @@ from corpus.melodies.listing import (
 from corpus.melodies.pages.columns import field_cells, list_columns
 from corpus.melodies.search import select_melodies
 from corpus.models import Field, MelodyRecord, Norm
-from groundwork.pages import requested_download, requested_filters, requested_page, route
+from groundwork.pages import id_in, requested_download, requested_filters, requested_page, route
 from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
@@ -48,8 +48,8 @@ def _tab(request: HttpRequest) -> str | None:
 
 @route("melodies/", "melodies", CURATOR, RESEARCHER)
 def melody_list(request: SignedInRequest) -> HttpResponse:
-    if (pk := request.GET.get("norm", "")[:18]).isdecimal() and not Norm.objects.filter(pk=pk).exists():
-        return redirect("norm", int(pk))  # which says what became of it
+    if (pk := id_in(request.GET.get("norm", ""))) is not None and not Norm.objects.filter(pk=pk).exists():
+        return redirect("norm", pk)  # which says what became of it
     show, asked = _tab(request), requested_filters(request, MelodyQuery)
     sort, filters = asked.pop("sort", None), asked | TABS[show][1]
     table = Costly(
