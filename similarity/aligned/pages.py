@@ -9,7 +9,6 @@ from django.utils.safestring import SafeString
 from rest_framework import serializers
 
 from corpus.history.pages.meanwhile import explains_what_is_gone
-from corpus.melodies.search import is_narrowing
 from corpus.models import Field, Norm
 from groundwork.derived import Waiting
 from groundwork.pages import requested_download, requested_filters, requested_page, route, shown_as_message
@@ -44,16 +43,15 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
     norm, filters = get_object_or_404(Norm, pk=pk), requested_filters(request, AlignedPageQuery)
     sort, label = filters.pop("sort"), filters.pop("label", ())
     column, rows = filters.pop("column"), filters.pop("row")
-    context: dict[str, Any] = {"norm": norm, "filters": filters, "is_filtered": is_narrowing(filters)}
+    context: dict[str, Any] = {"norm": norm, "filters": filters}
     try:
         selection = select_variants(norm, sort, label, **filters)
     except NothingAligned as nothing:
         status = 404 if "download" in request.GET else 200
         return render(request, "similarity/aligned/nothing.html", context | {"why": nothing}, status=status)
     synopsis, page = selection.synopsis, requested_page(request, selection.order, VARIANTS_ON_A_PAGE)
-    shown = [name for row, name in enumerate(synopsis.ids) if row in rows]
     numbers = {name: row for row, name in enumerate(synopsis.ids)}
-    shown = sorted(shown, key=lambda name: rows.index(numbers[name])) or list(page)
+    shown = [synopsis.ids[row] for row in dict.fromkeys(rows) if 0 <= row < len(numbers)] or list(page)
     too_many = len(synopsis.notes) > MOST_NOTES_DRAWN
     if download := _download(request, selection, shown if too_many else []):
         return download
@@ -70,12 +68,6 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
         "fields": list(Field.objects.values_list("name", flat=True)),
         "sort": str(sort),
         "labels": [*map(str, label), "", ""][: max(len(label), 2)],
-        "kept": [
-            (name, value)
-            for name, values in request.GET.lists()
-            if name not in ("sort", "label", "page", "row")
-            for value in values
-        ],
     }
     return render(request, "similarity/aligned/aligned.html", context | _tree(selection, shown))
 

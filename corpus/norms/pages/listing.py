@@ -10,7 +10,7 @@ from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import staves_or_blanks
 from corpus.melodies.exporting import write_norm
 from corpus.melodies.incipits import melody_incipits
-from corpus.melodies.search import is_narrowing, narrow, select_norms
+from corpus.melodies.search import narrow, select_norms
 from corpus.models import BY_ID, Norm
 from corpus.norms.api import NormQuery
 from corpus.norms.listing import norm_rows, norms_table
@@ -59,8 +59,7 @@ def norm_page(request: SignedInRequest, pk: int) -> HttpResponse:
     first_alike: dict[str, str] = {}
     twins = [first_alike.setdefault(record.current.fingerprint, record.pk) for record in page]
     shown = zip(page, scores, twins, strict=True)
-    context = {"norm": norm, "page": page, "members": shown, "writers": WRITERS}
-    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
+    context = {"norm": norm, "page": page, "members": shown, "writers": WRITERS, "filters": filters}
     return render(request, "corpus/norms/norm.html", context)
 
 

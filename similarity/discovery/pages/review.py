@@ -1,14 +1,12 @@
 """The page on which proposals are reviewed, and the list of rejections. Answers go through the API."""
 
 import json
-from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from corpus.melodies.api.filters import MelodyTableQuery
 from corpus.melodies.incipits import melody_incipits
-from corpus.melodies.search import is_narrowing
 from groundwork.pages import redirect_back, requested_download, requested_filters, requested_page, route, tell
 from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, SignedInRequest
@@ -50,8 +48,13 @@ def proposals(request: SignedInRequest) -> HttpResponseBase:
             {"entry": entry, "proposal": own, "joined": joined} for entry, (own, *joined) in done.items()
         ],
     }
-    context: dict[str, Any] = {"state": json.dumps(state), "job": job, "kind": kind, "kinds": _kinds(counts)}
-    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
+    context = {
+        "state": json.dumps(state),
+        "job": job,
+        "kind": kind,
+        "kinds": _kinds(counts),
+        "filters": filters,
+    }
     return render(request, "similarity/discovery/review.html", context)
 
 
@@ -64,14 +67,11 @@ def rejected(request: SignedInRequest) -> HttpResponseBase:
     page = requested_page(request, ids, REJECTIONS_ON_A_PAGE)
     rows = listing.rejection_rows(list(page))
     incipits = melody_incipits(row.melodies[0] for row in rows)
-    context: dict[str, Any] = {
+    context = {
         "page": page,
         "rows": [(row, incipits.get(row.melodies[0], "")) for row in rows],
-    }
-    context |= {
         "kinds": _kinds(listing.waiting_counts()),
         "filters": filters,
-        "is_filtered": is_narrowing(filters),
     }
     return render(request, "similarity/discovery/rejected.html", context)
 

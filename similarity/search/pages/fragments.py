@@ -9,7 +9,6 @@ from django.shortcuts import render
 
 from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import EngravedLine, staves_or_blanks
-from corpus.melodies.search import is_narrowing
 from corpus.models import MelodyVersion
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.errors import NotationError
@@ -52,8 +51,7 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
     from similarity.search.tables import hits_table
 
     query, filters = _query(request), requested_filters(request, FragmentFilter)
-    context: dict[str, Any] = {"query": query, "index": index_status(), "notations": NOTATIONS}
-    context |= {"filters": filters, "is_filtered": is_narrowing(filters)}
+    context = {"query": query, "filters": filters, "index": index_status(), "notations": NOTATIONS}
     if query.fragments:
         hits = hits_by_version(query.fragments, MOST_HITS, **filters)
         offers = {"hits": lambda: hits_table(with_records(hits))}

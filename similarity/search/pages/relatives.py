@@ -6,7 +6,6 @@ from django.shortcuts import render
 from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.pages.melody import record_or_404
-from corpus.melodies.search import is_narrowing
 from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.search.index import index_status
@@ -33,7 +32,6 @@ def melody_relatives(request: HttpRequest, melody_id: str) -> HttpResponse:
         "record": record,
         "page": page,
         "filters": filters,
-        "is_filtered": is_narrowing(filters),
         "relatives": [
             (rank, relative.score, pair) for (rank, relative), pair in zip(page, pairs, strict=True)
         ],

@@ -11,7 +11,7 @@ from corpus.history.pages.meanwhile import explains_what_is_gone
 from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.engraving import staves
 from corpus.melodies.pages.melody import record_or_404
-from corpus.melodies.search import is_narrowing, narrow
+from corpus.melodies.search import narrow
 from corpus.models import MelodyRecord, Norm
 from groundwork.pages import requested_filters, route, tell
 from groundwork.roles import CURATOR, SignedInRequest
@@ -43,7 +43,6 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "state": json.dumps(state),
         "left": left,
         "filters": filters,
-        "is_filtered": is_narrowing(filters),
         "has_norms": has_norms,
         "index": index,
         "job": ordering_job() if has_norms else None,
