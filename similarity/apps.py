@@ -12,9 +12,9 @@ class SimilarityConfig(AppConfig):
         from similarity.motifs import found  # noqa: F401 (it declares derived data that an import stores)
         from similarity.search import index  # noqa: F401 (these two declare derived data that is made ahead)
         from similarity.site_features import values  # noqa: F401
-        from similarity.sorting import queue
+        from similarity.sorting import decisions
 
-        merge_followers.add(queue.follow_merge)
+        merge_followers.add(decisions.follow_merge)
         reverters[HistoryStep.Aspect.ALIGNMENT] = revert_corrections
-        reverters[HistoryStep.Aspect.DECISION] = queue.revert_decisions
+        reverters[HistoryStep.Aspect.DECISION] = decisions.revert_decisions
         reverters[HistoryStep.Aspect.REVIEW] = revert_reviews

@@ -28,7 +28,7 @@ from similarity.measures.simile import OPTIP
 from similarity.models import Decision, Kind, SavedHybrid
 from similarity.site_measures.hybrids import save_hybrid
 from similarity.site_measures.ranking import start_ranking
-from similarity.sorting.queue import decide
+from similarity.sorting.decisions import decide
 from tunekin.accounts.links import Purpose, issue_link
 from tunekin.accounts.tokens import create_token
 from tunekin.models import ApiToken

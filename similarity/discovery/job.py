@@ -19,7 +19,7 @@ from similarity.discovery.memory import Memory
 from similarity.models import Kind, Proposal, Review
 from similarity.search.index import search_index
 from similarity.search.index_rows import read_lists
-from similarity.sorting.queue import rejected_norms
+from similarity.sorting.decisions import rejected_norms
 
 _MOST_IN_A_SHORT_JOB = 20_000
 

@@ -13,7 +13,7 @@ from groundwork.tables.names import name_key
 from groundwork.text import tidy_name
 from groundwork.wording import listed
 from similarity.models import Kind, Proposal, Review
-from similarity.sorting.queue import why_settled
+from similarity.sorting.decisions import why_settled
 
 _CUT_OFF = "[...]"  # ends a long title in the Meertens collections
 

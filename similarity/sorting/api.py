@@ -10,7 +10,7 @@ from groundwork.api.endpoints import NOTHING, EffectsSerializer, Endpoints, oper
 from groundwork.api.inputs import Input, id_field
 from groundwork.roles import CURATOR
 from similarity.models import Decision
-from similarity.sorting.queue import decide, undo_decision
+from similarity.sorting.decisions import decide, undo_decision
 
 
 class DecisionSerializer(EffectsSerializer):

@@ -11,7 +11,7 @@ from groundwork.models import Job
 from groundwork.sql import upsert
 from similarity.models import Decision, QueuePlace
 from similarity.search.index import index_status, search_index
-from similarity.sorting.queue import offers_for
+from similarity.sorting.offers import offers_for
 
 BATCH = 100
 SURE_ENOUGH_TO_RETURN = 0.5

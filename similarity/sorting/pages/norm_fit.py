@@ -15,8 +15,8 @@ from groundwork.pages import requested_download, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.search.index import index_status
+from similarity.sorting.decisions import rejected_for
 from similarity.sorting.norm_fit import FITS, MOST_ON_THE_MAP, fit_of, likeness_table, members_of
-from similarity.sorting.queue import rejected_for
 
 MEMBERS_ON_A_PAGE = 30
 MOST_SINGLED_OUT = 20

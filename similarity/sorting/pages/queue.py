@@ -18,7 +18,8 @@ from groundwork.roles import CURATOR, SignedInRequest
 from similarity.models import Decision
 from similarity.search.index import index_status
 from similarity.search.matches import pair_up
-from similarity.sorting.queue import offers_for, reconsider, why_settled
+from similarity.sorting.decisions import reconsider, why_settled
+from similarity.sorting.offers import offers_for
 from similarity.sorting.queue_order import head_of_queue, ordering_job, queued
 
 IN_A_SITTING = 500

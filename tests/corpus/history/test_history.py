@@ -24,7 +24,7 @@ from corpus.norms.operations import (
 from corpus.notation.readers.kern import read
 from groundwork.errors import Refused
 from similarity.models import Decision
-from similarity.sorting.queue import decide, reconsider, rejected_for
+from similarity.sorting.decisions import decide, reconsider, rejected_for
 from tests.corpus.collection import norms, record
 from tests.factories import kern, make_melody, make_norm, make_round
 

@@ -8,7 +8,7 @@ from groundwork.errors import Refused
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.discovery.reviewing import accept_proposal, reconsider_proposal, reject_proposal
 from similarity.search.index import search_index
-from similarity.sorting.queue import offers_for
+from similarity.sorting.offers import offers_for
 from tests.caller import Caller
 from tests.factories import make_melody, make_person
 from tests.similarity.alignment.tunes import tune

@@ -6,7 +6,7 @@ from corpus.models import MelodyRecord
 from corpus.norms.operations import move_melodies
 from groundwork.roles import CURATOR
 from similarity.models import Decision
-from similarity.sorting.queue import decide
+from similarity.sorting.decisions import decide
 from similarity.sorting.queue_order import ordering_job
 from tests.factories import make_melody, make_person
 from tests.similarity.collection import make_collection

@@ -7,7 +7,7 @@ from corpus.models import MelodyRecord, Norm
 from corpus.norms.operations import move_melodies
 from corpus.notation.writing import WRITERS
 from similarity.search.index import search_index
-from similarity.sorting.queue import decide
+from similarity.sorting.decisions import decide
 from tests.factories import make_melody
 from tests.similarity.alignment.tunes import melody, tune
 from tests.similarity.collection import make_collection

@@ -8,7 +8,8 @@ from groundwork.errors import Refused
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.models import Decision
 from similarity.search.index import search_index
-from similarity.sorting.queue import decide, offers_for, undo_decision
+from similarity.sorting.decisions import decide, undo_decision
+from similarity.sorting.offers import offers_for
 from similarity.sorting.queue_order import queued
 from tests.factories import make_melody, make_person
 from tests.similarity.alignment.tunes import tune

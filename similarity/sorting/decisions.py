@@ -1,7 +1,6 @@
-"""The queue of unclassified melodies: what it suggests, and what a curator decides there."""
+"""What a curator decides in the queue of unclassified melodies."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -16,59 +15,22 @@ from groundwork.errors import Refused
 from groundwork.wording import listed, quoted
 from similarity.models import Decision, QueuePlace
 
-if TYPE_CHECKING:
-    from similarity.search.relatives import NormSuggestion
-
 Verdict = Decision.Verdict
-MOST_OFFERED = 3
-WORTH_OFFERING = 0.01  # the confidence that any suggestion but the first needs
-_CONSIDERED = 12
-
-
-class Offer(NamedTuple):
-    norms: "list[NormSuggestion]"  # the likeliest first, without those that were rejected
-    no_norm: float  # the chance that no norm fits but, perhaps, a rejected one
-    rejected: list[Norm]
-
-    @property
-    def confidence(self) -> float:
-        return self.norms[0].confidence if self.norms else 0
-
-    @property
-    def none_fits(self) -> bool:
-        return self.no_norm > self.confidence or not self.norms
-
-
-def offers_for(records: Sequence[MelodyRecord]) -> list[Offer]:
-    """A rejection does not raise the confidence in the other norms: only these figures are calibrated."""
-    from similarity.search.relatives import suggest_norms
-
-    rejected: dict[str, set[int]] = {record.pk: set() for record in records}
-    for melody, norms in _refusals().filter(record__in=records).values_list("record", "norms"):
-        rejected[melody].update(norms)
-    offers = []
-    for record, suggestions in zip(records, suggest_norms(records, limit=_CONSIDERED), strict=True):
-        out = [one for one in suggestions.norms if one.norm.pk in rejected[record.pk]]
-        left = [one for one in suggestions.norms if one not in out][:MOST_OFFERED]
-        left[1:] = [one for one in left[1:] if one.confidence >= WORTH_OFFERING]
-        no_norm = suggestions.no_norm + sum(one.confidence for one in out)
-        offers.append(Offer(left, no_norm, [one.norm for one in out]))
-    return offers
 
 
 def rejected_for(norm: Norm, melody_ids: Collection[str]) -> set[str]:
     """Those of the melodies for which a curator has rejected this norm."""
     return set(
-        _refusals().filter(record__in=melody_ids, norms__contains=[norm.pk]).values_list("record", flat=True)
+        rejections().filter(record__in=melody_ids, norms__contains=[norm.pk]).values_list("record", flat=True)
     )
 
 
 def rejected_norms() -> list[tuple[str, int]]:
     """Each melody and norm that a curator has ruled out for it."""
-    return [(melody, norm) for melody, norms in _refusals().values_list("record", "norms") for norm in norms]
+    return [(melody, norm) for melody, norms in rejections().values_list("record", "norms") for norm in norms]
 
 
-def _refusals() -> QuerySet[Decision]:
+def rejections() -> QuerySet[Decision]:
     return Decision.objects.exclude(verdict=Verdict.ACCEPT)
 
 
@@ -137,20 +99,20 @@ def undo_decision(pk: int, *, by: User) -> Effects:
 def reconsider(record: MelodyRecord, *, by: User) -> Effects:
     """Forget every rejection for this melody, whoever made it."""
     with changing_collection(by) as entry:
-        if not _refusals().filter(record=record).delete()[0]:
+        if not rejections().filter(record=record).delete()[0]:
             return Effects(f"No norm is rejected for {record}.")
         return report(entry, f"The rejections for {record} are forgotten.")
 
 
 def follow_merge(norm: Norm, into: Norm) -> list[str]:
     """A rejection of a norm holds for the norm that it is merged into."""
-    rejections = list(_refusals().filter(norms__contains=[norm.pk]))
-    for rejection in rejections:
+    moved = list(rejections().filter(norms__contains=[norm.pk]))
+    for rejection in moved:
         rejection.norms = sorted({into.pk if pk == norm.pk else pk for pk in rejection.norms})
-    Decision.objects.bulk_update(rejections, ["norms"], batch_size=200)
-    if not rejections:
+    Decision.objects.bulk_update(moved, ["norms"], batch_size=200)
+    if not moved:
         return []
-    melodies = listed({rejection.record_id for rejection in rejections}, "melodies")
+    melodies = listed({rejection.record_id for rejection in moved}, "melodies")
     return [f"The queue's rejection of “{norm}” for {melodies} now holds for “{into}”."]
 
 
