@@ -1,6 +1,5 @@
 """Imports of every kind from the browser and the API: upload, preview and confirmation."""
 
-import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -11,17 +10,15 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from corpus.history.entries import begin_entry
 from corpus.importing.catalogue_columns import ID, read_choices
-from corpus.importing.kinds import MELODIES, Run, kind_for, kinds
-from corpus.importing.outcomes import Outcome, Result
-from corpus.importing.upload_files import add_files, as_text, is_small, unpacked
-from corpus.importing.upload_reports import add_outcomes, is_not_unicode, outcomes_of, replaceable
+from corpus.importing.kinds import MELODIES, kinds
+from corpus.importing.upload_files import add_files, is_small
+from corpus.importing.upload_job import import_upload
 from corpus.models import Upload
 from corpus.notation.readers.humdrum import terminated
 from groundwork.effects import Effects
 from groundwork.errors import Refused, refusing
-from groundwork.jobs import background, enqueue, report_progress
+from groundwork.jobs import enqueue
 from groundwork.models import Job
 from groundwork.roles import require
 from groundwork.text import EncodingError, encoding_named
@@ -156,69 +153,10 @@ def pasted_file(melody_id: str, text: str) -> File:
     return ContentFile(text.encode(), f"{melody_id.strip()}.abc")
 
 
-@background("import_upload")
-def import_upload(upload_id: int) -> None:
-    """The job. After an interruption an import goes on where it stopped, and a preview starts again."""
-    upload = Upload.objects.get(pk=upload_id)
-    if upload.finished_at:
-        return
-    with transaction.atomic():
-        if upload.dry_run:
-            upload.outcomes.all().delete()
-            upload.files_done = 0
-        elif upload.entry is None:
-            upload.entry = begin_entry(f"Import of {upload}.", by=upload.created_by)
-        upload.save(update_fields=["files_done", "entry"])
-    earlier = outcomes_of(upload)
-    rows = len(earlier)
-
-    def record(files: int, outcomes: Sequence[Outcome]) -> None:
-        nonlocal rows
-        add_outcomes(upload, rows, outcomes)
-        rows, upload.files_done = rows + len(outcomes), upload.files_done + files
-        upload.save(update_fields=["files_done"])
-        report_progress(upload.files_done, len(sources))
-
-    run = Run(
-        replace=upload.replace,
-        dry_run=upload.dry_run,
-        encoding=upload.encoding,
-        options=upload.options,
-        settings=upload.settings,
-        columns=upload.columns,
-        show_columns=lambda found: Upload.objects.filter(pk=upload.pk).update(found_columns=found),
-        by=upload.created_by,
-        into=upload.into,
-        description=upload.description,
-        shown=_shown(upload.follows) if upload.follows and not upload.dry_run else None,
-        entry=upload.entry,
-        progress=record,
-        files_done=upload.files_done,
-        earlier=earlier,
-    )
-    with unpacked(upload) as sources:
-        kind = kind_for(upload.kind, sources)
-        settings = {name: text for name, text in upload.settings.items() if name in kind.settings}
-        Upload.objects.filter(pk=upload.pk).update(kind=kind.name, settings=settings)
-        kind.importer(sources, dataclasses.replace(run, settings=settings))
-    with transaction.atomic():
-        is_refused = upload.outcomes.filter(result=Result.REFUSED).exists()
-        is_to_correct = is_refused and (kind.may_need_settings or as_text(upload))
-        may_be_misread = not upload.encoding and is_not_unicode(upload)
-        if not (upload.dry_run or replaceable(upload) or is_to_correct or may_be_misread):
-            upload.stored_files.clear()
-        upload.finished_at = timezone.now()
-        upload.save(update_fields=["finished_at"])
-
-
 def drop_abandoned_files(**signal: Any) -> None:
     old = Upload.objects.filter(created_at__lt=timezone.now() - ABANDONED_AFTER)
     _held.filter(upload__in=old.exclude(run__in=Job.objects.unfinished())).delete()
     old.filter(run=None, finished_at=None, followed_by=None).delete()
-
-
-def _shown(preview: Upload) -> set[str]:
-    return set(preview.outcomes.values_list("replaces", flat=True).distinct())
 
 
 def _queue(upload: Upload) -> Upload:

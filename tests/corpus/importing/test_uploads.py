@@ -5,7 +5,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from corpus.history.undoing import undo
-from corpus.importing import upload_files, uploads
+from corpus.importing import upload_files, upload_job, uploads
 from corpus.importing.upload_reports import count_results
 from corpus.importing.uploads import pasted_file
 from corpus.melodies import preparing
@@ -114,9 +114,9 @@ def test_a_restarted_import_reports_what_both_runs_added(curator, run_jobs, monk
     upload = uploads.start_upload(files, by=curator)
     monkeypatch.setattr(preparing, "BATCH_FILES", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(uploads, "report_progress", die)
+        patch.setattr(upload_job, "report_progress", die)
         with pytest.raises(SystemExit):
-            uploads.import_upload(upload.pk)
+            upload_job.import_upload(upload.pk)
     assert count_results(upload) == {"added": 2}
     run_jobs()
     assert count_results(upload) == {"added": 5}
@@ -132,9 +132,9 @@ def test_a_restarted_import_goes_on_where_it_stopped(curator, run_jobs, monkeypa
     upload = uploads.start_upload([ContentFile(zipped(files), "all.zip")], replace=True, by=curator)
     monkeypatch.setattr(preparing, "BATCH_FILES", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(uploads, "report_progress", die)
+        patch.setattr(upload_job, "report_progress", die)
         with pytest.raises(SystemExit):
-            uploads.import_upload(upload.pk)
+            upload_job.import_upload(upload.pk)
     read, read_file = [], preparing.read_file
     monkeypatch.setattr(
         preparing, "read_file", lambda name, data, **_: read.append(name) or read_file(name, data)
