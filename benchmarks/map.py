@@ -84,7 +84,7 @@ def furnish(size: int, neighbours: Neighbours, names: list[str]) -> None:
 
 def time_job() -> None:
     from groundwork.models import DerivedValue
-    from similarity.map.kept import places
+    from similarity.map.job import places
 
     lay_out(Neighbours(np.array([[1], [0]]), np.ones((2, 1))))  # loads the kernels
     print(f"The job: {seconds(places.refresh, 1):.1f} s of processor time")

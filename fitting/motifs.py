@@ -16,7 +16,7 @@ import numpy as np
 
 from corpus.notation.melody import Melody
 from similarity.characteristic.finding import SETTINGS, choose_motifs, describe_all, same_pitch
-from similarity.characteristic.matching import Block
+from similarity.characteristic.matching import BitPlanes
 from similarity.features.subsets import average_precision
 from testbed.meertens import read_labelled
 from testbed.motifs import best_cover
@@ -44,7 +44,7 @@ def trials(melodies: Mapping[str, Melody], norms: Mapping[str, str]) -> Iterator
     described = describe_all(
         {m: melodies[m] for m in (*rest, *(m for two in halves for m in two[0] + two[1]))}
     )
-    sample, sought = (Block({m: described[m] for m in some}) for some in (rest[:OTHERS], unseen))
+    sample, sought = (BitPlanes({m: described[m] for m in some}) for some in (rest[:OTHERS], unseen))
     stability, kept = {}, {}
     for seen, hidden in halves:
         for melody, same in zip(seen, same_pitch([melodies[m] for m in seen]), strict=True):

@@ -22,7 +22,7 @@ from corpus.norms.operations import rename_norm
 from groundwork.jobs.worker import run_jobs
 from groundwork.roles import CURATOR, RATER, RESEARCHER, ROLES
 from similarity.discovery.job import proposed_norms
-from similarity.map.kept import places
+from similarity.map.job import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Proposal, Review

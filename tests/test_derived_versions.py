@@ -29,7 +29,7 @@ from groundwork.roles import RATER
 from similarity.aligned.alignments import stored_alignment, stored_tree
 from similarity.discovery.job import proposed_norms
 from similarity.layout.places import link_weights
-from similarity.map.kept import places
+from similarity.map.job import places
 from similarity.models import Proposal, QueuePlace
 from similarity.motifs.found import MOTIF_NOTES, motifs_of
 from similarity.search.index import search_index

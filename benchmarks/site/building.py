@@ -22,7 +22,7 @@ from corpus.models import Field, HistoryEntry, MelodyCollection, MelodyRecord, N
 from groundwork.derived.values import catch_up
 from similarity.discovery.job import proposed_norms
 from similarity.discovery.listing import waiting_ids
-from similarity.map.kept import places
+from similarity.map.job import places
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
 from similarity.models import Decision, Kind, SavedHybrid

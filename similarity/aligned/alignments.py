@@ -27,8 +27,8 @@ FEW_MELODIES, FEW_NOTES = 30, 3000
 _WEIGHTS = Path(matching.__file__).with_name("weights.json")  # the module that reads them imports Numba
 
 
-class Sources(NamedTuple):
-    """All that an alignment is made from."""
+class Members(NamedTuple):
+    """A norm's melodies and their corrections, which is all that an alignment is made from."""
 
     ids: tuple[str, ...]  # the reference first
     versions: tuple[int, ...]
@@ -48,35 +48,35 @@ def standing_for(melodies: Collection[str]) -> QuerySet[AlignmentCorrection]:
 
 
 @derived(lambda _: (sorting(), music(), newest_step()), keep=32)
-def sources_of(norm: Norm) -> Sources:
-    members = MelodyRecord.objects.filter(norm=norm, archived=False).order_by("reference_of__id", *BY_ID)
-    rows = list(members.values_list("pk", "current", "current__note_count"))
+def members_of(norm: Norm) -> Members:
+    records = MelodyRecord.objects.filter(norm=norm, archived=False).order_by("reference_of__id", *BY_ID)
+    rows = list(records.values_list("pk", "current", "current__note_count"))
     ids, versions, notes = zip(*rows, strict=True) if rows else ((), (), ())
-    return Sources(ids, versions, sum(notes), tuple(standing_for(ids).values_list("pk", flat=True)))
+    return Members(ids, versions, sum(notes), tuple(standing_for(ids).values_list("pk", flat=True)))
 
 
 def _is_small(norm: Norm) -> bool:
-    sources = sources_of(norm)
-    return len(sources.ids) <= FEW_MELODIES and sources.notes <= FEW_NOTES
+    members = members_of(norm)
+    return len(members.ids) <= FEW_MELODIES and members.notes <= FEW_NOTES
 
 
-def _only_corrected(norm: Norm, sources: Sources) -> Synopsis | None:
+def _only_corrected(norm: Norm, members: Members) -> Synopsis | None:
     """The alignment, if the last one and the latest correction both have just these melodies."""
     latest = AlignmentCorrection.objects.filter(
-        pk__in=sources.corrections[:1], versions=list(sources.versions)
+        pk__in=members.corrections[:1], versions=list(members.versions)
     )
     if not (correction := latest.first()) or not (columns := correction.columns):
         return None
     last = stored_alignment.latest(norm)
-    if not (last and last.synopsis and tuple(last.versions.values()) == sources.versions):
+    if not (last and last.synopsis and tuple(last.versions.values()) == members.versions):
         return None
     return last.synopsis.with_columns(columns)
 
 
-def _corrected(sources: Sources, current: dict[int, Melody]) -> Iterator[dict[str, Placed]]:
+def _corrected(members: Members, current: dict[int, Melody]) -> Iterator[dict[str, Placed]]:
     """The corrections that count, each with its melodies that are here. One melody alone is no alignment."""
-    unplaced, present = set(sources.ids), set(sources.ids)
-    corrections = AlignmentCorrection.objects.filter(pk__in=sources.corrections).defer("packed", "versions")
+    unplaced, present = set(members.ids), set(members.ids)
+    corrections = AlignmentCorrection.objects.filter(pk__in=members.corrections).defer("packed", "versions")
     for correction in corrections.order_by("-pk").iterator(20):
         here = present.intersection(correction.melodies)
         if len(here) < 2 or here.isdisjoint(unplaced):
@@ -95,23 +95,23 @@ def _corrected(sources: Sources, current: dict[int, Melody]) -> Iterator[dict[st
             return
 
 
-def _aligned(sources: Sources) -> tuple[Synopsis, bool]:
+def _aligned(members: Members) -> tuple[Synopsis, bool]:
     """With whether any correction counts."""
     from similarity.multiple.columns import MAX_MELODIES  # Numba is slow to import
 
-    if (count := len(sources.ids)) > MAX_MELODIES:
+    if (count := len(members.ids)) > MAX_MELODIES:
         raise Refused(f"A norm of {count:,} melodies cannot be aligned. The limit is {MAX_MELODIES:,}.")
-    current = melodies_of(sources.versions)
-    melodies = {name: current[version] for name, version in zip(sources.ids, sources.versions, strict=True)}
-    kept = kept_columns(melodies, _corrected(sources, current))
-    return synopsis_of(sources.ids, list(melodies.values()), [kept.get(name) for name in melodies]), bool(
+    current = melodies_of(members.versions)
+    melodies = {name: current[version] for name, version in zip(members.ids, members.versions, strict=True)}
+    kept = kept_columns(melodies, _corrected(members, current))
+    return synopsis_of(members.ids, list(melodies.values()), [kept.get(name) for name in melodies]), bool(
         kept
     )
 
 
 _OF_A_NORM: dict[str, Any] = {
     "of": Norm.objects.all(),
-    "depends_on": sources_of,
+    "depends_on": members_of,
     "frame": "similarity/aligned/frame.html",
 }
 
@@ -121,18 +121,18 @@ _OF_A_NORM: dict[str, Any] = {
     version=1,
     follows=[ENCODED, _WEIGHTS],
     title="Aligning the melodies of “{}”",
-    is_quick=lambda norm: _is_small(norm) or _only_corrected(norm, sources_of(norm)) is not None,
+    is_quick=lambda norm: _is_small(norm) or _only_corrected(norm, members_of(norm)) is not None,
     **_OF_A_NORM,
 )
 def stored_alignment(norm: Norm) -> Alignment:
-    if not (sources := sources_of(norm)).ids:
+    if not (members := members_of(norm)).ids:
         return Alignment(None, {}, "", False)
-    synopsis, is_corrected = (moved, True) if (moved := _only_corrected(norm, sources)) else _aligned(sources)
-    state = digest(sources.versions, synopsis.notes["column"].tobytes())
-    return Alignment(synopsis, dict(zip(sources.ids, sources.versions, strict=True)), state, is_corrected)
+    synopsis, is_corrected = (moved, True) if (moved := _only_corrected(norm, members)) else _aligned(members)
+    state = digest(members.versions, synopsis.notes["column"].tobytes())
+    return Alignment(synopsis, dict(zip(members.ids, members.versions, strict=True)), state, is_corrected)
 
 
-@derived(sources_of)
+@derived(members_of)
 def alignment_of(norm: Norm) -> Alignment:
     """Raises `Waiting` while a job aligns a large norm."""
     return stored_alignment(norm)

@@ -10,7 +10,7 @@ from corpus.notation.writing import WRITERS, Writer
 from groundwork.credits import credited_svg, credits_for
 from groundwork.errors import Refused, refusing
 from similarity.aligned.selection import Selection
-from similarity.synopsis.figure import blocks_of, figure_pages, figure_svg
+from similarity.synopsis.figure import figure_pages, figure_svg, printed_systems
 from similarity.synopsis.marks import Mark
 from similarity.synopsis.pdf import NoFont, to_pdf
 from similarity.synopsis.sequences import to_fasta, to_newick, to_nexus
@@ -34,7 +34,7 @@ _MEDIA_TYPES = {"pdf": "application/pdf"} | dict.fromkeys(
 )
 
 
-class File(NamedTuple):
+class AlignmentFile(NamedTuple):
     content: bytes | str
     name: str
     extension: str
@@ -43,7 +43,7 @@ class File(NamedTuple):
 
 def alignment_file(
     selection: Selection, name: str, drawn: Sequence[str] = (), marks: Sequence[Mark] = ()
-) -> File:
+) -> AlignmentFile:
     """One of `FILES`. A figure of the alignment has staves for the variants `drawn`, by default for all."""
     stem, extension = name.split(".")
     ids, writer = selection.order, CONSENSUS.get(name)
@@ -61,7 +61,7 @@ def alignment_file(
     else:
         content = _figure(selection, extension, drawn or ids, marks)
     media_type = writer.media_type if writer else _MEDIA_TYPES.get(extension, "")
-    return File(content, f"{selection.norm} {stem}", extension, media_type)
+    return AlignmentFile(content, f"{selection.norm} {stem}", extension, media_type)
 
 
 def _in_order(selection: Selection) -> Synopsis:
@@ -93,10 +93,10 @@ def _figure(selection: Selection, extension: str, drawn: Sequence[str], marks: S
             f"These variants have {notes:,} notes, and a figure holds at most {MOST_NOTES_DRAWN:,}. "
             "Choose fewer of them."
         )
-    blocks = blocks_of(synopsis, selection.melodies(drawn), selection.labels(drawn), marks)
+    systems = printed_systems(synopsis, selection.melodies(drawn), selection.labels(drawn), marks)
     if extension == "svg":
-        return credited_svg(figure_svg(title, synopsis, blocks), selection.order)
-    return _pdf(title, figure_pages(title, synopsis, blocks), selection.order)
+        return credited_svg(figure_svg(title, synopsis, systems), selection.order)
+    return _pdf(title, figure_pages(title, synopsis, systems), selection.order)
 
 
 def _tree(selection: Selection, extension: str) -> bytes | str:

@@ -14,7 +14,7 @@ import numpy as np
 from corpus.notation.melody import Melody
 from groundwork.tables.table import batches
 from similarity.characteristic.candidates import FEWEST_NOTES, Candidates, candidates_in
-from similarity.characteristic.matching import Block, count_holders, sample_of
+from similarity.characteristic.matching import BitPlanes, count_holders, sample_of
 from similarity.characteristic.motif import Aspects, Figure, Motif, Occurrence
 from similarity.characteristic.notes import describe
 from similarity.multiple.columns import align_all
@@ -115,16 +115,16 @@ def same_pitch(melodies: Sequence[Melody]) -> list[np.ndarray]:
 
 
 def choose_motifs(
-    members: Mapping[str, bytes], stability: Mapping[str, np.ndarray], sample: Block, settings: Settings
+    members: Mapping[str, bytes], stability: Mapping[str, np.ndarray], sample: BitPlanes, settings: Settings
 ) -> list[Motif]:
     """The weightiest figure, then the weightiest that lies mostly on other notes, and so on.
 
     `stability` has a value for each note of some members. Scores are weights, and counts are of the sample.
     """
     sources = [list(stability)[place] for place in evenly(len(stability), settings.sources)]
-    block = Block(members)
+    laid_out = BitPlanes(members)
     runs = candidates_in([members[melody] for melody in sources], settings.aspects, settings.longest)
-    runs, shared, inside = _shared_by_most(runs, block, settings)
+    runs, shared, inside = _shared_by_most(runs, laid_out, settings)
     run, last, changes, closes = np.nonzero(shared)
     needed = (shared.any(axis=(2, 3)) * np.arange(1, settings.longest + 1)).max(axis=1)
     outside, notes = sample.count(runs.steps, needed, without=members)[shared], last + 1
@@ -147,7 +147,7 @@ def choose_motifs(
         rule = (len(steps), int(changes[best]), int(steps[0, 0, 0]), bool(closes[best]))
         figure = Figure(settings.aspects[runs.aspects[run[best]]], *rule, steps.tobytes())
         example = Occurrence(sources[runs.melody[run[best]]], first, first + len(steps) - 1)
-        found, counts = block.locate(figure), (int(inside[best]), int(outside[best]))
+        found, counts = laid_out.locate(figure), (int(inside[best]), int(outside[best]))
         motifs.append(Motif(figure, float(weights[best]), float(stable[best]), example, found, *counts))
         for one in (example, *found):
             if one.melody in sources:
@@ -160,11 +160,11 @@ def choose_motifs(
 
 
 def _shared_by_most(
-    runs: Candidates, block: Block, settings: Settings
+    runs: Candidates, laid_out: BitPlanes, settings: Settings
 ) -> tuple[Candidates, np.ndarray, np.ndarray]:
-    """The runs that begin with such a figure, those figures as `Block.count` indexes them, their counts."""
-    held, sizes = block.count(runs.steps, runs.length), np.arange(1, settings.longest + 1)
-    shared = (2 * held > len(block.ids)) & (sizes[:, None] >= settings.fewest_notes)[..., None]
+    """The runs that begin with such a figure, those figures as `BitPlanes.count` indexes them, their counts."""
+    held, sizes = laid_out.count(runs.steps, runs.length), np.arange(1, settings.longest + 1)
+    shared = (2 * held > len(laid_out.ids)) & (sizes[:, None] >= settings.fewest_notes)[..., None]
     shared[..., 1] &= ((sizes == runs.length[:, None]) & runs.closes_line[:, None])[..., None]
     rows = shared.any(axis=(1, 2, 3))
     return runs.only(rows), shared[rows], held[shared]

@@ -18,7 +18,7 @@ _ENDINGS = np.array([ANY, CLOSES_LINE])
 _DRIFTS = 2 * MOST_CHANGES + 1  # the different lengths that a figure's occurrences can have
 
 
-class Block:
+class BitPlanes:
     """Some melodies, as `notes.describe` gives them, laid out for the kernel."""
 
     def __init__(self, described: Mapping[str, bytes]) -> None:
@@ -85,29 +85,29 @@ def count_holders(figures: Sequence[Figure], described: Mapping[str, bytes]) -> 
         row[: figure.notes] = _steps_of(figure)
     changes, closes = np.array([(one.changes, one.closes_line) for one in figures], int).reshape(-1, 2).T
     counts = np.zeros(len(figures), int)
-    for block in _blocks(described):
-        counts += block.count(steps, lengths)[np.arange(len(figures)), lengths - 1, changes, closes]
+    for laid_out in _in_batches(described):
+        counts += laid_out.count(steps, lengths)[np.arange(len(figures)), lengths - 1, changes, closes]
     return counts.tolist()
 
 
 def occurrences_of(figures: Sequence[Figure], described: Mapping[str, bytes]) -> list[list[Occurrence]]:
     """Each figure's occurrences in the melodies, by id and note."""
     found: list[list[Occurrence]] = [[] for _ in figures]
-    for block in _blocks(described):
+    for laid_out in _in_batches(described):
         for own, figure in zip(found, figures, strict=True):
-            own += block.locate(figure)
+            own += laid_out.locate(figure)
     return [sorted(own) for own in found]
 
 
-def sample_of(described: Mapping[str, bytes], size: int) -> Block:
+def sample_of(described: Mapping[str, bytes], size: int) -> BitPlanes:
     """Melodies of every length, the same on every run."""
     ids = _shortest_first(described)
-    return Block({ids[place]: described[ids[place]] for place in evenly(len(ids), size)})
+    return BitPlanes({ids[place]: described[ids[place]] for place in evenly(len(ids), size)})
 
 
-def _blocks(described: Mapping[str, bytes]) -> Iterator[Block]:
+def _in_batches(described: Mapping[str, bytes]) -> Iterator[BitPlanes]:
     for some in batches(_shortest_first(described), MELODIES_AT_ONCE):
-        yield Block({melody: described[melody] for melody in some})
+        yield BitPlanes({melody: described[melody] for melody in some})
 
 
 def _shortest_first(described: Mapping[str, bytes]) -> list[str]:

@@ -15,7 +15,7 @@ from groundwork.models import Job
 from groundwork.tables.table import batches
 from similarity.clustering.merging import WEIGHTS
 from similarity.clustering.proposals import NO_NORM, discover, propose_splits
-from similarity.discovery.memory import Memory
+from similarity.discovery.earlier_answers import EarlierAnswers
 from similarity.models import Kind, Proposal, Review
 from similarity.search.index import search_index
 from similarity.search.index_rows import read_lists
@@ -42,9 +42,9 @@ def proposed_norms() -> None:
     report_progress(0, 2, "Grouping the melodies")
     found = list(_find())
     with locking_collection(by=None):
-        memory = Memory(Review.objects.all())
+        answers = EarlierAnswers(Review.objects.all())
         old = {_identity(one): one for one in Proposal.objects.filter(review=None)}
-        fresh = [one for one in found if not memory.has_answered(one)]
+        fresh = [one for one in found if not answers.has_answered(one)]
         for one in fresh:
             if earlier := old.pop(_identity(one), None):
                 one.pk = earlier.pk

@@ -7,7 +7,7 @@ from django.http import HttpResponseBase
 from corpus.melodies.api.filters import MelodyTableQuery
 from groundwork.api.endpoints import TABLE, Endpoints, operation
 from groundwork.roles import CURATOR, RESEARCHER
-from similarity.map.kept import require_current
+from similarity.map.job import require_current
 from similarity.map.shown import passing_rows, places_table, shown_melodies
 
 

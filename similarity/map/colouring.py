@@ -10,7 +10,7 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from corpus.fields.dates import FIRST_DAY
 from corpus.fields.values import Type
 from corpus.models import Field, FieldValue
-from similarity.map.shown import NONE, Shown
+from similarity.map.shown import NONE, MappedMelodies
 
 # Okabe and Ito's palette without its yellow, which is too faint on paper; and steps of viridis.
 DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#1c1a17")
@@ -27,14 +27,14 @@ class Colouring(NamedTuple):
     labelled: np.ndarray  # if colours repeat: for each group, the melody at which its name is written
 
 
-def colouring(shown: Shown, field: Field | None) -> Colouring:
+def colouring(shown: MappedMelodies, field: Field | None) -> Colouring:
     if not field:
         return _by_norm(shown)
     groups, names, colours = (_by_text if field.type == Type.TEXT else _by_size)(shown, field)
     return Colouring(groups, names, colours, "Unknown", np.empty(0, int))
 
 
-def _by_norm(shown: Shown) -> Colouring:
+def _by_norm(shown: MappedMelodies) -> Colouring:
     central = _central_members(shown.points, shown.norms)
     colours = [DISTINCT[number] for number in _unlike_those_near(shown.points[central], shown.norm_ids)]
     return Colouring(shown.norms, shown.norm_names, colours, "Unclassified", central)
@@ -68,7 +68,7 @@ def _unlike_those_near(points: np.ndarray, ids: np.ndarray) -> list[int]:
     return colours[:-1]
 
 
-def _values(shown: Shown, field: Field, *columns: str) -> list[list]:
+def _values(shown: MappedMelodies, field: Field, *columns: str) -> list[list]:
     """The rows of the melodies that have a value, and these columns of it."""
     arrays = {name: ArrayAgg(name, default=[]) for name in ("record_id", *columns)}
     ids, *found = (
@@ -80,7 +80,7 @@ def _values(shown: Shown, field: Field, *columns: str) -> list[list]:
     return [[shown.row_of[ids[place]] for place in here], *([one[place] for place in here] for one in found)]
 
 
-def _by_text(shown: Shown, field: Field) -> tuple[np.ndarray, list[str], list[str]]:
+def _by_text(shown: MappedMelodies, field: Field) -> tuple[np.ndarray, list[str], list[str]]:
     """The commonest values have a colour each, and the others share one."""
     rows, keys, texts = _values(shown, field, "key", "text")
     counts = Counter(keys)
@@ -96,7 +96,7 @@ def _by_text(shown: Shown, field: Field) -> tuple[np.ndarray, list[str], list[st
     return groups, names, colours
 
 
-def _by_size(shown: Shown, field: Field) -> tuple[np.ndarray, list[str], list[str]]:
+def _by_size(shown: MappedMelodies, field: Field) -> tuple[np.ndarray, list[str], list[str]]:
     """Ranges with about equally many melodies. A date counts by its first year, "before 1900" by its last."""
     rows, low, high = (np.array(column, float) for column in _values(shown, field, "low", "high"))
     values = np.where(low == FIRST_DAY, high, low) // 10_000 if field.type == Type.DATE else low

@@ -22,7 +22,7 @@ from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER
 from groundwork.tables.table import Table
 from similarity.map.colouring import UNKNOWN, colouring
-from similarity.map.kept import drawing_job, require_current
+from similarity.map.job import drawing_job, require_current
 from similarity.map.picture import map_picture
 from similarity.map.shown import map_state, passing_rows, places_table, shown_melodies
 

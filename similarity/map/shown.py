@@ -14,13 +14,13 @@ from corpus.melodies.search import is_narrowing, narrow
 from corpus.models import MelodyRecord, Norm
 from groundwork.derived import derived
 from groundwork.tables.table import Cell, Table, batches
-from similarity.map.kept import Places, is_up_to_date, places
+from similarity.map.job import Places, is_up_to_date, places
 
 NONE = -1
 DECIMALS = 2
 
 
-class Shown(NamedTuple):
+class MappedMelodies(NamedTuple):
     """A row for each melody that has a place and is still in the collection."""
 
     row_of: dict[str, int]
@@ -37,7 +37,7 @@ def map_state(*_: Any) -> tuple[object, ...]:
 
 
 @derived(map_state, keep=1)
-def shown_melodies() -> Shown:
+def shown_melodies() -> MappedMelodies:
     kept = places.latest() or Places()
     now = unarchived().aggregate(
         ids=ArrayAgg("pk", default=[]), norms=ArrayAgg(Coalesce("norm_id", 0), default=[])
@@ -47,7 +47,7 @@ def shown_melodies() -> Shown:
     present = np.flatnonzero(norms != NONE)
     norm_ids, numbers = np.unique(np.append(norms[present], 0), return_inverse=True)
     names = dict(Norm.objects.values_list("pk", "name"))
-    return Shown(
+    return MappedMelodies(
         {kept.melodies[place]: row for row, place in enumerate(present.tolist())},
         kept.points[present].astype(float).round(DECIMALS),
         numbers[:-1] - 1,
@@ -57,7 +57,7 @@ def shown_melodies() -> Shown:
     )
 
 
-def passing_rows(shown: Shown, **filters: Any) -> np.ndarray:
+def passing_rows(shown: MappedMelodies, **filters: Any) -> np.ndarray:
     """The rows of those that pass a `MelodyFilter`, in order."""
     if not is_narrowing(filters):
         return np.arange(len(shown.row_of))
@@ -65,7 +65,7 @@ def passing_rows(shown: Shown, **filters: Any) -> np.ndarray:
     return np.sort(np.array([shown.row_of[melody] for melody in ids if melody in shown.row_of], int))
 
 
-def places_table(shown: Shown, rows: np.ndarray) -> Table:
+def places_table(shown: MappedMelodies, rows: np.ndarray) -> Table:
     ids, names = list(shown.row_of), [*shown.norm_names, None]
 
     def cells() -> Iterator[tuple[Cell, ...]]:

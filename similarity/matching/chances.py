@@ -41,7 +41,7 @@ class Model(NamedTuple):
 Models = Mapping[str, Model]
 
 
-class Matches(NamedTuple):
+class LikelyMatches(NamedTuple):
     """Pairs of notes that may correspond, in the order of ours."""
 
     ours: np.ndarray
@@ -69,10 +69,10 @@ def is_long(ours: Traits, theirs: Traits) -> bool:
     return ours.ours.shape[1] * theirs.ours.shape[1] > _CELLS
 
 
-def likely_matches(ours: Traits, theirs: Traits, models: Models) -> Matches:
+def likely_matches(ours: Traits, theirs: Traits, models: Models) -> LikelyMatches:
     model = model_for(ours, theirs, models)
     if not is_long(ours, theirs):
-        return Matches(*kernels.likely_matches(model.cells(ours, theirs), model.steps, LEAST))
+        return LikelyMatches(*kernels.likely_matches(model.cells(ours, theirs), model.steps, LEAST))
     count, pace, parts = ours.ours.shape[1], theirs.ours.shape[1] / ours.ours.shape[1], []
     for start in range(0, count, _STRETCH):
         # Each stretch meets the notes at about the same place in the other melody.
@@ -81,4 +81,4 @@ def likely_matches(ours: Traits, theirs: Traits, models: Models) -> Matches:
         cells = model.cells(stretch, theirs._replace(theirs=theirs.theirs[:, low:high].copy()))
         own, other, chances = kernels.likely_matches(cells, model.steps, LEAST)
         parts.append((own + start, other + low, chances))
-    return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+    return LikelyMatches(*map(np.concatenate, zip(*parts, strict=True)))

@@ -12,7 +12,14 @@ import numpy as np
 
 from similarity.compiling import compiled
 from similarity.matching import kernels
-from similarity.matching.chances import Matches, Model, fitted_models, is_long, likely_matches, model_for
+from similarity.matching.chances import (
+    LikelyMatches,
+    Model,
+    fitted_models,
+    is_long,
+    likely_matches,
+    model_for,
+)
 from similarity.matching.traits import TRAITS, Notes, Traits, traits_of
 
 CLEARLY = 4  # the logarithm of the odds that an exchange must gain
@@ -34,7 +41,7 @@ def matched_notes(reference: Notes, variant: Notes) -> list[tuple[int, int]]:
         order, variant = order[moved], variant.take(moved)
         [theirs] = traits_of([variant])
     matches = likely_matches(ours, theirs, fitted_models())
-    likely = Matches._make(column[matches.chances > DOUBTFUL] for column in matches)
+    likely = LikelyMatches._make(column[matches.chances > DOUBTFUL] for column in matches)
     chain = likely.chain(len(reference.midi))
     return list(zip(np.flatnonzero(chain >= 0).tolist(), order[chain[chain >= 0]].tolist(), strict=True))
 

@@ -35,23 +35,23 @@ class Part(NamedTuple):
     height: float
 
 
-class Block(NamedTuple):
+class PrintedSystem(NamedTuple):
     head: Part  # repeated if the staves go on on another page
     staves: list[Part]
 
 
-def blocks_of(
+def printed_systems(
     synopsis: Synopsis,
     melodies: Mapping[str, Melody],
     labels: Mapping[str, str] = {},
     marks: Sequence[Mark] = (),
-) -> list[Block]:
+) -> list[PrintedSystem]:
     """Draws these `melodies` in their order. The consensus and the stability are those of the synopsis."""
     variants, consensus = {one.id: one for one in synopsis.variants}, consensus_of(synopsis)
     head = consensus_row(synopsis, consensus)
     rows = {name: variant_row(variants[name], melody, head, marks) for name, melody in melodies.items()}
     opening = max(opening_width(bar.key) for row in [head, *rows.values()] for bar in row.melody.bars)
-    widths, blocks = column_widths([head, *rows.values()]), []
+    widths, systems = column_widths([head, *rows.values()]), []
     for columns in _stretches(widths, line_openings(head), WIDTH - _LABEL - opening - 8):
         system = System.of(((column, widths[column]) for column in columns), is_low(synopsis))
         bars = _moved(system.stability(synopsis, head), _LABEL + opening, 0)
@@ -68,18 +68,18 @@ def blocks_of(
             for name, row in rows.items()
             if row.notes_within(columns)
         ]
-        blocks.append(
-            Block(Part(bars + _moved(top.drawing, 0, STABILITY), STABILITY + top.height + 4), staves)
+        systems.append(
+            PrintedSystem(Part(bars + _moved(top.drawing, 0, STABILITY), STABILITY + top.height + 4), staves)
         )
-    return blocks
+    return systems
 
 
-def figure_svg(title: str, synopsis: Synopsis, blocks: Sequence[Block]) -> str:
-    return next(_sheets(title, synopsis, blocks, float("inf")))
+def figure_svg(title: str, synopsis: Synopsis, systems: Sequence[PrintedSystem]) -> str:
+    return next(_sheets(title, synopsis, systems, float("inf")))
 
 
-def figure_pages(title: str, synopsis: Synopsis, blocks: Sequence[Block]) -> list[str]:
-    return list(_sheets(title, synopsis, blocks, PAGE))
+def figure_pages(title: str, synopsis: Synopsis, systems: Sequence[PrintedSystem]) -> list[str]:
+    return list(_sheets(title, synopsis, systems, PAGE))
 
 
 def _stretches(widths: Mapping[int, float], openings: set[int], room: float) -> Iterator[list[int]]:
@@ -134,12 +134,12 @@ def _moved(drawing: str, x: float, y: float) -> str:
     return f'<g transform="translate({x:g} {y:g})">{drawing}</g>'
 
 
-def _sheets(title: str, synopsis: Synopsis, blocks: Sequence[Block], room: float) -> Iterator[str]:
+def _sheets(title: str, synopsis: Synopsis, systems: Sequence[PrintedSystem], room: float) -> Iterator[str]:
     lines = _wrapped(title, 90)
     parts = [svg.text(0, 12 + 24 * n, line, font_size=20, font_weight=700) for n, line in enumerate(lines)]
     y: float = _HEADING + 24 * (len(lines) - 1)
     parts.append(svg.text(0, y - 20, _LEGEND.format(count=len(synopsis.variants)), fill=svg.MUTED))
-    for number, (head, staves) in enumerate(blocks):
+    for number, (head, staves) in enumerate(systems):
         whole = head.height + sum(staff.height for staff in staves)
         needed = whole if whole <= room else head.height + staves[0].height
         if number and y + needed > room:

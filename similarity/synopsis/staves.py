@@ -50,7 +50,7 @@ def glyphs() -> str:
     return f"<defs>{paths}</defs>"
 
 
-class Staff(NamedTuple):
+class DrawnStaff(NamedTuple):
     """A drawing whose bottom line is at 0."""
 
     drawing: str
@@ -82,7 +82,7 @@ def draw_lines(width: float) -> str:
 
 def draw_notes(
     melody: Melody, places: Mapping[int, float], kinds: Sequence[str], key: Key, bass: bool
-) -> Staff:
+) -> DrawnStaff:
     """`places` are those of consecutive notes. `kinds` has one of `COLOURS` for each note of the melody."""
     drawn = [
         (note, index, x + FOLLOWER * n)
@@ -91,7 +91,7 @@ def draw_notes(
     ]
     steps = [_step(pitch, bass) if (pitch := melody.events[index].pitch) else 4 for _, index, _ in drawn]
     top, bottom = -_STEP * (max([*steps, 11]) + 2.5), -_STEP * (min([*steps, -2]) - 2.5)
-    return Staff("".join(_music(melody, drawn, steps, kinds, key)), top, bottom)
+    return DrawnStaff("".join(_music(melody, drawn, steps, kinds, key)), top, bottom)
 
 
 def _music(

@@ -13,7 +13,7 @@ from corpus.notation.melody import Melody
 from corpus.notation.pitch import Key
 from groundwork.charts import svg
 from similarity.synopsis.marks import Mark
-from similarity.synopsis.staves import EXTRA, FOLLOWER, HEAD, OTHER, SAME, Staff, draw_notes, events_of
+from similarity.synopsis.staves import EXTRA, FOLLOWER, HEAD, OTHER, SAME, DrawnStaff, draw_notes, events_of
 from similarity.synopsis.synopsis import Synopsis, Variant
 
 COLUMN = 28
@@ -78,13 +78,13 @@ class System(NamedTuple):
             places[column], x = x, x + width
         return cls(places, x - 6, bass)
 
-    def staff(self, row: Row) -> Staff:
+    def staff(self, row: Row) -> DrawnStaff:
         columns = list(self.places)
         places = {note: self.places[row.columns[note]] for note in row.notes_within(columns)}
         staff = draw_notes(row.melody, places, row.kinds, row.key_at(columns[0]), self.bass)
         brackets = list(_brackets(row.marks, places, staff.bottom))
         bottom = staff.bottom + _LANE * max((lane + 1 for lane, _ in brackets), default=0)
-        return Staff(staff.drawing + "".join(drawing for _, drawing in brackets), staff.top, bottom)
+        return DrawnStaff(staff.drawing + "".join(drawing for _, drawing in brackets), staff.top, bottom)
 
     def guides(self, consensus: Row, top: float, bottom: float) -> str:
         """A pale band down each column of the consensus."""

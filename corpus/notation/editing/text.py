@@ -24,7 +24,7 @@ BLANK = "T:\nM:4/4\nL:1/8\nK:C\n"
 _LONGEST_SEARCHED = 20_000  # characters, for a fault whose place the reader does not know
 
 
-class Reading(NamedTuple):
+class TypedMelody(NamedTuple):
     melody: Melody
     remarks: list[str]  # what the text has and the melody lacks
 
@@ -45,7 +45,7 @@ def rows_of(text: str) -> list[str]:
     return re.split("\r\n|\r|\n", text)
 
 
-def read_text(text: str) -> Reading:
+def read_text(text: str) -> TypedMelody:
     """Each row of music is a line. A fault is a `PlacedError`, if it has a place."""
     rows = rows_of(short_text(text))
     _refuse_second_tune(rows)
@@ -63,7 +63,7 @@ def read_text(text: str) -> Reading:
     if melody.voices:
         remarks.append(f"A melody has one voice, so only “{melody.voices[0]}” is kept.")
     facts = tuple(fact for fact in melody.metadata if fact[0] not in ("Remark", "Number"))
-    return Reading(
+    return TypedMelody(
         settle_lines(replace(melody, metadata=facts, voices=(), lines_proposed=False), MAX_NOTES), remarks
     )
 

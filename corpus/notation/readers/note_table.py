@@ -34,13 +34,13 @@ _ALTERS = {"#": 1, "+": 0.5, "d": -0.5, "b": -1}
 _OTHER_PITCH = "The column pitch does not agree with the column midi, and was not used."
 
 
-class Tune(NamedTuple):
+class MelodyRows(NamedTuple):
     id: str
     rows: list[Row]
     other_columns: Sequence[str]
 
 
-def decode(data: bytes, encoding: str) -> tuple[list[Tune], str]:
+def decode(data: bytes, encoding: str) -> tuple[list[MelodyRows], str]:
     account, by_id = Account(), defaultdict[str, list[Row]](list)
     rows = read_rows(
         data, NOTE_TABLE_COLUMNS, _OPTIONAL, encoding=encoding, account=account, na_is_empty=_OPTIONAL
@@ -55,14 +55,14 @@ def decode(data: bytes, encoding: str) -> tuple[list[Tune], str]:
         raise NotationError(f"It is not a note table. {error}") from error
     except TableError as error:
         raise NotationError(str(error)) from error
-    return [Tune(*tune, account.other_columns) for tune in by_id.items()], account.encoding
+    return [MelodyRows(*tune, account.other_columns) for tune in by_id.items()], account.encoding
 
 
-def tunes(table: list[Tune]) -> list[Tune]:
+def tunes(table: list[MelodyRows]) -> list[MelodyRows]:
     return few_tunes(table)
 
 
-def read(tune: Tune, voice: int = 0) -> Melody:
+def read(tune: MelodyRows, voice: int = 0) -> Melody:
     if "/" in tune.id or not tune.id.strip(". ") or len(tune.id) > MAX_ID_LENGTH:
         raise NotationError(f"An id needs more than dots, no slash, and at most {MAX_ID_LENGTH} characters.")
     if len(tune.rows) > MAX_NOTES:

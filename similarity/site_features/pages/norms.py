@@ -19,7 +19,14 @@ from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
 from similarity.features.discrimination import NOTE, Contrast, power_table
-from similarity.site_features import norms as domain
+from similarity.site_features.norms import (
+    contrast_norms,
+    named,
+    norm_sizes,
+    norm_subset,
+    start_subset_search,
+    telling_features,
+)
 from similarity.site_features.values import collection_histograms
 
 NORMS_PER_PAGE = 10
@@ -29,22 +36,22 @@ _SHADES = 10
 @route("features/power/", "feature-power", CURATOR, RESEARCHER, method="GET")
 def power(request: HttpRequest) -> HttpResponse:
     histograms = collection_histograms()
-    sizes = domain.norm_sizes(request.GET.get("q", ""))
+    sizes = norm_sizes(request.GET.get("q", ""))
 
     def every_norm() -> Table:
-        norms = domain.named(sizes)
-        return power_table(domain.contrast_norms(histograms, [n.pk for n in norms]), [n.name for n in norms])
+        norms = named(sizes)
+        return power_table(contrast_norms(histograms, [n.pk for n in norms]), [n.name for n in norms])
 
     if download := requested_download(
         request, {"discriminative-power": Costly(every_norm, lambda: len(sizes), 30)}
     ):
         return download
     page = requested_page(request, sizes, NORMS_PER_PAGE)
-    norms = domain.named(page.object_list)
+    norms = named(page.object_list)
     shown = [norm.pk for norm in norms]
     sort = request.GET.get("sort", "")
     sort = sort if sort in ("name", *map(str, shown)) else "lowest"
-    rows = _heat_rows(domain.contrast_norms(histograms, shown), shown, sort) if shown else ""
+    rows = _heat_rows(contrast_norms(histograms, shown), shown, sort) if shown else ""
     context = {"page": page, "norms": norms, "sort": sort, "rows": rows, "note": NOTE}
     return render(request, "similarity/site_features/power.html", context)
 
@@ -80,13 +87,13 @@ def _heat_rows(found: Sequence[Contrast], norm_ids: Sequence[int], sort: str) ->
 def norm_features(request: SignedInRequest, pk: int) -> HttpResponse:
     norm = get_object_or_404(Norm, pk=pk)
     if request.method == "POST":
-        domain.start_subset_search(norm, by=request.user)
+        start_subset_search(norm, by=request.user)
         return redirect("norm-features", pk)
-    telling = domain.telling_features(norm, count=15)
-    job = domain.norm_subset.job(norm)
+    telling = telling_features(norm, count=15)
+    job = norm_subset.job(norm)
     offers, links = {"telling": telling.table}, {}
-    if not job and domain.norm_subset.is_current(norm):
-        subset = domain.norm_subset(norm)
+    if not job and norm_subset.is_current(norm):
+        subset = norm_subset(norm)
         offers["subset"] = subset.table()
         for row, step in enumerate(subset.steps):
             links[row, "feature_added"] = reverse("feature-histograms", args=[pk, step.feature])

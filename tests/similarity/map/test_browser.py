@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from corpus.models import MelodyRecord
 from corpus.norms.operations import move_melodies
 from groundwork.roles import CURATOR
-from similarity.map.kept import places
+from similarity.map.job import places
 from tests.factories import make_person
 from tests.similarity.collection import make_collection
 

@@ -9,7 +9,7 @@ from corpus.models import Field, MelodyRecord
 from corpus.norms.operations import move_melodies, rename_norm
 from groundwork.models import Job
 from similarity.map.colouring import Colouring
-from similarity.map.kept import places
+from similarity.map.job import places
 from similarity.map.picture import map_picture
 from tests.factories import make_melody
 from tests.similarity.alignment.tunes import tune

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from similarity.matching import kernels
-from similarity.matching.chances import Matches
+from similarity.matching.chances import LikelyMatches
 
 SHAPES = [(1, 1), (1, 6), (6, 2), (5, 6), (7, 4)]
 
@@ -36,6 +36,6 @@ def test_a_chance_is_the_share_of_the_chains_that_have_the_match(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_best_chain_has_the_most_chances(shape):
     chances = np.random.default_rng(shape).random(shape, np.float32)
-    chain = Matches(*np.indices(shape, np.int32).reshape(2, -1), chances.ravel()).chain(shape[0])
+    chain = LikelyMatches(*np.indices(shape, np.int32).reshape(2, -1), chances.ravel()).chain(shape[0])
     best = max(chains(*shape), key=lambda cells: sum(chances[cell] for cell in cells))
     assert [(ours, theirs) for ours, theirs in enumerate(chain) if theirs >= 0] == best

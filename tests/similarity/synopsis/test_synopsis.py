@@ -11,7 +11,7 @@ from corpus.notation.readers.kern import read
 from corpus.notation.writing import WRITERS
 from similarity.synopsis.consensus import consensus_of
 from similarity.synopsis.corrections import Placed, kept_columns, move_notes
-from similarity.synopsis.figure import PAGE, blocks_of, figure_pages, figure_svg
+from similarity.synopsis.figure import PAGE, figure_pages, figure_svg, printed_systems
 from similarity.synopsis.marks import Mark
 from similarity.synopsis.pdf import NoFont, to_pdf
 from similarity.synopsis.sequences import plain_names, to_fasta, to_newick, to_nexus
@@ -78,7 +78,7 @@ def test_any_melodies_have_a_consensus_that_can_be_saved_and_a_figure(melodies):
     ].tolist()
     assert read(WRITERS["kern"].write(consensus).decode()).notes.midi == consensus.notes.midi
     assert all(writer.write(consensus) for writer in WRITERS.values())
-    figure = etree.fromstring(figure_svg("T", synopsis, blocks_of(synopsis, named)))
+    figure = etree.fromstring(figure_svg("T", synopsis, printed_systems(synopsis, named)))
     assert len(figure.xpath("//*[@data-note]")) >= sum(map(len, [consensus, *melodies]))
 
 
@@ -185,7 +185,7 @@ def test_biopython_reads_the_files_whatever_the_ids():
 def test_the_pdf_has_every_note_on_pages_that_fit_and_its_text_as_text():
     melodies = {f"m{n}": melody(1, n, lines=2) for n in range(24)}
     synopsis, title = synopsis_of(list(melodies), list(melodies.values())), "Ой <да> & #x ניגון"
-    blocks = blocks_of(
+    blocks = printed_systems(
         synopsis, melodies, {"m1": "Ελλάς"}, [Mark("m2", 1, 3, "M1"), Mark("gone", 0, 1, "M2")]
     )
     pages = figure_pages(title, synopsis, blocks)
@@ -206,7 +206,7 @@ def test_every_mark_is_drawn_however_many_lie_on_the_same_notes():
     melodies = {f"m{n}": melody(1, n, lines=2) for n in range(2)}
     synopsis = synopsis_of(list(melodies), list(melodies.values()))
     marks = [Mark("m1", 1, 3, f"M{n}", n) for n in range(6)]
-    (page,) = figure_pages("T", synopsis, blocks_of(synopsis, melodies, {}, marks))
+    (page,) = figure_pages("T", synopsis, printed_systems(synopsis, melodies, {}, marks))
     labels = etree.fromstring(page).xpath("//*[@class='mark']/*[text()]")
     assert [label.text for label in labels] == [mark.label for mark in marks]
     assert len({label.get("y") for label in labels}) == 6

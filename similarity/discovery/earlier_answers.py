@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from similarity.models import Kind, Proposal, Review
 
 
-class Memory:
+class EarlierAnswers:
     def __init__(self, reviews: Iterable[Review]) -> None:
         self._of_melody: defaultdict[str, list[_Answer]] = defaultdict(list)
         for review in reviews:
