@@ -53,9 +53,7 @@ def _revert_values(steps: QuerySet[HistoryStep]) -> None:
 def _refuse_if_described_since(entry: HistoryEntry) -> None:
     """Undoing an import would take later work out of the collection with its melodies."""
     added = entry.steps.filter(aspect=Aspect.VERSION, before__isnull=True).values("subject")
-    later = FieldValue.with_cleared.filter(
-        record__in=added,
-    ).exclude(field__state=Field.State.DELETED)
+    later = FieldValue.with_cleared.filter(record__in=added).exclude(field__state=Field.State.DELETED)
     for melody_id, field_id in later.exclude(origin=Origin.HEADER).values_list("record", "field")[:1]:
         cause = cited(Aspect.VALUE, f"{field_id} {melody_id}")
         raise Refused(f"The fields of {melody_id} have been changed since.{cause}")

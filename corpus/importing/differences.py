@@ -11,6 +11,7 @@ from corpus.importing.stored_melodies import Stored
 from corpus.melodies.preparing import File, Prepared, Tune
 from corpus.models import MelodyVersion, SourceFile
 from corpus.notation import storage
+from corpus.notation.completing import with_lines_of
 from corpus.notation.melody import Melody
 from corpus.notation.reading import Reading, read_file
 from corpus.notation.sources import reading_name
@@ -39,24 +40,25 @@ class Comparer:
         current = stored.current
         is_same_file = (version.sha256, version.place) == (current.sha256, current.place)
         is_recoded = bool(self._named) and version.encoding != current.encoding
-        if is_same_file and not is_recoded and version.digest == current.digest:
+        is_read_again = is_same_file and not is_recoded
+        if is_read_again and version.digest == current.digest:
             return Difference(Result.UNCHANGED)
         now = storage.decode(MelodyVersion.objects.values_list("music", flat=True).get(pk=current.pk))
         new, encoding = storage.decode(version.music), version.encoding
-        if is_same_file and not is_recoded:
+        if is_read_again:
             encoding = current.encoding or encoding
         voice = now.voice if now.voices == new.voices else 0
         if voice or encoding != version.encoding:
             new = _tune(self._read(file, voice, encoding), version.place) or new
         if now.corrected:
-            old = new if is_same_file and not is_recoded else self._forerunner(stored, now)
+            old = new if is_read_again else self._forerunner(stored, now)
             if (new := _beside_corrections(now, old, new)) is now:
                 return Difference(Result.UNCHANGED, "The corrections that a curator has made stay.")
-        if is_same_file and not is_recoded:
+        if is_read_again:
             return _read_anew(stored, now, Tune(stored.id, version.sha256, version.place, new, encoding))
 
         if keeps_lines := _has_same_notes(new, now) and self._leaves_lines(stored, now, new):
-            new = structs.replace(new, line_starts=now.line_starts, lines_proposed=now.lines_proposed)
+            new = with_lines_of(now, new)
         if (new.events, new.bars) == (now.events, now.bars):
             is_guessed = new.barring_guessed and now.barring_guessed
             new = structs.replace(new, barring_guessed=is_guessed, corrected=now.corrected)
@@ -114,7 +116,7 @@ def _only_adds_signs(new: Melody, now: Melody) -> bool:
 
 def _read_anew(stored: Stored, now: Melody, tune: Tune) -> Difference:
     """The file that the current version came from changes nothing, unless an earlier release misread it."""
-    fuller = structs.replace(tune.melody, line_starts=now.line_starts, lines_proposed=now.lines_proposed)
+    fuller = with_lines_of(now, tune.melody)
     if _only_adds_signs(fuller, now):
         return Difference(Result.DIFFERS, _FULLER, tune._replace(melody=fuller))
     if _has_same_notes(tune.melody, now) and tune.melody.notes.midi == now.notes.midi:

@@ -101,6 +101,16 @@ def _sounds(melody: Melody) -> list[str]:
     return [json.dumps(sound, separators=(",", ":")) for sound in sounds]
 
 
+def sound_of(melody: Melody, notes: range) -> str:
+    """`EngravedLine.sound` for some sounding notes, which need not be a line."""
+    onsets, durations, ticks = melody.notes.onset, melody.notes.duration, melody.ticks
+    heard = [
+        (n, (onsets[n] - onsets[notes.start]) / ticks, durations[n] / ticks, melody.exact_midi[n])
+        for n in notes
+    ]
+    return json.dumps({"length": heard[-1][1] + heard[-1][2], "notes": heard}, separators=(",", ":"))
+
+
 def _playing_order(melody: Melody) -> dict[str, object] | None:
     """How the whole melody is played, unless that is as written or its repeats are past the limit.
 

@@ -31,9 +31,13 @@ def set_lines(version: MelodyVersion, first_notes: Iterable[int], *, by: User | 
 
 
 def draft_lines(version: MelodyVersion, first_notes: Iterable[int]) -> MelodyVersion:
-    """An unsaved version with these lines, which is enough to engrave."""
+    """An unsaved version with these lines."""
     with refusing(NotationError):
-        melody = version.melody.with_lines(first_notes)
+        return unsaved_version(version.melody.with_lines(first_notes))
+
+
+def unsaved_version(melody: Melody) -> MelodyVersion:
+    """It has just enough to be engraved."""
     return MelodyVersion(music=storage.encode(melody), digest=storage.digest(melody))
 
 

@@ -104,9 +104,8 @@ def _aligned(members: Members) -> tuple[Synopsis, bool]:
     current = melodies_of(members.versions)
     melodies = {name: current[version] for name, version in zip(members.ids, members.versions, strict=True)}
     kept = kept_columns(melodies, _corrected(members, current))
-    return synopsis_of(members.ids, list(melodies.values()), [kept.get(name) for name in melodies]), bool(
-        kept
-    )
+    synopsis = synopsis_of(members.ids, list(melodies.values()), [kept.get(name) for name in melodies])
+    return synopsis, bool(kept)
 
 
 _OF_A_NORM: dict[str, Any] = {
@@ -147,10 +146,8 @@ def alignment_of(norm: Norm) -> Alignment:
     **_OF_A_NORM,
 )
 def stored_tree(norm: Norm) -> Tree:
-    synopsis = (alignment_of(norm) if stored_alignment.is_current(norm) else stored_alignment.refresh(norm))[
-        0
-    ]
-    if not synopsis:
+    alignment = alignment_of(norm) if stored_alignment.is_current(norm) else stored_alignment.refresh(norm)
+    if not (synopsis := alignment.synopsis):
         return Tree([], [])
     return tree_of(
         synopsis, progress=lambda done: report_progress(done, RESAMPLINGS, "Resampling the columns")

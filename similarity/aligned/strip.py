@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
+from corpus.melodies.engraving import sound_of
 from corpus.melodies.records import melodies_of
 from corpus.notation.melody import Melody
 from groundwork.charts import svg
 from groundwork.derived import derived
 from similarity.aligned.selection import Selection
-from similarity.search.matches import staff_of
 from similarity.synopsis.marks import Mark
 from similarity.synopsis.staves import draw_lines, draw_opening, opening_width
 from similarity.synopsis.synopsis import Synopsis
@@ -49,10 +49,8 @@ class Strip(NamedTuple):
 
 def draw_strip(selection: Selection, ids: Sequence[str], start: int, marks: Sequence[Mark]) -> Strip:
     """From the column `start` on. Columns in which none of these variants has a note are left out."""
-    versions, labels = (
-        tuple((name, selection.alignment.versions[name]) for name in ids),
-        selection.labels(ids),
-    )
+    versions = tuple((name, selection.alignment.versions[name]) for name in ids)
+    labels = selection.labels(ids)
     strip = _unlabelled(selection.synopsis, selection.consensus, versions, start, tuple(marks))
     return strip._replace(staves=[staff._replace(label=labels[staff.melody]) for staff in strip.staves])
 
@@ -84,7 +82,7 @@ def _unlabelled(
             semitones,
             _drawing(draw_opening(row.key_at(columns[0]), opening, system.bass), opening, top, bottom),
             _drawing(music, system.width, top, bottom, f"The notes of {name}"),
-            staff_of(row.melody, notes, "").sound if notes else "",
+            sound_of(row.melody, notes) if notes else "",
             json.dumps({"first": notes.start, "columns": row.columns[notes.start : notes.stop]}),
         )
 

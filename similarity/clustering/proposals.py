@@ -44,9 +44,7 @@ class Regrouping(NamedTuple):
 
 
 class Discovery(NamedTuple):
-    groups: list[
-        Group
-    ]  # every given norm with the melodies that join it, and the new norms; the surest first
+    groups: list[Group]  # the new norms, and each given one with the melodies that join it; the surest first
     merges: list[Regrouping]
 
     def numbers(self, size: int) -> np.ndarray:

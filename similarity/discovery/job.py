@@ -16,6 +16,7 @@ from groundwork.tables.table import batches
 from similarity.clustering.merging import WEIGHTS
 from similarity.clustering.proposals import NO_NORM, discover, propose_splits
 from similarity.discovery.earlier_answers import EarlierAnswers
+from similarity.discovery.listing import waiting
 from similarity.models import Kind, Proposal, Review
 from similarity.search.index import search_index
 from similarity.search.index_rows import read_lists
@@ -43,7 +44,7 @@ def proposed_norms() -> None:
     found = list(_find())
     with locking_collection(by=None):
         answers = EarlierAnswers(Review.objects.all())
-        old = {_identity(one): one for one in Proposal.objects.filter(review=None)}
+        old = {_identity(one): one for one in waiting()}
         fresh = [one for one in found if not answers.has_answered(one)]
         for one in fresh:
             if earlier := old.pop(_identity(one), None):
@@ -65,8 +66,8 @@ def bring_up_to_date() -> None:
 def awaited_job() -> Job | None:
     try:
         bring_up_to_date()
-    except Waiting as waiting:
-        return waiting.job
+    except Waiting as behind:
+        return behind.job
     return None
 
 

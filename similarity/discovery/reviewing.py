@@ -15,8 +15,8 @@ from groundwork.wording import listed, listed_are
 from similarity.discovery.standing import (
     Standing,
     find_proposal,
+    open_standing,
     review_of,
-    standing_of,
     suggested_name,
     words_for,
 )
@@ -49,7 +49,7 @@ def accept_proposal(
             raise Refused("Only a proposed new norm can be joined to another, or to an existing norm.")
         if (into or proposal.kind == Kind.MERGE) and (name is not None or reference is not None):
             raise Refused("The norm that the melodies go to keeps its name and its reference.")
-        standings = [_open(one) for one in proposals]
+        standings = [open_standing(one) for one in proposals]
         members = _chosen(standings, chosen, 1 if into or proposal.kind == Kind.MERGE else 2)
         if reference is not None and reference not in chosen:
             raise Refused(f"{reference} cannot be the reference, since it is not among the melodies.")
@@ -81,7 +81,7 @@ def reject_proposal(pk: int, *, by: User) -> Effects:
         proposal = find_proposal(pk)
         if (review := review_of(proposal)) and not review.accepted and review.made_by == by:
             return Effects("You have rejected that already.")
-        members = [one.pk for one in _open(proposal).members]
+        members = [one.pk for one in open_standing(proposal).members]
         review = _record(proposal, False, members, words_for(proposal), entry, by)
         return report(entry, f"The proposal of {review.words} is rejected.")
 
@@ -112,13 +112,6 @@ def _accepted_already(proposals: Sequence[Proposal], chosen: list[str], by: User
             return None
     norms = set(MelodyRecord.objects.filter(pk__in=chosen).values_list("norm", flat=True))
     return Norm.objects.filter(pk__in=norms).first() if len(norms) == 1 else None
-
-
-def _open(proposal: Proposal) -> Standing:
-    standing = standing_of(proposal)
-    if standing.settled:
-        raise Refused(standing.settled)
-    return standing
 
 
 def _chosen(standings: Sequence[Standing], chosen: list[str], fewest: int) -> list[MelodyRecord]:

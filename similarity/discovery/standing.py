@@ -60,6 +60,14 @@ def standing_of(proposal: Proposal) -> Standing:
     return Standing(members, lost, "", norm, into)
 
 
+def open_standing(proposal: Proposal) -> Standing:
+    """Refuses if nothing is left to decide."""
+    standing = standing_of(proposal)
+    if standing.settled:
+        raise Refused(standing.settled)
+    return standing
+
+
 def _why_lost(record: MelodyRecord, norm: Norm | None) -> str:
     return why_settled(record) or f"{record} is no longer in “{norm}”.{cited(Aspect.PLACE, record.pk)}"
 

@@ -63,7 +63,8 @@ def collection_map(request: HttpRequest) -> HttpResponse:
         rows = passing_rows(shown, **filters)
         return map_picture(title, shown.points, colouring(shown, field), rows, appearance.get("view"))
 
-    offers = {make.__name__: Costly(make, lambda: len(shown.row_of), 3000) for make in (places, picture)}
+    size = shown.row_of.__len__
+    offers = {"places": Costly(places, size, 3000), "picture": Costly(picture, size, 3000)}
     if download := requested_download(request, offers, "map"):
         return download
     context = {

@@ -69,9 +69,8 @@ def motifs_of(norm: Norm) -> NormMotifs:
         zlib.compress(msgpack.encode(Holders(held, {one.melody: versions[one.melody] for one in held})), 1)
         for held in occurrences_of([motif.figure for motif in motifs], others)
     ]
-    staves_of(
-        [(own[members[motif.example.melody]], 0) for motif in motifs]
-    )  # so that the page finds them engraved
+    # So that the page finds the examples engraved.
+    staves_of([(own[members[motif.example.melody]], 0) for motif in motifs])
     return NormMotifs(motifs, members, len(others), packed)
 
 

@@ -1,6 +1,5 @@
 """Melodies in notation, with the notes marked that an alignment or a search has matched."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -63,19 +62,3 @@ def mark(staves: Sequence[EngravedLine], same_pitch: Mapping[int, bool]) -> list
         return f'class="note marked{"" if same else " varied"}" data-note="{note[1]}"'
 
     return [staff._replace(svg=SafeString(_NOTE.sub(marked, staff.svg))) for staff in staves]
-
-
-def staff_of(melody: Melody, notes: range, svg: str) -> EngravedLine:
-    """A drawing of these sounding notes, made playable."""
-    columns, first = melody.notes, melody.notes.onset[notes.start]
-    played = [
-        (
-            n,
-            (columns.onset[n] - first) / melody.ticks,
-            columns.duration[n] / melody.ticks,
-            melody.exact_midi[n],
-        )
-        for n in notes
-    ]
-    sound = json.dumps({"length": played[-1][1] + played[-1][2], "notes": played}, separators=(",", ":"))
-    return EngravedLine(columns.line[notes.start] + 1, SafeString(svg), sound)

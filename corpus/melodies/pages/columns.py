@@ -79,14 +79,11 @@ def field_cells(row: ListedMelody, fields: Sequence[Field]) -> SafeString:
         text = row.fields.get(field.name, "")
         cut = Truncator(text).chars(LONGEST_CELL) if len(text) > LONGEST_CELL else text
         whole = f' title="{escape(text)}"' * (cut != text)
-        kind = (
-            "number"
-            if field.type == Type.NUMBER
-            else "long"
-            if len(text) > 40
-            else "short"
-            if len(text) < 14
-            else ""
-        )
-        cells.append(f'<td class="{kind}"{whole}>{escape(cut)}</td>')
+        cells.append(f'<td class="{_cell_class(field, text)}"{whole}>{escape(cut)}</td>')
     return SafeString("".join(cells))
+
+
+def _cell_class(field: Field, text: str) -> str:
+    if field.type == Type.NUMBER:
+        return "number"
+    return "long" if len(text) > 40 else "short" if len(text) < 14 else ""

@@ -5,8 +5,8 @@ from typing import Any
 from django.http import HttpRequest
 
 from corpus.melodies.engraving import staves
+from corpus.melodies.versions import unsaved_version
 from corpus.models import MelodyVersion
-from corpus.notation import storage
 from corpus.notation.verses import sung_lines, text_verses, verse_count, with_only_verse
 
 
@@ -16,8 +16,7 @@ def verses_shown(request: HttpRequest, version: MelodyVersion) -> dict[str, Any]
     count = verse_count(melody)
     verse = next((n for n in range(1, count + 1) if str(n) == request.GET.get("verse")), 1)
     if verse > 1:
-        shown = with_only_verse(melody, verse - 1)
-        version = MelodyVersion(music=storage.encode(shown), digest=storage.digest(shown))
+        version = unsaved_version(with_only_verse(melody, verse - 1))
     return {
         "staves": staves(version),
         "verse": verse,

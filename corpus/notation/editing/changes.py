@@ -112,14 +112,20 @@ def _carried(stored: Sequence[Item], shown: Sequence[Item], typed: Sequence[Item
 
 def _unchanged(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
     """The old place of each new item that has one."""
-    most = min(len(old), len(new))
-    head = next((n for n in range(most) if old[n] != new[n]), most)
-    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
+    head, tail = common_ends(old, new)
     blocks = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     if len(before) * len(after) <= _MOST_COMPARED:
         matches = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
         blocks += [(head + a, head + b, size) for a, b, size in matches]
     else:
-        blocks += [(n, n, 1) for n in range(head, most - tail) if old[n] == new[n]]
+        blocks += [(n, n, 1) for n in range(head, head + min(len(before), len(after))) if old[n] == new[n]]
     return {b + n: a + n for a, b, size in blocks for n in range(size)}
+
+
+def common_ends(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[int, int]:
+    """How many items the two share at their start, and how many of the others at their end."""
+    most = min(len(old), len(new))
+    head = next((n for n in range(most) if old[n] != new[n]), most)
+    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
+    return head, tail

@@ -3,6 +3,7 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from corpus.notation.editing.changes import common_ends
 from corpus.notation.editing.text import note_tokens, rows_of
 from corpus.notation.readers.abc import FIELD
 from corpus.notation.readers.abc_fields import syllables
@@ -41,18 +42,15 @@ def _lines(rows: list[str]) -> list[_Line]:
         if lines and row.lstrip().startswith("w:"):
             lines[-1].verses.append(number)
         elif not FIELD.match(row.lstrip()) and (tokens := list(note_tokens(row))):
-            has_chord = any(
-                token.lastgroup == "chord" for token in TOKEN.finditer(row)
-            )  # one syllable for all
+            # A chord has one syllable for all its notes.
+            has_chord = any(token.lastgroup == "chord" for token in TOKEN.finditer(row))
             lines.append(_Line([token[0] for token in tokens if not has_chord], []))
     return lines
 
 
 def _places(old: list[str], new: list[str]) -> dict[int, int]:
     """Where each old note that is left now stands. Nothing if most are others, as after transposing."""
-    most = min(len(old), len(new))
-    head = next((n for n in range(most) if old[n] != new[n]), most)
-    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
+    head, tail = common_ends(old, new)
     between = old[head : len(old) - tail], new[head : len(new) - tail]
     places, kept = {n: n for n in range(head)}, head + tail
     for kind, first, stop, start, end in SequenceMatcher(None, *between, autojunk=False).get_opcodes():

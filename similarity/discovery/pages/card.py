@@ -19,7 +19,7 @@ from groundwork.pages import requested_filters, route
 from groundwork.roles import CURATOR, SignedInRequest
 from similarity.discovery.api import Joining
 from similarity.discovery.listing import waiting
-from similarity.discovery.standing import Standing, find_proposal, standing_of, suggested_name
+from similarity.discovery.standing import Standing, find_proposal, open_standing, suggested_name
 from similarity.models import Kind, Proposal
 from similarity.search.matches import Side, pair_up
 
@@ -51,12 +51,9 @@ def card(request: SignedInRequest, pk: int) -> HttpResponse:
     asked = requested_filters(request, CardQuery)
     try:
         proposal = find_proposal(pk)
-        standing = standing_of(proposal)
-        settled = standing.settled
-    except Refused as gone:
-        settled = str(gone)
-    if settled:
-        return render(request, "similarity/sorting/settled.html", {"settled": settled})
+        standing = open_standing(proposal)
+    except Refused as settled:
+        return render(request, "similarity/sorting/settled.html", {"settled": str(settled)})
 
     notes = list(standing.lost.values())
     parts, into = [(proposal, standing)], standing.into
@@ -102,9 +99,9 @@ def later_staves(request: SignedInRequest) -> HttpResponse:
 
 def _joinable(pk: int) -> tuple[Proposal, Standing]:
     proposal = find_proposal(pk)
-    standing = standing_of(proposal)
-    if standing.settled or proposal.kind != Kind.NEW:
-        raise Refused(standing.settled or "Only proposed new norms can be joined.")
+    standing = open_standing(proposal)
+    if proposal.kind != Kind.NEW:
+        raise Refused("Only proposed new norms can be joined.")
     return proposal, standing
 
 

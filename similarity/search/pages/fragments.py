@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.safestring import SafeString
 
 from corpus.melodies.api.filters import MelodyFilter
-from corpus.melodies.engraving import EngravedLine, staves_or_blanks
+from corpus.melodies.engraving import EngravedLine, sound_of, staves_or_blanks
 from corpus.models import MelodyVersion
 from corpus.notation.engraving import engrave_lines
 from corpus.notation.errors import NotationError
@@ -16,7 +17,7 @@ from corpus.notation.typed import NOTATIONS, read_typed
 from groundwork.pages import requested_download, requested_filters, requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER
 from similarity.search.index import index_status
-from similarity.search.matches import mark, staff_of
+from similarity.search.matches import mark
 
 if TYPE_CHECKING:
     from similarity.alignment.fragments import Fragment
@@ -94,7 +95,7 @@ def _typed(text: str, notation: str, rhythm: bool) -> Query:
         melody = typed.melody
         if len(melody.events) > 3 * MOST_NOTES:
             raise FragmentError(f"A fragment has at most {MOST_NOTES} notes, and few rests.")
-        staff = staff_of(melody, range(len(melody)), engrave_lines(melody)[0])
+        staff = EngravedLine(1, SafeString(engrave_lines(melody)[0]), sound_of(melody, range(len(melody))))
         query = Query(staves=[staff], notation=NOTATIONS[typed.notation])
         return query._replace(fragments=typed_fragments(typed, rhythm=rhythm))
     except (NotationError, FragmentError) as error:

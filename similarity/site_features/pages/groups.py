@@ -95,23 +95,17 @@ def _histograms(
     if download := requested_download(request, offers, prefix=f"{context['called'][:50]} {name}"):
         return download
     overlap, first = float(contrast.intersection[0]), list(_values(feature, members[: MEMBERS_SHOWN + 1]))
-    context = (
-        context
-        | offers
-        | {
-            "feature": feature,
-            "intersection": None if isnan(overlap) else f"{overlap:.3f}",
-            "counted": inside.sum(),
-            "others": outside.sum(),
-            "others_in_bins": contrast.others_in_bins[0],
-            "members": Table(["melody", "value"], first),
-            "members_shown": MEMBERS_SHOWN,
-            "incipits": melody_incipits(melody for melody, _ in first),
-            "links": {
-                (n, "melody"): reverse("melody-features", args=[row[0]]) for n, row in enumerate(first)
-            },
-        }
-    )
+    context |= offers | {
+        "feature": feature,
+        "intersection": None if isnan(overlap) else f"{overlap:.3f}",
+        "counted": inside.sum(),
+        "others": outside.sum(),
+        "others_in_bins": contrast.others_in_bins[0],
+        "members": Table(["melody", "value"], first),
+        "members_shown": MEMBERS_SHOWN,
+        "incipits": melody_incipits(melody for melody, _ in first),
+        "links": {(n, "melody"): reverse("melody-features", args=[row[0]]) for n, row in enumerate(first)},
+    }
     return render(request, "similarity/site_features/histograms.html", context)
 
 
