@@ -27,7 +27,7 @@ FEW_MELODIES, FEW_NOTES = 30, 3000
 _WEIGHTS = Path(matching.__file__).with_name("weights.json")  # the module that reads them imports Numba
 
 
-class Members(NamedTuple):
+class AlignmentInputs(NamedTuple):
     """A norm's melodies and their corrections, which is all that an alignment is made from."""
 
     ids: tuple[str, ...]  # the reference first
@@ -48,35 +48,33 @@ def standing_for(melodies: Collection[str]) -> QuerySet[AlignmentCorrection]:
 
 
 @derived(lambda _: (sorting(), music(), newest_step()), keep=32)
-def members_of(norm: Norm) -> Members:
+def inputs_of(norm: Norm) -> AlignmentInputs:
     records = MelodyRecord.objects.filter(norm=norm, archived=False).order_by("reference_of__id", *BY_ID)
     rows = list(records.values_list("pk", "current", "current__note_count"))
     ids, versions, notes = zip(*rows, strict=True) if rows else ((), (), ())
-    return Members(ids, versions, sum(notes), tuple(standing_for(ids).values_list("pk", flat=True)))
+    return AlignmentInputs(ids, versions, sum(notes), tuple(standing_for(ids).values_list("pk", flat=True)))
 
 
 def _is_small(norm: Norm) -> bool:
-    members = members_of(norm)
-    return len(members.ids) <= FEW_MELODIES and members.notes <= FEW_NOTES
+    inputs = inputs_of(norm)
+    return len(inputs.ids) <= FEW_MELODIES and inputs.notes <= FEW_NOTES
 
 
-def _only_corrected(norm: Norm, members: Members) -> Synopsis | None:
+def _only_corrected(norm: Norm, inputs: AlignmentInputs) -> Synopsis | None:
     """The alignment, if the last one and the latest correction both have just these melodies."""
-    latest = AlignmentCorrection.objects.filter(
-        pk__in=members.corrections[:1], versions=list(members.versions)
-    )
+    latest = AlignmentCorrection.objects.filter(pk__in=inputs.corrections[:1], versions=list(inputs.versions))
     if not (correction := latest.first()) or not (columns := correction.columns):
         return None
     last = stored_alignment.latest(norm)
-    if not (last and last.synopsis and tuple(last.versions.values()) == members.versions):
+    if not (last and last.synopsis and tuple(last.versions.values()) == inputs.versions):
         return None
     return last.synopsis.with_columns(columns)
 
 
-def _corrected(members: Members, current: dict[int, Melody]) -> Iterator[dict[str, Placed]]:
+def _corrected(inputs: AlignmentInputs, current: dict[int, Melody]) -> Iterator[dict[str, Placed]]:
     """The corrections that count, each with its melodies that are here. One melody alone is no alignment."""
-    unplaced, present = set(members.ids), set(members.ids)
-    corrections = AlignmentCorrection.objects.filter(pk__in=members.corrections).defer("packed", "versions")
+    unplaced, present = set(inputs.ids), set(inputs.ids)
+    corrections = AlignmentCorrection.objects.filter(pk__in=inputs.corrections).defer("packed", "versions")
     for correction in corrections.order_by("-pk").iterator(20):
         here = present.intersection(correction.melodies)
         if len(here) < 2 or here.isdisjoint(unplaced):
@@ -95,22 +93,22 @@ def _corrected(members: Members, current: dict[int, Melody]) -> Iterator[dict[st
             return
 
 
-def _aligned(members: Members) -> tuple[Synopsis, bool]:
+def _aligned(inputs: AlignmentInputs) -> tuple[Synopsis, bool]:
     """With whether any correction counts."""
     from similarity.multiple.columns import MAX_MELODIES  # Numba is slow to import
 
-    if (count := len(members.ids)) > MAX_MELODIES:
+    if (count := len(inputs.ids)) > MAX_MELODIES:
         raise Refused(f"A norm of {count:,} melodies cannot be aligned. The limit is {MAX_MELODIES:,}.")
-    current = melodies_of(members.versions)
-    melodies = {name: current[version] for name, version in zip(members.ids, members.versions, strict=True)}
-    kept = kept_columns(melodies, _corrected(members, current))
-    synopsis = synopsis_of(members.ids, list(melodies.values()), [kept.get(name) for name in melodies])
+    current = melodies_of(inputs.versions)
+    melodies = {name: current[version] for name, version in zip(inputs.ids, inputs.versions, strict=True)}
+    kept = kept_columns(melodies, _corrected(inputs, current))
+    synopsis = synopsis_of(inputs.ids, list(melodies.values()), [kept.get(name) for name in melodies])
     return synopsis, bool(kept)
 
 
 _OF_A_NORM: dict[str, Any] = {
     "of": Norm.objects.all(),
-    "depends_on": members_of,
+    "depends_on": inputs_of,
     "frame": "similarity/aligned/frame.html",
 }
 
@@ -120,18 +118,18 @@ _OF_A_NORM: dict[str, Any] = {
     version=1,
     follows=[ENCODED, _WEIGHTS],
     title="Aligning the melodies of “{}”",
-    is_quick=lambda norm: _is_small(norm) or _only_corrected(norm, members_of(norm)) is not None,
+    is_quick=lambda norm: _is_small(norm) or _only_corrected(norm, inputs_of(norm)) is not None,
     **_OF_A_NORM,
 )
 def stored_alignment(norm: Norm) -> Alignment:
-    if not (members := members_of(norm)).ids:
+    if not (inputs := inputs_of(norm)).ids:
         return Alignment(None, {}, "", False)
-    synopsis, is_corrected = (moved, True) if (moved := _only_corrected(norm, members)) else _aligned(members)
-    state = digest(members.versions, synopsis.notes["column"].tobytes())
-    return Alignment(synopsis, dict(zip(members.ids, members.versions, strict=True)), state, is_corrected)
+    synopsis, is_corrected = (moved, True) if (moved := _only_corrected(norm, inputs)) else _aligned(inputs)
+    state = digest(inputs.versions, synopsis.notes["column"].tobytes())
+    return Alignment(synopsis, dict(zip(inputs.ids, inputs.versions, strict=True)), state, is_corrected)
 
 
-@derived(members_of)
+@derived(inputs_of)
 def alignment_of(norm: Norm) -> Alignment:
     """Raises `Waiting` while a job aligns a large norm."""
     return stored_alignment(norm)

@@ -11,7 +11,7 @@ from corpus.melodies.storing import changing_collection
 from corpus.models import HistoryEntry, HistoryStep, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused, refusing
-from similarity.aligned.alignments import Alignment, alignment_of, members_of, standing_for
+from similarity.aligned.alignments import Alignment, alignment_of, inputs_of, standing_for
 from similarity.models import AlignmentCorrection
 from similarity.synopsis.corrections import move_notes
 
@@ -51,7 +51,7 @@ def align_afresh(norm: Norm, state: str, *, by: User) -> Effects:
 
 
 def latest_correction(norm: Norm) -> AlignmentCorrection | None:
-    latest = AlignmentCorrection.objects.filter(pk__in=members_of(norm).corrections[:1])
+    latest = AlignmentCorrection.objects.filter(pk__in=inputs_of(norm).corrections[:1])
     return latest.select_related("entry__by").defer("packed", "melodies", "versions").first()
 
 
@@ -78,7 +78,7 @@ def _as_seen(norm: Norm, state: str) -> Alignment:
 
 
 def _keep(norm: Norm, packed: bytes | None, entry: HistoryEntry) -> None:
-    ids, versions, _, earlier = members_of(norm)
+    ids, versions, _, earlier = inputs_of(norm)
     AlignmentCorrection.objects.create(
         melodies=list(ids),
         versions=list(versions),

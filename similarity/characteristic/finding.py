@@ -162,7 +162,10 @@ def choose_motifs(
 def _shared_by_most(
     runs: Candidates, laid_out: BitPlanes, settings: Settings
 ) -> tuple[Candidates, np.ndarray, np.ndarray]:
-    """The runs that begin with such a figure, those figures as `BitPlanes.count` indexes them, their counts."""
+    """The runs that begin with a figure that most melodies hold, those figures, and their counts.
+
+    The figures are indexed as in `BitPlanes.count`.
+    """
     held, sizes = laid_out.count(runs.steps, runs.length), np.arange(1, settings.longest + 1)
     shared = (2 * held > len(laid_out.ids)) & (sizes[:, None] >= settings.fewest_notes)[..., None]
     shared[..., 1] &= ((sizes == runs.length[:, None]) & runs.closes_line[:, None])[..., None]
