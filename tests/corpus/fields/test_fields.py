@@ -264,3 +264,8 @@ def test_the_klezmer_tunes_import_with_their_catalogue_as_it_is(researcher_api):
     assert researcher_api.column("id", "melodies/", where="Location=Odessa") == found("odessa") == from_odessa
     assert (types()["Date"], values("Mode")["beregovski001"]) == ("date", "G minor")
     assert "both name beregovski162" in details(outcomes, "warning")[0]
+
+
+def test_a_heading_with_a_decomposed_accent_names_its_field_as_it_is_typed():
+    bring(MUSIC | {"catalogue.csv": "melody,Re\u0301gion\n001,Bretagne\nb,Alsace\n"})
+    assert "R\u00e9gion" in catalogue_table(catalogued_ids()).columns
