@@ -139,7 +139,9 @@ class Layers:
         value = timed.given.get("dur") or ("8" if grace else self._given.get("dur"))
         if value not in _LENGTHS:
             raise NotationError(f"A <{tag}> has no duration that can be read.")
-        dots = integer(count, "dots") if (count := timed.given.get("dots")) else len(timed.unmarked("dot"))
+        dots = (
+            integer(count, "dots") if (count := timed.given.get("dots")) else len(timed.parts.get("dot", ()))
+        )
         pitches = tuple(map(self._pitch, notes))
         symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, (), grace))
         if tag == "space" or (not notes and own.given.get("visible") == "false"):
@@ -164,7 +166,8 @@ class Layers:
             symbol.slur_starts += slurs.count("i")
             symbol.slur_stops += slurs.count("t")
         if "artic" in given or "artic" in owner.parts:
-            signs = given.get("artic", "").split() + [sign.get("artic") for sign in owner.unmarked("artic")]
+            signs = given.get("artic", "").split()
+            signs += [sign.get("artic") for sign in owner.parts.get("artic", ())]
             symbol.marks += tuple(_ARTICULATIONS[sign] for sign in signs if sign in _ARTICULATIONS)
         if "fermata" in given:
             symbol.marks += ("fermata",)

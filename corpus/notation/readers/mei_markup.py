@@ -48,7 +48,3 @@ class Opened:
         self.parts: dict[str, list[Element]] = {}
         for child in children(element) if len(element) else ():
             self.parts.setdefault(child.tag, []).append(child)
-
-    def unmarked(self, tag: str) -> list[Element]:
-        """The children with this tag that are in no editorial markup."""
-        return list(self.element.iterchildren(tag)) if tag in self.parts else []

@@ -62,6 +62,17 @@ def test_the_editor_s_reading_is_taken():
     assert pitches(read(".mei", mei(f"{choice}<del>{mei_notes('e')}</del>"))) == "D4"
 
 
+def test_a_dot_and_a_staccato_that_the_editor_supplies_count():
+    def note(signs):
+        return read(".mei", mei(f'<note pname="c" oct="4" dur="4">{signs}</note>')).events[0]
+
+    signs = '<dot/><artic artic="stacc"/>'
+    supplied = note(f"<supplied>{signs}</supplied>")
+    assert (supplied.value.dots, supplied.marks) == (1, ("staccato",))
+    assert supplied == note(signs)
+    assert note(f"<choice><sic>{signs}</sic><corr/></choice>") == note(f"<del>{signs}</del>") == note("")
+
+
 def test_chords_layers_and_lyrics():
     chord = f'<chord dur="4">{mei_notes("eg")}<verse n="1"><syl wordpos="i">la</syl></verse></chord>'
     score = mei(f"{chord}</layer><layer>{mei_notes('c')}")
