@@ -9,6 +9,8 @@ from fractions import Fraction
 
 import mido
 
+from testbed.programs import program
+
 _VEROVIO = """
 import sys, verovio
 verovio.enableLog(verovio.LOG_OFF)
@@ -63,7 +65,12 @@ def abc2midi(tunes, folder):
             elif row[0] in "KLMV":
                 book.append(row)
     (folder / "tune.abc").write_text("\n".join(book) + "\n", encoding="utf-8")
-    subprocess.run(["abc2midi", "tune.abc", "-NFER", "-silent"], cwd=folder, capture_output=True, timeout=60)
+    subprocess.run(
+        [program("abc2midi", "abcmidi"), "tune.abc", "-NFER", "-silent"],
+        cwd=folder,
+        capture_output=True,
+        timeout=60,
+    )
     paths = [folder / f"tune{number}.mid" for number in range(1, len(tunes) + 1)]
     return [midi_notes(path.read_bytes()) if path.exists() else [] for path in paths]
 

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import pytest
@@ -10,6 +9,7 @@ from corpus.notation.melody import Melody
 from corpus.notation.reading import read_file
 from corpus.notation.writers import abc
 from testbed import oracles
+from testbed.programs import program
 from tests.corpus.notation.melodies import meertens, melodies, typed
 from tests.corpus.notation.test_writing import SONG, round_trip
 
@@ -88,12 +88,13 @@ def test_several_downloads_in_one_file_are_a_tunebook():
     assert [reading.melody for reading in readings] == [SONG, SONG]
 
 
-@pytest.mark.skipif(not shutil.which("abc2midi"), reason="abc2midi is not installed")
 def test_abc2midi_reads_the_same_notes_and_has_no_complaint(tmp_path):
     songs = [SONG, *list(meertens(50).values())[::10]]
     played = oracles.abc2midi([abc.write(song).decode() for song in songs], tmp_path)
     for song, notes in zip(songs, played, strict=True):
         assert oracles.from_first_note(notes) == oracles.from_first_note(oracles.ours(song)), song.title
     (tmp_path / "a.abc").write_bytes(abc.write(typed("*M2/4 *k[f#] {4C/a 4D/b = *k[b-] *g: 2G/c} ==")))
-    said = subprocess.run(["abc2midi", "a.abc"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    said = subprocess.run(
+        [program("abc2midi", "abcmidi"), "a.abc"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
     assert said.stdout.splitlines()[1:] == ["writing MIDI file a1.mid"]

@@ -10,6 +10,7 @@ from corpus.notation.errors import NotationError
 from corpus.notation.melody import JUMPS
 from corpus.notation.reading import read_file
 from corpus.notation.repeats import played, played_events, played_notes
+from testbed.programs import program
 from testbed.shared_data import shared_data
 from tests.corpus.notation.melodies import melodies
 from tests.corpus.notation.readers.samples import abc, durations, read
@@ -91,7 +92,12 @@ def test_any_signs_give_a_melody_that_is_played_straight_through(melody, signs):
 def test_the_nottingham_jigs_are_played_as_abc2midi_plays_them(tmp_path):
     book = re.sub(r'"[^"\n]*"|!trill!|~', "", shared_data("nottingham/jigs.abc").read_text())
     (tmp_path / "jig.abc").write_text(book)
-    subprocess.run(["abc2midi", "jig.abc", "-silent", "-NGRA"], cwd=tmp_path, capture_output=True, check=True)
+    subprocess.run(
+        [program("abc2midi", "abcmidi"), "jig.abc", "-silent", "-NGRA"],
+        cwd=tmp_path,
+        capture_output=True,
+        check=True,
+    )
     readings = read_file("jig.abc", book.encode())
     differing = [
         number

@@ -1,7 +1,6 @@
 """Ordinary files, note for note beside independent readers. docs/reference/formats.md has the differences."""
 
 import re
-import shutil
 import zipfile
 
 import pytest
@@ -35,7 +34,6 @@ def test_every_file_reads_and_a_sample_engraves(kind):
         assert len(engrave_lines(reading.melody)) == len(reading.melody.line_starts)
 
 
-@pytest.mark.skipif(not shutil.which("abc2midi"), reason="abc2midi is not installed")
 def test_abc_agrees_with_abc2midi(tmp_path):
     tunes = re.split("(?m)^(?=X:)", shared_data("formats/abc/CRE_clean.abc").read_text("utf-8"))[1::8]
     readings = read_file("book.abc", "".join(tunes).encode())
