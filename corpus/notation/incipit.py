@@ -5,15 +5,23 @@ Verovio's glyphs and without lyrics, slurs, ornaments or grace notes. A staff sp
 line is at 0.
 """
 
-import re
 from functools import cache
-from importlib.metadata import distribution
 from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from corpus.notation.glyphs import (
+    ACCIDENTALS,
+    BASS_CLEF,
+    EIGHTH_FLAG,
+    FLAT_STEPS,
+    SHARP_STEPS,
+    TREBLE_CLEF,
+    WHOLE_REST,
+    outlines,
+)
 from corpus.notation.melody import Bar, Event, Melody
 from corpus.notation.pitch import LETTERS
 from corpus.notation.rhythm import Meter
@@ -28,27 +36,26 @@ _MIDDLE = 20
 
 # Each glyph's code point in SMuFL, by its id on the page.
 _GLYPHS = {
-    "G": 0xE050,
-    "F": 0xE062,
+    "G": TREBLE_CLEF,
+    "F": BASS_CLEF,
     "plus": 0xE08D,
     **{f"d{digit}": 0xE080 + digit for digit in range(10)},
     **{"n-1": 0xE0A0, "n0": 0xE0A2, "n1": 0xE0A3, "n2": 0xE0A4},
-    **{f"r{halvings}": 0xE4E3 + halvings for halvings in range(-1, 6)},
-    **{f"f{flags}{way}": 0xE23E + 2 * flags + (way == "d") for flags in (1, 2, 3) for way in "ud"},
-    **{"a-2": 0xE264, "a-1": 0xE260, "a0": 0xE261, "a1": 0xE262, "a2": 0xE263},
-    **{"a-1.5": 0xE281, "a-0.5": 0xE280, "a0.5": 0xE282, "a1.5": 0xE283},
+    **{f"r{halvings}": WHOLE_REST + halvings for halvings in range(-1, 6)},
+    **{f"f{flags}{way}": EIGHTH_FLAG + 2 * (flags - 1) + (way == "d") for flags in (1, 2, 3) for way in "ud"},
+    **{f"a{alter:g}": code for alter, code in ACCIDENTALS.items()},
 }
 # The heights of a treble staff's sharps and flats.
-_SHARPS, _FLATS = (0, 15, -5, 10, 25, 5, 20), (20, 5, 25, 10, 30, 15, 35)
+_SHARPS, _FLATS = ([40 - 5 * step for step in steps] for steps in (SHARP_STEPS, FLAT_STEPS))
 
 
 @cache
 def glyphs() -> str:
     """An invisible SVG that a page with incipits holds once."""
-    font, paths = distribution("verovio").locate_file("verovio/data/Leipzig"), []
-    for name, code in _GLYPHS.items():
-        [outline] = re.findall(r' d="([^"]+)"', (font / f"{code:X}.xml").read_text())
-        paths.append(f'<path id="_{name}" transform="scale(.04 -.04)" d="{outline}"/>')
+    paths = [
+        f'<path id="_{name}" transform="scale(.04 -.04)" d="{outline}"/>'
+        for name, outline in zip(_GLYPHS, outlines(_GLYPHS.values()), strict=True)
+    ]
     return f'<svg class="visually-hidden" aria-hidden="true"><defs>{"".join(paths)}</defs></svg>'
 
 

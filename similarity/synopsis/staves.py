@@ -6,11 +6,18 @@ pixels, and a step is half a staff space, counted up from the bottom line. A doc
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
-from lxml import etree
-
+from corpus.notation.glyphs import (
+    ACCIDENTALS,
+    BASS_CLEF,
+    EIGHTH_FLAG,
+    FLAT_STEPS,
+    SHARP_STEPS,
+    TREBLE_CLEF,
+    WHOLE_REST,
+    outlines,
+)
 from corpus.notation.melody import Event, Melody
 from corpus.notation.pitch import LETTERS, Key, Pitch
 
@@ -21,31 +28,16 @@ _STEP, HEAD, _STEM = 3.5, 8.8, 23
 _SCALE = 8 * _STEP / 1000  # a glyph's em is the height of the staff
 _CLEF, _SIGN = 26, 7
 # SMuFL code points.
-_TREBLE, _BASS, _DOT = 0xE050, 0xE062, 0xE1E7
-_WHOLE_HEAD, _WHOLE_REST, _EIGHTH_FLAG = 0xE0A2, 0xE4E3, 0xE240
-_ACCIDENTALS = {
-    -2: 0xE264,
-    -1: 0xE260,
-    0: 0xE261,
-    1: 0xE262,
-    2: 0xE263,
-    -1.5: 0xE281,
-    -0.5: 0xE280,
-    0.5: 0xE282,
-    1.5: 0xE283,
-}
-_CODES = [_TREBLE, _BASS, _DOT, *_ACCIDENTALS.values()]
+_DOT, _WHOLE_HEAD = 0xE1E7, 0xE0A2
+_CODES = [TREBLE_CLEF, BASS_CLEF, _DOT, *ACCIDENTALS.values()]
 _CODES += [*range(0xE0A1, 0xE0A5), *range(0xE4E2, 0xE4EB), *range(0xE240, 0xE24A)]
-_SHARP_STEPS, _FLAT_STEPS = (8, 5, 9, 6, 3, 7, 4), (4, 7, 3, 6, 2, 5, 1)
 
 
 @cache
 def glyphs() -> str:
-    font = files("verovio") / "data" / "Leipzig"
-    outlines = {code: etree.fromstring((font / f"{code:X}.xml").read_bytes())[0].get("d") for code in _CODES}
     paths = "".join(
         f'<path id="glyph-{code:X}" transform="scale({_SCALE} -{_SCALE})" d="{outline}"/>'
-        for code, outline in outlines.items()
+        for code, outline in zip(_CODES, outlines(_CODES), strict=True)
     )
     return f"<defs>{paths}</defs>"
 
@@ -71,9 +63,11 @@ def opening_width(key: Key) -> float:
 
 def draw_opening(key: Key, width: float, bass: bool) -> str:
     """The lines of a staff, with its clef and signature."""
-    code, steps = (_ACCIDENTALS[1], _SHARP_STEPS) if key.sharps > 0 else (_ACCIDENTALS[-1], _FLAT_STEPS)
+    code, steps = (ACCIDENTALS[1], SHARP_STEPS) if key.sharps > 0 else (ACCIDENTALS[-1], FLAT_STEPS)
     signs = (_glyph(code, _CLEF + _SIGN * n, at - 2 * bass) for n, at in enumerate(steps[: abs(key.sharps)]))
-    return draw_lines(width) + (_glyph(_BASS, 3, 6) if bass else _glyph(_TREBLE, 3, 2)) + "".join(signs)
+    return (
+        draw_lines(width) + (_glyph(BASS_CLEF, 3, 6) if bass else _glyph(TREBLE_CLEF, 3, 2)) + "".join(signs)
+    )
 
 
 def draw_lines(width: float) -> str:
@@ -115,7 +109,7 @@ def _music(
                 drawing += _tie(previous[1], x, step)
             elif alter != altered.get(step, key.alter(event.pitch.letter)):
                 altered[step] = alter
-                drawing += _glyph(_ACCIDENTALS[alter], x - 8.5 - 4 * (alter < -1), step)
+                drawing += _glyph(ACCIDENTALS[alter], x - 8.5 - 4 * (alter < -1), step)
             if kinds[note] == OTHER:  # a frame, for those who cannot tell the colours apart
                 drawing += _lines(f"M{x - 2:.1f} {-_STEP * step - 5.5}h{HEAD + 4}v11h{-HEAD - 4}z", 0.8)
             yield _ledger_lines(x, step)
@@ -125,7 +119,7 @@ def _music(
             )
         else:
             halvings = min(max(event.value.halvings, -1), 7)
-            yield _glyph(_WHOLE_REST + halvings, x, 4 if halvings else 6) + _lengthening(event, x, step)
+            yield _glyph(WHOLE_REST + halvings, x, 4 if halvings else 6) + _lengthening(event, x, step)
         previous = index, x
 
 
@@ -136,7 +130,7 @@ def _note(event: Event, x: float, step: int) -> str:
     if halvings > 0:
         drawing += _lines(f"M{stem:.1f} {-_STEP * step}v{length}", 0.9)
     if halvings > 2:
-        drawing += _glyph(_EIGHTH_FLAG + 2 * min(halvings - 3, 4) + down, stem, step - length / _STEP)
+        drawing += _glyph(EIGHTH_FLAG + 2 * min(halvings - 3, 4) + down, stem, step - length / _STEP)
     return drawing
 
 
