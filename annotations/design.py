@@ -18,6 +18,10 @@ def grouped(modes: Mapping[str, object]) -> Groups:
     return tuple(tuple(mode for mode in modes if modes[mode] == group) for group in groups)
 
 
+def groups_in_words(groups: Groups) -> str:
+    return " | ".join(map(", ".join, groups))
+
+
 USUAL_MODES = grouped(MODE_GROUPS)
 
 
@@ -43,15 +47,14 @@ class Design(NamedTuple):
             "For the whole melody": whole,
             "Scale": _scale_in_words(self.scale),
             "Own criteria": "\n".join(criteria),
-            "Groups of modes": "" if self.modes == USUAL_MODES else " | ".join(map(", ".join, self.modes)),
+            "Groups of modes": "" if self.modes == USUAL_MODES else groups_in_words(self.modes),
             "Presentation": _presentation_in_words(self.presentation),
         }
 
 
 def _scale_in_words(scale: Scale) -> str:
     low, high = (scale.value(str(end)) for end in (scale.low, scale.high))
-    labels = sorted(scale.labels.items(), key=lambda label: float(label[0]))
-    words = ", ".join(f"{value} “{text}”" for value, text in labels)
+    words = ", ".join(f"{value} “{text}”" for value, text in scale.labels_in_order)
     kind = "a slider" if scale.continuous else "whole numbers"
     return f"{kind} from {low} to {high}" + (f", with {words}" if words else "")
 

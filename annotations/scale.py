@@ -53,6 +53,10 @@ class Scale:
         """Every value in order, or none if the scale is continuous."""
         return () if self.continuous else tuple(map(str, range(int(self.low), int(self.high) + 1)))
 
+    @property
+    def labels_in_order(self) -> list[tuple[str, str]]:
+        return sorted(self.labels.items(), key=lambda label: float(label[0]))
+
     def value(self, text: str) -> str:
         """The one spelling of a rating: `2` for `2.0`, and `NA` as it is."""
         if text == NOT_APPLICABLE:

@@ -17,6 +17,11 @@ class Scheme(NamedTuple):
     per_line: tuple[str, ...]
     whole: tuple[str, ...]
 
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        """Each of them once."""
+        return tuple(dict.fromkeys((*self.per_line, *self.whole)))
+
 
 ALL_SIX = Scheme(DIMENSIONS, ("contour",))
 VOLK_2008 = Scheme(("rhythm", "contour"), ("contour", "motifs", "mode", "text"))

@@ -85,7 +85,7 @@ def store_round(
 def _design(filed: FiledRound) -> Design:
     """Labels, modes and presentation are held to the rules of any round. A dimension needs no criteria."""
     listed, scheme = filed.listed, filed.scheme
-    if unrated := listed.criteria.keys() - {*scheme.per_line, *scheme.whole}:
+    if unrated := listed.criteria.keys() - set(scheme.dimensions):
         raise TableError(f"“{filed.name}” has criteria for “{min(unrated)}”, which it does not rate.")
     try:
         tidy = checked(listed._replace(scheme=Scheme((), (OVERALL,)), criteria={}))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill
 
+from annotations.design import groups_in_words
 from annotations.exchange.designs import is_set_up_as_usual, pairs_chosen
 from annotations.models import Round
 from annotations.scheme import DIMENSIONS
@@ -10,7 +11,7 @@ from groundwork.tables.table import Table
 
 
 def follows_report(round_: Round) -> bool:
-    return is_set_up_as_usual(round_) and {*round_.per_line, *round_.whole} <= {*DIMENSIONS}
+    return is_set_up_as_usual(round_) and set(round_.scheme.dimensions) <= set(DIMENSIONS)
 
 
 def design_paragraphs(rounds: Sequence[Round], left_out: Table) -> list[str]:
@@ -31,8 +32,8 @@ def design_paragraphs(rounds: Sequence[Round], left_out: Table) -> list[str]:
 
 def _facts(round_: Round, left_out: Table) -> Iterator[str]:
     said = round_.design_in_words
-    if "mode" in (*round_.per_line, *round_.whole) and len(round_.scale.points) == 3:
-        said["Groups of modes"] = " | ".join(map(", ".join, round_.design.modes))
+    if "mode" in round_.scheme.dimensions and len(round_.scale.points) == 3:
+        said["Groups of modes"] = groups_in_words(round_.design.modes)
     yield from (f"{heading}: {line}" for heading, text in said.items() for line in text.splitlines())
     if not is_set_up_as_usual(round_):
         yield from (f"Pairs: {text}" for text in pairs_chosen(round_))

@@ -17,7 +17,7 @@ NAMES_SHOWN = 5
 def follow_modes(edited: Assignment, versions: Collection[int]) -> list[str]:
     """Apply the mode rule in the rater's other comparisons of these versions, and say what that changed."""
     round_ = edited.comparison.round
-    if "mode" not in (*round_.per_line, *round_.whole):
+    if "mode" not in round_.scheme.dimensions:
         return []
     named = Description.objects.filter(round=round_, rater=edited.rater_id).exclude(mode="").values("version")
     others = Assignment.objects.filter(

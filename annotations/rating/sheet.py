@@ -104,7 +104,7 @@ class Sheet(ABC):
         self.by_rule, self.others = set(), self._blank()
         for name, value in given.items():
             dimension, *lines = name.split(":")
-            if dimension in (*self.scheme.per_line, *self.scheme.whole):
+            if dimension in self.scheme.dimensions:
                 self.ratings[Item(dimension, *map(int, lines))] = value
             elif dimension != "log":
                 self.others[name] = value

@@ -75,7 +75,7 @@ def _with_tidy_labels(scale: Scale) -> Scale:
 
 
 def _dimension_faults(scheme: Scheme, criteria: Mapping[str, str]) -> Iterator[str]:
-    rated = dict.fromkeys((*scheme.per_line, *scheme.whole))
+    rated = scheme.dimensions
     if not 0 < len(rated) <= MOST_DIMENSIONS:
         yield f"A scheme rates at least one dimension, and at most {MOST_DIMENSIONS}."
         return

@@ -87,8 +87,7 @@ def tables(request: HttpRequest) -> HttpResponse:
         "name": name,
         "scale": scale,
         "is_zero_to_two": scale == ZERO_TO_TWO,
-        "labels": scale.labels != ZERO_TO_TWO.labels
-        and sorted(scale.labels.items(), key=lambda one: float(one[0])),
+        "labels": scale.labels != ZERO_TO_TWO.labels and scale.labels_in_order,
         "has_scopes": any(scope != scope_label(scope) for scope in scopes),
         "blocks": [_shown(request, block, selection) for block in blocks],
         "one_rater": len(set(selection.raters)) == 1,

@@ -150,9 +150,9 @@ def _scale(data: dict[str, Any]) -> Scale:
 def values_of(design: Design) -> dict[str, Any]:
     """What the form holds for a design."""
     scale, shown = design.scale, design.presentation
-    own = [name for name in in_order(sum(design.scheme, ())) if name not in USUAL_DIMENSIONS]
+    own = [name for name in in_order(design.scheme.dimensions) if name not in USUAL_DIMENSIONS]
     rows = {name: name for name in USUAL_DIMENSIONS} | {name: f"own{n}" for name, n in zip(own, count())}
-    labels = [] if scale is ZERO_TO_TWO else sorted(scale.labels.items(), key=lambda label: float(label[0]))
+    labels = [] if scale is ZERO_TO_TWO else scale.labels_in_order
     return {
         **{scope: [rows[name] for name in rated] for scope, rated in design.scheme._asdict().items()},
         **{f"name_{rows[name]}": name for name in own},
