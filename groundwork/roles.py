@@ -11,6 +11,10 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
+def tidy_username(name: str) -> str:
+    return " ".join(User.normalize_username(name).split())
+
+
 def roles_of(person: User | AnonymousUser) -> frozenset[str]:
     if not person.is_active:
         return frozenset()

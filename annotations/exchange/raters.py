@@ -15,7 +15,7 @@ from annotations.models import Participant, Round
 from annotations.publication.pseudonyms import is_pseudonym
 from annotations.rounds.names import marked_names
 from corpus.importing.outcomes import Outcome, Result
-from groundwork.roles import RATER
+from groundwork.roles import RATER, tidy_username
 from groundwork.tables.errors import TableError
 from groundwork.tables.names import name_key
 
@@ -53,10 +53,10 @@ def find_raters(first_rounds: Mapping[str, str], earlier: Collection[Round], sam
         else:
             marked = (
                 other
-                for other in marked_names(_tidy(name)[:100], _tidy(first_rounds[name])[:40])
+                for other in marked_names(tidy_username(name)[:100], tidy_username(first_rounds[name])[:40])
                 if name_key(other) not in taken
             )
-            username = next(chain([] if namesake else [_tidy(name)], marked))
+            username = next(chain([] if namesake else [tidy_username(name)], marked))
             new.append(account := User(username=username, password=make_password(None), is_active=False))
             taken.add(name_key(account.username))
             if namesake:
@@ -78,18 +78,13 @@ def imported_crowds() -> dict[Round, list[int]]:
     return {one: [*one.imported_raters.values()] for one in rounds if len(one.imported_raters) > CROWD}
 
 
-def _tidy(name: str) -> str:
-    """As a name that is typed for a new person."""
-    return " ".join(User.normalize_username(name).split())
-
-
 def _check_names(names: Collection[str]) -> None:
     first: dict[str, str] = {}
     for name in sorted(names):
-        if len(_tidy(name)) > LONGEST_NAME:
+        if len(tidy_username(name)) > LONGEST_NAME:
             raise TableError(f"A rater's name has at most {LONGEST_NAME} characters: {name}")
         # Signing in ignores letter case and spacing, so two such accounts could not be told apart.
-        if (other := first.setdefault(_tidy(name).casefold(), name)) != name:
+        if (other := first.setdefault(tidy_username(name).casefold(), name)) != name:
             raise TableError(
                 f"The raters “{other}” and “{name}” differ only in letter case or spacing. "
                 "Spell them the same, or clearly apart."

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotations.rounds.assignments import open_work
 from groundwork.effects import Effects
 from groundwork.errors import Refused
-from groundwork.roles import CURATOR, RATER, require, set_roles
+from groundwork.roles import CURATOR, RATER, require, set_roles, tidy_username
 from groundwork.tables.names import ALIKE, find_alike
 from tunekin.accounts.locks import lock_account, lock_people
 from tunekin.accounts.secrets import digest_of
@@ -170,7 +170,7 @@ def _roles(person: User) -> set[str]:
 
 
 def _identify(person: User, name: str, email: str) -> None:
-    name = " ".join(User.normalize_username(name).split())
+    name = tidy_username(name)
     for text in filter(None, (name, email)):
         if (other := find_person(text)) and other.pk != person.pk:
             raise Refused(
