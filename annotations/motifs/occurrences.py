@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, QuerySet, Value
 
 from annotations.models import ImportedMotif, Motif, Round
+from annotations.results.selection import closed_source
 from corpus.melodies.derived import sorting
 from corpus.melodies.engraving import EngravedLine, staves_or_blanks
 from corpus.models import MelodyVersion, Norm
@@ -80,8 +81,8 @@ def rated_occurrences(*, norm: Norm | None = None, rounds: Iterable[Round] | Non
 
 def count_by_norm() -> tuple[Counter[int | None], Counter[int | None]]:
     """For each norm's key: its imported occurrences, and the links that raters made to its variants."""
-    closed = Round.objects.counted().values_list("pk", "closed_at")
-    return _count(ImportedMotif.objects.all(), "version__record__norm"), _linked_by_norm(tuple(closed))
+    closed = closed_source().counted().rounds
+    return _count(ImportedMotif.objects.all(), "version__record__norm"), _linked_by_norm(closed)
 
 
 @derived(sorting)

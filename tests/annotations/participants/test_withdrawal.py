@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from annotations.models import Assignment, Change, Description, Motif, Participant, Publication, Rating
+from annotations.motifs.occurrences import count_by_norm
 from annotations.participants.questions import Question
 from annotations.participants.tables import outside_ids_table, participants_table
 from annotations.participants.withdrawal import withdraw
@@ -70,8 +71,9 @@ def test_the_guards_let_through_a_withdrawal_and_nothing_else(curator):
     for kind in kinds:
         with pytest.raises(IntegrityError), transaction.atomic():
             kind.objects.all()._raw_delete("default")
-    before = [kind.objects.count() for kind in kinds]
+    before, linked = [kind.objects.count() for kind in kinds], count_by_norm()[1].total()
     withdraw(participant)
+    assert 2 * count_by_norm()[1].total() == linked > 0
     assert [2 * kind.objects.count() for kind in kinds] == before
 
 
