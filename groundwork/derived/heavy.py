@@ -67,6 +67,9 @@ class Heavy(Generic[Value]):
         """Raises `Waiting` only for a page, and only if the value is slow."""
         return self._in_memory(*arguments)
 
+    def start(self, *arguments: Hashable) -> Job:
+        return self._start(self._key(arguments), b64encode(pickle.dumps(arguments)).decode())
+
     def start_again(self, failed: Job, *, by: User) -> None:
         self._start(*failed.arguments, by=by)
 
@@ -79,7 +82,7 @@ class Heavy(Generic[Value]):
         elif _can_wait.get()() and self.is_slow(*arguments):
             job = latest_job(self._run, key=key)
             if not job or job.succeeded:
-                job = self._start(key, b64encode(pickle.dumps(arguments)).decode())
+                job = self.start(*arguments)
             raise Waiting(job, "groundwork/derived/frame.html", {})
         else:
             found = self._make(key, arguments)
