@@ -12,6 +12,7 @@ from annotations.models import Assignment, Publication, Round
 from annotations.publication.archive import write_publication
 from groundwork.files.store import store
 from groundwork.jobs import background, enqueue
+from groundwork.jobs.tasks import DOWNLOAD
 from groundwork.models import Job
 from groundwork.roles import CURATOR, RESEARCHER, require
 
@@ -49,7 +50,7 @@ def queue_publication(
     return publication
 
 
-@background("make_publication")
+@background("make_publication", DOWNLOAD)
 def make_publication(publication_id: int) -> None:
     wanted = Publication.objects.filter(pk=publication_id, archive=None)
     if publication := wanted.first():

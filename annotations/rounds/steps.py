@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from typing import Any
-from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from annotations.models import Receipt, Round
+from annotations.models import Round
 from annotations.rounds import assignments, drafts, stages
 from annotations.rounds.readiness import is_large
 from groundwork.effects import Effects
 from groundwork.errors import Refused
-from groundwork.jobs import background, enqueue, latest_job
+from groundwork.jobs import background, enqueue, finish, latest_job
 from groundwork.locks import take_turn
 from groundwork.models import Job
 from groundwork.roles import CURATOR, require
@@ -48,10 +47,10 @@ def take_step(round_: Round, step: str, *, by: User, **given: Any) -> Effects | 
     take_turn(_ASKING + round_.pk)
     asked = [round_.pk, step, given, by.pk]
     if (job := latest_step(round_)) and not job.is_finished:
-        if job.arguments[:-1] != asked:
+        if job.arguments != asked:
             raise Refused(f"{job} is still going on, so nothing more was done. Try again when it has ended.")
     else:
-        enqueue(_take, *asked, str(uuid4()), key=str(round_.pk), title=title.format(round_), by=by)
+        enqueue(_take, *asked, key=str(round_.pk), title=title.format(round_), by=by)
     return None
 
 
@@ -71,14 +70,11 @@ def outcome_of(job: Job, *, by: User) -> Effects | None:
 
 @background("take_step")
 @transaction.atomic
-def _take(round_id: int, step: str, given: dict[str, Any], curator_id: int, receipt: str) -> list[Any]:
-    title, operation = STEPS[step]
+def _take(round_id: int, step: str, given: dict[str, Any], curator_id: int) -> list[Any]:
+    _, operation = STEPS[step]
     if not (round_ := Round.objects.filter(pk=round_id).first()):
         raise Refused("The draft has been deleted.")
-    # The worker may have been killed between the step and its note of success.
-    if not Receipt.objects.get_or_create(id=receipt)[1]:
-        return [f"{title.format(round_)} has finished."]
     try:
-        return list(operation(round_, **given, by=User.objects.get(pk=curator_id)))
+        return finish(list(operation(round_, **given, by=User.objects.get(pk=curator_id))))
     except (PermissionDenied, Refused) as denial:
         raise Refused(str(denial)) from denial

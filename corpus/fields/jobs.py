@@ -10,7 +10,7 @@ from corpus.fields.operations import change_field, fitting, free_name, known_typ
 from corpus.history.entries import refuse_if_overruling
 from corpus.melodies.storing import changing_collection
 from corpus.models import Field, FieldValue
-from groundwork.jobs import background, enqueue
+from groundwork.jobs import background, enqueue, finish
 from groundwork.models import Job
 from groundwork.roles import CURATOR, require
 
@@ -57,3 +57,4 @@ def _overruling_nobody(person_id: int, seen: int) -> Iterator[User]:
     with changing_collection(by := User.objects.get(pk=person_id)) as entry:
         yield by
         refuse_if_overruling(entry, seen)
+        finish(None)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from corpus.collections.history import revert_collections
@@ -27,7 +28,7 @@ from corpus.melodies.words import words_of
 from corpus.models import HistoryEntry, HistoryStep, MelodyRecord, MelodyVersion, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused
-from groundwork.jobs import background, enqueue
+from groundwork.jobs import background, enqueue, finish
 from groundwork.models import Job
 from groundwork.roles import CURATOR, require
 from groundwork.sql import execute, upsert
@@ -67,8 +68,10 @@ def queue_undo_if_long(entry: HistoryEntry, *, by: User, next_url: str) -> Job |
 
 
 @background("undo_as_job")
+@transaction.atomic
 def undo_as_job(entry_id: int, person_id: int) -> None:
     undo(HistoryEntry.objects.get(pk=entry_id), by=User.objects.get(pk=person_id))
+    finish(None)  # or a second run would undo it again after someone had redone it
 
 
 def _chain(entry: HistoryEntry) -> list[HistoryEntry]:

@@ -20,7 +20,8 @@ from groundwork.derived import Waiting
 from groundwork.errors import Refused
 from groundwork.files.storages import joined
 from groundwork.files.store import store
-from groundwork.jobs import background, report_progress
+from groundwork.jobs import background, finish, report_progress
+from groundwork.jobs.tasks import DOWNLOAD
 
 Row = TypeVar("Row")
 
@@ -36,7 +37,7 @@ class JobRequest(HttpRequest):
         self.session, self._messages = SessionStore(), CookieStorage(self)
 
 
-@background("make_download")
+@background("make_download", DOWNLOAD)
 def make_download(address: str, person_id: int) -> int:
     """The job. Returns the id of the stored file."""
     request = JobRequest(address, User.objects.get(pk=person_id))
@@ -50,7 +51,7 @@ def make_download(address: str, person_id: int) -> int:
         raise Refused(why or "The page has changed since the download was asked for. Go back, and ask again.")
     name = parse_header_parameters(response["Content-Disposition"])[1]["filename"]
     with transaction.atomic():
-        return store([(name, joined(response, name))], timezone.now() + KEPT_FOR)[0].pk
+        return finish(store([(name, joined(response, name))], timezone.now() + KEPT_FOR)[0].pk)
 
 
 def with_progress(rows: Iterable[Row], total: int = 0) -> Iterator[Row]:

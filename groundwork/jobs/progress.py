@@ -1,19 +1,25 @@
-"""How far the running job is."""
+"""How far the running job is, and that it is done."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+from django.utils import timezone
+from django_tasks import TaskResultStatus as Status
+from django_tasks_db.models import DBTaskResult
 
 from groundwork.models import Job
+
+Result = TypeVar("Result")
 
 INTERVAL = 0.25
 
 
 @dataclass
 class _Report:
-    job_id: int
+    job: Job
     connection: Any
     sent_at: float = 0.0
 
@@ -25,7 +31,7 @@ _running: list[_Report] = []
 @contextmanager
 def reporting(job: Job, connection: Any) -> Iterator[None]:
     """Send progress over a connection of its own, so that it shows while the job's transaction is open."""
-    _running.append(_Report(job.pk, connection))
+    _running.append(_Report(job, connection))
     try:
         yield
     finally:
@@ -45,5 +51,17 @@ def report_progress(done: int, total: int, message: str = "") -> None:
             f"""UPDATE {Job._meta.db_table} SET done = %(done)s, total = %(total)s, message = %(message)s,
                 attempts = CASE WHEN %(done)s > furthest THEN 1 ELSE attempts END,
                 furthest = greatest(furthest, %(done)s) WHERE id = %(id)s""",
-            {"done": int(done), "total": int(total), "message": message, "id": report.job_id},
+            {"done": int(done), "total": int(total), "message": message, "id": report.job.pk},
         )
+
+
+def finish(result: Result) -> Result:
+    """Note the job's success, and return its result. Outside a job it notes nothing.
+
+    A job that must not do its work twice calls it last in the transaction that holds the work. A kill then
+    leaves both or neither.
+    """
+    if _running:
+        task = DBTaskResult.objects.filter(pk=_running[-1].job.task_id, status=Status.RUNNING)
+        task.update(status=Status.SUCCESSFUL, finished_at=timezone.now(), return_value=result)
+    return result

@@ -16,7 +16,8 @@ from django_tasks import task
 
 from groundwork.models import Job
 
-SHORT, LONG = LANES = ("short", "long")
+# Each lane has a worker process of its own.
+SHORT, LONG, DOWNLOAD = LANES = ("short", "long", "download")
 
 # The moment to queue whatever an upgrade or an interruption has left undone.
 worker_started = Signal()
@@ -25,13 +26,14 @@ hour_passed = Signal()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 JOBS: dict[str, Callable[..., Any]] = {}
+_usual_lanes: dict[str, str] = {}
 
 
-def background(name: str) -> Callable[[Function], Function]:
+def background(name: str, lane: str = SHORT) -> Callable[[Function], Function]:
     """Let a function be a job. A job that waits is stored by this name, wherever the function moves."""
 
     def register(function: Function) -> Function:
-        JOBS[name] = function
+        JOBS[name], _usual_lanes[name] = function, lane
         return function
 
     return register
@@ -65,7 +67,8 @@ def enqueue(
     waiting = Job.objects.filter(key=digest, task__status=Status.READY).select_related("task")
     if equal := waiting.select_for_update(skip_locked=True).first():
         return equal
-    queued = perform.using(queue_name=LONG if long else SHORT).enqueue(name, list(arguments))
+    lane = LONG if long else _usual_lanes.get(name, SHORT)
+    queued = perform.using(queue_name=lane).enqueue(name, list(arguments))
     return Job.objects.create(
         task_id=queued.id, name=name, key=digest, title=title, started_by=by, next_url=next_url
     )

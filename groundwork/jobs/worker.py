@@ -19,7 +19,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from groundwork.errors import CutOff, Refused
-from groundwork.jobs.progress import reporting
+from groundwork.jobs.progress import finish, reporting
 from groundwork.jobs.tasks import LANES, SHORT, hour_passed, perform, worker_started
 from groundwork.models import Job
 from groundwork.outages import cause_in_words, is_outage
@@ -104,8 +104,7 @@ def _run(job: Job) -> None:
             job.task.claim(f"{socket.gethostname()}:{os.getpid()}")
         try:
             with reporting(job, aside):
-                result = perform.call(*job.task.args_kwargs["args"])
-            job.task.set_successful(result)
+                finish(perform.call(*job.task.args_kwargs["args"]))
         except CutOff:
             logger.warning("Job %s (%s) lost one of its processes, and will start again", job.pk, job.title)
         except Exception as error:

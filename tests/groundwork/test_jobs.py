@@ -8,7 +8,9 @@ from django.db import DatabaseError, InterfaceError, connection, transaction
 from playwright.sync_api import expect
 
 from groundwork.errors import CutOff, Refused
-from groundwork.jobs import background, enqueue, latest_job, report_progress, worker
+from groundwork.files.downloads import make_download
+from groundwork.jobs import background, enqueue, finish, latest_job, report_progress, worker
+from groundwork.jobs.tasks import DOWNLOAD, LONG, SHORT
 from groundwork.models import Job
 from groundwork.roles import CURATOR, RATER
 from tests.factories import make_person
@@ -49,6 +51,17 @@ def die(times, advance):
     calls.append(None)
     report_progress(len(calls) if advance else 1, 100)
     if len(calls) <= times:
+        raise Killed
+
+
+@background("die_at_its_commit")
+def die_at_its_commit(committed):
+    calls.append(None)
+    with transaction.atomic():
+        finish(len(calls))
+        if len(calls) == 1 and not committed:
+            raise Killed
+    if len(calls) == 1:
         raise Killed
 
 
@@ -152,6 +165,22 @@ def test_a_job_outlasts_a_spell_of_crashes_by_pausing(transactional_db, monkeypa
     assert len(calls) == worker.PROMPT_ATTEMPTS
     monkeypatch.setattr(worker, "FIRST_PAUSE", timedelta(0))
     assert worker.run_jobs()[0].succeeded
+
+
+@pytest.mark.parametrize(("committed", "result"), [(True, 1), (False, 2)])
+def test_a_job_that_finishes_with_its_work_runs_again_only_if_that_was_lost(db, committed, result):
+    enqueue(die_at_its_commit, committed, title="Opening")
+    run_through_deaths()
+    job = latest_job(die_at_its_commit, committed)
+    assert (job.succeeded, job.result, len(calls)) == (True, result, result)
+
+
+def test_a_download_holds_up_no_other_job(db):
+    download = enqueue(make_download, "/nowhere/", 0, title="Making a download")
+    enqueue(add, 1, 2, title="Add")
+    enqueue(add, 2, 2, title="Add", long=True)
+    assert [job.result for job in worker.run_jobs([SHORT, LONG])] == [3, 4]
+    assert worker.run_jobs([DOWNLOAD]) == [download]
 
 
 def test_a_job_that_loses_one_of_its_processes_starts_again(db):

@@ -1,8 +1,6 @@
 """A draft that counts as large is checked, opened and handed over by jobs."""
 
 import pytest
-from django_tasks import TaskResultStatus as Status
-from django_tasks_db.models import DBTaskResult
 
 from annotations.models import Assignment, Round
 from annotations.rounds import dealing, drafts, readiness
@@ -50,11 +48,9 @@ def test_it_opens_once_however_often_that_is_asked_or_run(client, draft, run_job
         waiting = act(client, draft, seen)
         assert ("Opening “Big”" in waiting, "Open the round" in waiting) == (True, False)
     assert "is still going on" in act(client, draft, seen, "confirm")
-    job = run_jobs()[0]
+    run_jobs()
     assert "The round is open. Its raters" in page(client, draft).text
     assert "The round is open." not in page(client, draft).text
-    DBTaskResult.objects.filter(pk=job.task_id).update(status=Status.RUNNING)  # killed just after its commit
-    assert ([one.succeeded for one in run_jobs()], Assignment.objects.count()) == ([True], 4)
 
     client.post(f"/rounds/{draft.pk}/raters/", {"rater": make_person("Rater C", RATER).pk})
     assert Assignment.objects.count() == 4
