@@ -1,23 +1,18 @@
 // The Aligned tab. Each correction is saved before it is shown, and keys pressed meanwhile wait their turn.
 
 import { call, fetchPage } from "../groundwork/api.js";
+import { say } from "../groundwork/outcome.js";
 import { play, stop } from "../melodies/player.js";
 import { deselect, draw, pointedAt, reveal, select, selected, step } from "./cursor.js";
 import { apart, shifted } from "./moves.js";
 
 const strip = document.querySelector("#strip");
-const outcome = document.querySelector("#outcome");
 const shownNow = () => strip.firstElementChild.dataset;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const undos = []; // the history's entries that undid something, for redoing it
 let turn = Promise.resolve();
 let waiting = 0;
 let failures = 0;
-
-function say(words, failed = false) {
-  outcome.textContent = words;
-  outcome.classList.toggle("failed", failed);
-}
 
 function enableTools() {
   const { entry, corrected } = shownNow();

@@ -1,17 +1,17 @@
 // Reviewing proposals. Drops and joins are a draft until the proposal is accepted; an answer is saved before the next card shows.
 
 import { call } from "../groundwork/api.js";
-import { loadPartWithStaves } from "../melodies/awaited.js";
+import { outcome, say } from "../groundwork/outcome.js";
 import { stop } from "../melodies/player.js";
+import { cards, holder, load, showWaiting, stayAfterJob } from "../sorting/cards.js";
 import { current, markTiles, move, moving, playTile, point, tiles, watchTiles } from "./tiles.js";
 
 const AHEAD = 2;
 const UNTOUCHED = { dropped: [], join: [] }; // a draft may also have a `name`, a `reference`, and the name of a norm `into`
 const root = document.getElementById("review");
-const [holder, outcome, end, more, dialog] = ["card", "outcome", "end", "more", "joining"].map((id) => document.getElementById(id));
+const dialog = document.getElementById("joining");
 // `proposals` are still to come, the one on show first. Each of `done` has a proposal and its draft before that step, and an answer has its history entry.
 let { proposals, count, done } = JSON.parse(root.dataset.state);
-const cards = new Map();
 const drafts = new Map();
 let shown;
 let busy = false;
@@ -27,19 +27,6 @@ const reference = () => [draft().reference, card().dataset.reference].find((melo
 function addressOf(proposal) {
   const { join, into } = draft(proposal);
   return `${root.dataset.cards}${proposal}/card/?${new URLSearchParams([...join.map((id) => ["join", id]), ["into", into ?? ""]])}`;
-}
-
-function load(address) {
-  if (!cards.has(address)) {
-    cards.set(address, loadPartWithStaves(address));
-    cards.get(address).catch(() => cards.delete(address));
-  }
-  return cards.get(address);
-}
-
-function say(words, failed = false) {
-  outcome.textContent = words;
-  outcome.classList.toggle("failed", failed);
 }
 
 function pass(...answered) {
@@ -87,9 +74,7 @@ async function show() {
   const { kind } = card()?.dataset ?? {};
   const possible = { accept: kind, reject: kind, drop: kind && kind !== "merge", lead: name, join: kind === "new", skip: proposals.length, undo: done.length };
   for (const button of root.querySelectorAll("[data-action]")) button.disabled = !possible[button.dataset.action];
-  document.getElementById("waiting").textContent = more.querySelector("span").textContent = count.toLocaleString("en");
-  end.hidden = count > 0;
-  more.hidden = proposals.length > 0 || !count;
+  showWaiting(count, proposals.length);
 }
 
 function revise(change, words) {
@@ -191,14 +176,9 @@ async function act(action) {
   root.ariaBusy = busy = false;
 }
 
-// The page reloads once the job has ended, but not under someone who has begun.
-function stay() {
-  if (card()) for (const job of document.querySelectorAll("#ordering [data-job]")) job.dataset.then = "stay";
-}
-
 root.addEventListener("click", (event) => {
   const { target } = event;
-  stay();
+  if (card()) stayAfterJob();
   const tile = target.closest("[data-melody]");
   const near = target.closest("[data-parameter]");
   const { action } = target.closest("[data-action]")?.dataset ?? {};
@@ -238,7 +218,7 @@ document.addEventListener("keydown", (event) => {
   const button = [...(dialog.open ? dialog : root.querySelector(".decisions")).querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
   if (!own && !button) return;
   event.preventDefault();
-  stay();
+  if (card()) stayAfterJob();
   if (own) own();
   else button.click();
 });

@@ -1,8 +1,8 @@
 // The melodies on a proposal's card: the cursor among them, which are kept, and drawing the later ones.
 
 import { loadPartWithStaves } from "../melodies/awaited.js";
+import { holder } from "../sorting/cards.js";
 
-const holder = document.getElementById("card");
 const { staves } = document.getElementById("review").dataset;
 const drawings = new WeakMap();
 

@@ -2,6 +2,7 @@
 
 import { csrfToken } from "../groundwork/api.js";
 import { field, locator, mark, select } from "./abc-text.js";
+import { askBeforeLeaving } from "./leaving.js";
 import { stop } from "./player.js";
 
 const PAUSE = 200; // milliseconds without a key, before the engraving follows
@@ -21,7 +22,6 @@ let places = [];
 let changes = 0;
 let timer;
 let isAsking = false;
-let isLeaving = false;
 
 // forms.js keeps the text in `typed`, with the version on which it was begun.
 function setText(text) {
@@ -172,11 +172,7 @@ typed.addEventListener("input", () => {
   goOnFrom(JSON.parse(typed.value));
 });
 addEventListener("online", () => askSoon(0));
-form.addEventListener("submit", () => (isLeaving = true));
-find("#typed-notice button").addEventListener("click", () => (isLeaving = true), true);
-addEventListener("beforeunload", (event) => {
-  if (!isLeaving && field.value !== saved) event.preventDefault();
-});
+askBeforeLeaving(form, () => field.value !== saved);
 
 version.dataset.served = version.value;
 mark();

@@ -2,6 +2,7 @@
 
 import { csrfToken } from "../groundwork/api.js";
 import { edgesOf } from "./edges.js";
+import { askBeforeLeaving } from "./leaving.js";
 import { stop } from "./player.js";
 
 const editor = document.querySelector(".line-editor");
@@ -15,7 +16,6 @@ const history = [];
 const JOIN_WIDTH = 28;
 let gaps = [];
 let current = 1; // the note whose gap Tab leads to
-let leaving = false;
 
 // Each sounding note's staff, and where its first and last notehead lie: a tied note has several.
 function measureNotes() {
@@ -115,9 +115,5 @@ editor.addEventListener("keydown", (event) => {
 
 undo.addEventListener("click", () => toggle(history.pop()));
 field.addEventListener("input", showBreaks);
-form.addEventListener("submit", () => (leaving = true));
-document.querySelector("#typed-notice button").addEventListener("click", () => (leaving = true), true);
-addEventListener("beforeunload", (event) => {
-  if (!leaving && field.value !== saved) event.preventDefault();
-});
+askBeforeLeaving(form, () => field.value !== saved);
 layGaps();

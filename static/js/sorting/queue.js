@@ -1,44 +1,30 @@
 // The queue. A decision is saved before the next card shows, and the cards after it are loaded ahead.
 
 import { call } from "../groundwork/api.js";
-import { loadPartWithStaves } from "../melodies/awaited.js";
+import { outcome, say } from "../groundwork/outcome.js";
 import { stop } from "../melodies/player.js";
+import { cards, holder, load, showWaiting, stayAfterJob } from "./cards.js";
 
 const AHEAD = 3;
 const root = document.getElementById("queue");
-const [holder, outcome, end, more] = ["card", "outcome", "end", "more"].map((id) => document.getElementById(id));
 // `melodies` are still to come, the one on show first. `done` can be undone: decisions have an id, skips none.
 let { melodies, count, done } = JSON.parse(root.dataset.state);
-const cards = new Map();
 let busy = false;
 
 const chosen = () => holder.querySelector('[data-norm][aria-pressed="true"]');
 const offered = () => [...holder.querySelectorAll("[data-norm]")];
-
-function cardOf(melody) {
-  if (!cards.has(melody)) {
-    const loading = loadPartWithStaves(`${root.dataset.card}?${new URLSearchParams({ melody })}`);
-    loading.catch(() => cards.delete(melody));
-    cards.set(melody, loading);
-  }
-  return cards.get(melody);
-}
-
-function say(words, failed = false) {
-  outcome.textContent = words;
-  outcome.classList.toggle("failed", failed);
-}
+const addressOf = (melody) => `${root.dataset.card}?${new URLSearchParams({ melody })}`;
 
 // Shows the first card on which there is still something to decide, and says why it passed over others.
 async function showCard() {
   while (melodies.length) {
     try {
-      holder.innerHTML = await cardOf(melodies[0]);
+      holder.innerHTML = await load(addressOf(melodies[0]));
     } catch (error) {
       holder.replaceChildren();
       return say(`${melodies[0]} cannot be shown. ${error.message} Reload the page, or skip it.`, true);
     }
-    cards.delete(melodies[0]);
+    cards.delete(addressOf(melodies[0]));
     const settled = holder.querySelector("[data-settled]")?.textContent;
     if (!settled) return;
     if (!outcome.textContent.includes(settled)) outcome.append(` ${settled}`);
@@ -51,7 +37,7 @@ async function showCard() {
 async function show() {
   stop();
   await showCard();
-  melodies.slice(1, 1 + AHEAD).forEach(cardOf);
+  for (const melody of melodies.slice(1, 1 + AHEAD)) load(addressOf(melody));
   const card = holder.firstElementChild;
   const possible = { accept: chosen(), reject: chosen(), leave: card, skip: melodies.length, undo: done.length };
   for (const button of root.querySelectorAll("[data-action]")) {
@@ -59,9 +45,7 @@ async function show() {
     button.classList.toggle("primary", button.dataset.action === card?.dataset.suggested);
   }
   root.querySelector('[data-action="undo"]').title = done.at(-1)?.record ?? "";
-  document.getElementById("waiting").textContent = more.querySelector("span").textContent = count.toLocaleString("en");
-  end.hidden = count > 0;
-  more.hidden = melodies.length > 0 || !count;
+  showWaiting(count, melodies.length);
   scrollTo(0, 0);
   // On a phone the page's head would leave no room for the music.
   if (matchMedia("(max-width: 640px), (max-height: 500px)").matches) card?.scrollIntoView();
@@ -96,7 +80,7 @@ const actions = {
     }
     if (last.id && !melodies.includes(last.record)) count += 1;
     melodies = [last.record, ...melodies.filter((melody) => melody !== last.record)];
-    cards.delete(last.record);
+    cards.delete(addressOf(last.record));
     say(`Your ${last.id ? "decision on" : "skip of"} ${last.record} is undone.`);
   },
 };
@@ -127,8 +111,7 @@ function choose(norm) {
 
 root.addEventListener("click", ({ target, detail }) => {
   if (detail > 1) return; // the second click of a pair would decide on the next melody, unseen
-  // The page reloads once the queue is ordered, but not under someone who has begun.
-  for (const job of document.querySelectorAll("#ordering [data-job]")) job.dataset.then = "stay";
+  stayAfterJob();
   const { action } = target.closest("[data-action]")?.dataset ?? {};
   const norm = target.closest("[data-norm]");
   if (action) act(() => actions[action](chosen()));
