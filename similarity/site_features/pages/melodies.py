@@ -25,9 +25,10 @@ PER_PAGE = 25
 def features(request: HttpRequest) -> HttpResponse:
     filters = requested_filters(request, MelodyFilters)
     records = select_melodies(**filters)
-    table = Costly(lambda: features_table(records.order_by("pk")), lambda: count_melodies(**filters), 300)
-    if download := requested_download(request, {"features": table}):
+    whole = Costly(lambda: features_table(records.order_by("pk")), lambda: count_melodies(**filters), 300)
+    if download := requested_download(request, {"features": whole}):
         return download
+
     page = requested_page(request, range(count_melodies(**filters)), PER_PAGE)
     ids = list(records.values_list("pk", flat=True)[(page.number - 1) * PER_PAGE : page.end_index()])
     matrix = load_features(MelodyRecord.objects.filter(pk__in=ids).order_by(*BY_ID))

@@ -191,8 +191,8 @@ def test_search_and_features_take_the_filter(researcher_api, client, curator, st
     assert researcher_api.column("melody", "search/fragment/", **search) == ["Star-0"]
     assert researcher_api.column("melody", "search/fragment/", **search, where="Place=Kyiv") == ["Star-2"]
     assert researcher_api.column("melody", "search/fragment/", **search, where="Place=Lviv") == []
-    hits = client.get("/search/?" + address(q=notes, words="star", collection="Dances")).context["page"]
-    assert [hit.record.pk for hit in hits] == ["Star-2"]
+    hits = client.get("/search/?" + address(q=notes, words="star", collection="Dances")).context["hits"]
+    assert [hit.record.pk for hit, _ in hits] == ["Star-2"]
 
 
 def test_a_filtered_group_has_the_power_of_a_norm_of_the_same_melodies(researcher_api, client, curator, star):
