@@ -8,6 +8,7 @@ from typing import NamedTuple
 from annotations.presentation import Presentation
 from annotations.scale import ZERO_TO_TWO, Scale
 from annotations.scheme import MODE_GROUPS, OVERALL, OWN_SCHEME, PRESETS, Scheme
+from groundwork.wording import with_and
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -67,7 +68,7 @@ def _presentation_in_words(shown: Presentation) -> str:
         " and ".join(media) + (" only" if len(media) == 1 else ""),
         shown.recordings
         and f"recordings {'beside' if shown.synthesised else 'in place of'} the synthesised sound",
-        hidden and f"with the {', '.join(hidden[:-1])}{' and ' if hidden[1:] else ''}{hidden[-1]} hidden",
+        hidden and f"with the {with_and(hidden)} hidden",
         shown.tempo and f"at {shown.tempo} quarter notes a minute",
         not shown.free_transposition and "in a fixed transposition",
         shown.most_plays and f"each melody played at most {plays}",

@@ -1,4 +1,4 @@
-"""Lists of names, as parts of a sentence."""
+"""Counts and lists of names, as parts of a sentence."""
 
 from collections.abc import Collection, Iterable
 
@@ -13,6 +13,11 @@ def some_of(names: Iterable[object], most: int = _NAMED, total: int = 0) -> str:
     shown = texts[:most]
     more = (total or len(texts)) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def how_many(number: int, noun: str) -> str:
+    """As in "1 pair" or "1,200 pairs"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(names: Iterable[object]) -> list[str]:

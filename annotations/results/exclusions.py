@@ -11,6 +11,7 @@ from annotations.rounds.closed_rounds import hold_standing
 from annotations.statistics.pooling import named
 from groundwork.effects import Effects
 from groundwork.errors import Refused
+from groundwork.wording import how_many
 
 LONGEST_REASON = 2000
 _MADE_BEFORE = "Files and archives that were made before stay as they are."
@@ -33,7 +34,9 @@ def leave_raters_out(round_: Round, names: Collection[str], reason: str, *, by: 
     if not submitted.exclude(rater__in=[*out, *(rater.pk for rater in new)]).exists():
         raise Refused("That would leave no rater's work in the results. Set the round aside instead.")
     Exclusion.objects.bulk_create(Exclusion(round=round_, rater=rater, reason=reason, by=by) for rater in new)
-    RoundChange.objects.create(round=round_, what=f"Left {_counted(new)} out of the results", by=by)
+    RoundChange.objects.create(
+        round=round_, what=f"Left {how_many(len(new), 'rater')} out of the results", by=by
+    )
     marked = "The ratings are kept, and the ratings file marks them in its column left_out."
     return Effects(f"{_are(new)} left out of the results of “{round_}”.", [*kept, f"{marked} {_MADE_BEFORE}"])
 
@@ -49,7 +52,9 @@ def bring_raters_back(round_: Round, names: Collection[str], *, by: User) -> Eff
     if not back:
         return Effects(counting[0])
     standing.update(taken_back_at=Now(), taken_back_by=by)
-    RoundChange.objects.create(round=round_, what=f"Brought {_counted(back)} back into the results", by=by)
+    RoundChange.objects.create(
+        round=round_, what=f"Brought {how_many(len(back), 'rater')} back into the results", by=by
+    )
     return Effects(f"{_are(back)} back in the results of “{round_}”.", [*counting, _MADE_BEFORE])
 
 
@@ -65,7 +70,3 @@ def _raters(round_: Round, names: Collection[str]) -> list[User]:
 
 def _are(raters: list[User]) -> str:
     return f"{named([rater.username for rater in raters])} {'is' if len(raters) == 1 else 'are'}"
-
-
-def _counted(raters: list[User]) -> str:
-    return "1 rater" if len(raters) == 1 else f"{len(raters):,} raters"

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from annotations.models import PairSource, Purpose, Round
-from annotations.rounds.handover import how_many
 from annotations.rounds.wanted import SAMPLES, Kind, ListedPair, Wanted
 from groundwork.charts.bars import grouped_bars
 from groundwork.charts.points import scatter
 from groundwork.tables.table import Table
-from groundwork.wording import listed_are, some_of
+from groundwork.wording import how_many, listed_are, some_of
 
 NORMS = "norms"
 

@@ -12,7 +12,6 @@ from annotations.rounds.choices import in_words
 from annotations.rounds.draft_state import Outdated
 from annotations.rounds.drafts import hold_draft, queue_comparisons
 from annotations.rounds.drawing import UNRELATED_BY, sampling_measures
-from annotations.rounds.handover import how_many
 from annotations.rounds.pair_lists import check_room
 from annotations.rounds.passing import Passing, passing_problem
 from annotations.rounds.selections import MelodySelection, groups_of, members, require_norms
@@ -22,6 +21,7 @@ from groundwork.derived.editions import digest
 from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.tables.ordering import id_order
+from groundwork.wording import how_many
 
 MOST_IN_A_SAMPLE = 5000
 MOST_EXTRAS = 50

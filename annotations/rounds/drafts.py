@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from annotations.design import USUAL_MODES, Design, Groups
 from annotations.models import Comparison, Round
@@ -46,7 +45,7 @@ from groundwork.errors import Refused
 from groundwork.jobs import background, enqueue, latest_job, report_progress
 from groundwork.models import Job
 from groundwork.roles import CURATOR, require
-from groundwork.wording import some_of
+from groundwork.wording import how_many, some_of
 from similarity.sorting.norm_fit import members_of, most_typical
 
 
@@ -240,5 +239,5 @@ def delete_draft(round_: Round, *, seen: str | None = None, by: User) -> Effects
     hold_draft(round_, seen, by)
     reviewed = round_.comparisons.exclude(review=None).count()
     round_.delete()
-    also = [f"Its {reviewed:,} review{pluralize(reviewed)} went with it."] if reviewed else []
+    also = [f"Its {how_many(reviewed, 'review')} went with it."] if reviewed else []
     return Effects(f"The draft “{round_}” is deleted. Its norms and melodies are unchanged.", also)

@@ -10,6 +10,7 @@ from django.template.defaultfilters import pluralize
 from annotations.models import Assignment, Purpose, Round
 from annotations.rounds.dealing import rated_pairs
 from groundwork.effects import Effects
+from groundwork.wording import how_many
 
 
 class HeldAssignment(NamedTuple):
@@ -34,10 +35,6 @@ def needed_among(round_: Round, raters: int) -> int:
     if not raters and hasattr(round_, "link"):
         return 0
     return round_.raters_per_comparison or max(raters, 1)
-
-
-def how_many(number: int, noun: str = "comparison") -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
 
 
 class Handover:
@@ -171,7 +168,7 @@ class Handover:
             if given := self.given.get(person.pk):
                 resumed = sum((comparison, person.pk) in self._resumable for comparison in given)
                 earlier = f", {resumed:,} of them with their own earlier answers" if resumed else ""
-                said.append(f"{person} gets {how_many(len(given))}{earlier}.")
+                said.append(f"{person} gets {how_many(len(given), 'comparison')}{earlier}.")
         if self.rater and self.rater.pk not in self.given:
             why = (
                 f"{self.leaving} has nothing unsubmitted that {self.rater} does not have already"
@@ -181,7 +178,8 @@ class Handover:
             said.append(f"{self.rater} gets no new work: {why}.")
         for person in people:
             if number := taken[person.pk]:
-                kept = f". The answers begun in {how_many(begun[person.pk])} stay stored, and do not count."
+                begun_in = how_many(begun[person.pk], "comparison")
+                kept = f". The answers begun in {begun_in} stay stored, and do not count."
                 said.append(
                     f"{person} gives up {how_many(number, 'unsubmitted comparison')}"
                     + (kept if begun[person.pk] else ", not yet begun.")
@@ -193,15 +191,15 @@ class Handover:
             )
         if self.leaving and (number := self._load[self.leaving.pk]):
             stay = pluralize(number, "stays and counts,stay and count")
-            said.append(f"{how_many(number)} that {self.leaving} submitted {stay}.")
+            said.append(f"{how_many(number, 'comparison')} that {self.leaving} submitted {stay}.")
         return said
 
     def _losses(self) -> list[str]:
         after = {comparison: len(raters) for comparison, raters in self._raters_of.items()}
         said = []
         if fewer := sum(number < self._before[comparison] for comparison, number in after.items()):
-            lose = pluralize(fewer, "loses,lose")
-            said.append(f"{how_many(fewer)} {lose} a rater, since nobody else in the round can take over.")
+            lose = f"{how_many(fewer, 'comparison')} {pluralize(fewer, 'loses,lose')}"
+            said.append(f"{lose} a rater, since nobody else in the round can take over.")
         if short := sum(number < self.needed for number in after.values()):
             said.append(f"{shortage(short, self.needed)} Add a rater to make up for it.")
         return said
@@ -209,4 +207,4 @@ class Handover:
 
 def shortage(comparisons: int, needed: int) -> str:
     lack = f"fewer than {needed} raters" if needed > 1 else "no rater"
-    return f"{how_many(comparisons)} {pluralize(comparisons, 'has,have')} {lack}."
+    return f"{how_many(comparisons, 'comparison')} {pluralize(comparisons, 'has,have')} {lack}."

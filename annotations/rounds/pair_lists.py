@@ -7,7 +7,6 @@ from django.db import transaction
 
 from annotations.models import PairSource, Purpose, Round
 from annotations.rounds.drafts import hold_draft, queue_comparisons
-from annotations.rounds.handover import how_many
 from annotations.rounds.passing import passing_problem
 from annotations.rounds.selections import members
 from annotations.rounds.wanted import MOST_PAIRS, REPEATED, USES, Kind, ListedPair, Wanted
@@ -15,6 +14,7 @@ from annotations.scale import Scale
 from corpus.models import MelodyRecord
 from groundwork.effects import Effects
 from groundwork.errors import Refused
+from groundwork.wording import how_many
 
 _AS = {"rated": "", "practice": " for practice", "catch": " as a catch trial", REPEATED: ", shown twice"}
 

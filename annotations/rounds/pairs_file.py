@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from annotations.exchange.files import may_be_table, not_tables
 from annotations.models import Round
 from annotations.rounds.drafts import queue_comparisons
-from annotations.rounds.handover import how_many
 from annotations.rounds.locks import hold_round
 from annotations.rounds.pair_lists import check_room, problems_of, rows_of, store_list
 from annotations.rounds.wanted import MOST_PAIRS, REPEATED, Kind, ListedPair, Wanted
@@ -25,6 +24,7 @@ from groundwork.tables.errors import TableError
 from groundwork.tables.reading import read_rows
 from groundwork.tables.table import Table
 from groundwork.text import storable
+from groundwork.wording import how_many
 
 COLUMNS = ListedPair._fields
 PROBLEMS_REPORTED = 1000

@@ -14,7 +14,7 @@ from annotations.recordings.choosing import freeze_recordings, obstacles_in_reco
 from annotations.results.ahead import queue_results
 from annotations.rounds import assignments, draft_state, drafts
 from annotations.rounds.draft_state import Outdated
-from annotations.rounds.handover import how_many, shortage
+from annotations.rounds.handover import shortage
 from annotations.rounds.locks import hold_round
 from annotations.rounds.proposing import engrave_comparisons
 from annotations.rounds.wanted import Wanted
@@ -24,7 +24,7 @@ from groundwork.errors import Refused
 from groundwork.jobs import enqueue, report_progress
 from groundwork.roles import CURATOR, RATER, require
 from groundwork.tables.ordering import id_order
-from groundwork.wording import some_of
+from groundwork.wording import how_many, some_of
 
 
 def obstacles(round_: Round, in_pairs: list[str] | None = None) -> list[str]:
@@ -93,7 +93,7 @@ class Unfinished(NamedTuple):
         said = []
         if number := self.unsubmitted:
             said.append(
-                f"{how_many(number)} {pluralize(number, 'is,are')} not submitted, "
+                f"{how_many(number, 'comparison')} {pluralize(number, 'is,are')} not submitted, "
                 "in all raters’ lists together. Only submitted work counts in the tables."
             )
         if number := self.incomplete_again:

@@ -12,6 +12,7 @@ import numpy as np
 
 from annotations.scale import Scale
 from annotations.statistics.ratings import RATED, Integers, Ratings
+from groundwork.wording import quoted, with_and
 
 _MOST_NAMED = 10
 
@@ -75,7 +76,5 @@ def _rated(ratings: Ratings) -> Integers:
 
 
 def named(names: Sequence[str]) -> str:
-    quoted = [f"“{name}”" for name in names[:_MOST_NAMED]]
-    if len(names) > _MOST_NAMED:
-        quoted.append(f"{len(names) - _MOST_NAMED:,} more")
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+    more = [f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
+    return with_and([*quoted(names[:_MOST_NAMED]), *more])

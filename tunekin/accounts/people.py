@@ -13,6 +13,7 @@ from groundwork.effects import Effects
 from groundwork.errors import Refused
 from groundwork.roles import CURATOR, RATER, require, set_roles, tidy_username
 from groundwork.tables.names import ALIKE, find_alike
+from groundwork.wording import how_many
 from tunekin.accounts.locks import lock_account, lock_people
 from tunekin.accounts.secrets import digest_of
 from tunekin.accounts.tokens import revoke_all
@@ -184,7 +185,7 @@ def _identify(person: User, name: str, email: str) -> None:
 
 def _unfinished(person: User) -> list[str]:
     return [
-        f"{person} has {count:,} comparison{pluralize(count)} left in the open round “{round_}”, and can no "
+        f"{person} has {how_many(count, 'comparison')} left in the open round “{round_}”, and can no "
         "longer rate. Pass the work on to others on the round’s page."
         for round_, count in open_work(person)
     ]
