@@ -11,7 +11,7 @@ class CutOff(Refused):
 
 
 @contextmanager
-def refusing(kind: type[Exception], lead: str = "") -> Iterator[None]:
+def refusing(kind: type[Exception] | tuple[type[Exception], ...], lead: str = "") -> Iterator[None]:
     """Turns an error whose message is in words for the user into a refusal. `lead` goes before them."""
     try:
         yield

@@ -1,7 +1,7 @@
 """Reading the files of an import of ratings. Their headers tell the ratings file from its companions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from corpus.importing.labels_files import MAX_TABLE_BYTES, TABLES, is_table
 from corpus.importing.outcomes import Outcome, Result, table_outcomes
 from corpus.notation.errors import NotationError
 from corpus.notation.sources import Source
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.tables.account import Account, Place
 from groundwork.tables.errors import NoHeader, TableError
 from groundwork.text import storable
@@ -35,12 +35,8 @@ class _Table(NamedTuple):
     rows: dict[CompanionRow, Place]
 
 
-@contextmanager
-def refusing(file: str) -> Iterator[None]:
-    try:
-        yield
-    except (TableError, NotationError) as error:
-        raise Refused(f"Nothing was imported. {file}:\n{error}") from error
+def refusing_file(name: str) -> AbstractContextManager[None]:
+    return refusing((TableError, NotationError), f"Nothing was imported. {name}:\n")
 
 
 def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_name: str = "") -> Filed:
@@ -48,7 +44,7 @@ def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_
     main: list[tuple[str, Account, RatingsFile]] = []
     companions = []
     for source in filter(may_be_table, sources):
-        with refusing(source.name):
+        with refusing_file(source.name):
             data, account = source.data(limit=MAX_TABLE_BYTES), Account()
             try:
                 file = read_ratings(
@@ -65,7 +61,7 @@ def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_
         found = f"{main[0][0]} and {main[1][0]} both hold ratings" if main else "There is no ratings file"
         raise Refused(f"Nothing was imported. {found}. Give one ratings file, with its companions if any.")
     [(name, account, file)] = main
-    with refusing(name):
+    with refusing_file(name):
         if round_name and "round" in account.columns:
             raise TableError("It names its rounds in a column, so give no name on import.")
         rounds = gather_rounds(file)
@@ -75,7 +71,7 @@ def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_
     report += [Outcome(Result.WARNING, "", name, warning) for warning in alike_names(file.ratings)]
     kinds: dict[str, str] = {}
     for table in sorted(companions, key=lambda table: COMPANIONS.index(table.companion)):
-        with refusing(table.name):
+        with refusing_file(table.name):
             if (title := table.companion.title) in kinds:
                 raise TableError(f"{kinds[title]} holds {title} too. Give one file of each kind.")
             kinds[title] = table.name

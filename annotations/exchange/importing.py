@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotations.exchange.differences import differences, twin_of
-from annotations.exchange.files import Filed, read_files, refusing
+from annotations.exchange.files import Filed, read_files, refusing_file
 from annotations.exchange.melodies import add_melodies, music_and_others
 from annotations.exchange.raters import SAME_PEOPLE, Raters, find_raters
 from annotations.exchange.storing import store_round
@@ -19,7 +19,7 @@ from annotations.statistics.filed_rounds import FiledRound
 from corpus.importing.kinds import Kind, Run, Setting, all_or_nothing
 from corpus.importing.outcomes import CHANGES, Outcome, Result
 from corpus.notation.sources import Source
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.roles import CURATOR, RESEARCHER, require
 from groundwork.wording import some_of
 
@@ -45,10 +45,8 @@ def import_ratings(sources: Sequence[Source], run: Run) -> list[Outcome]:
 
 
 def _check_scale(text: str) -> None:
-    try:
+    with refusing(ScaleError):
         Scale.parse(text)
-    except ScaleError as error:
-        raise Refused(str(error)) from error
 
 
 KIND = Kind(
@@ -76,7 +74,7 @@ KIND = Kind(
 def _store_rounds(filed: Filed, run: Run) -> list[Outcome]:
     first_rounds = {rater: one.name for one in reversed(filed.rounds.values()) for rater in one.raters}
     report = []
-    with refusing(filed.file):
+    with refusing_file(filed.file):
         versions = {name: Versions(one, run.by) for name, one in filed.rounds.items()}
         lock_names()
         earlier = {name: _earlier_import(name, filed) for name in filed.rounds}

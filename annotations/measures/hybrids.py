@@ -12,7 +12,7 @@ from annotations.scale import ZERO_TO_TWO
 from annotations.statistics.regression import Fit, FitError, fit_hybrid
 from annotations.statistics.scored import ITEM_COLUMNS, RATER_PREFIX
 from groundwork.effects import Effects
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from similarity.measures import MEASURES
 from similarity.measures.hybrid import Hybrid
 from similarity.measures.simile import OPTIP
@@ -36,10 +36,8 @@ def ingredients(scoring: Scoring) -> tuple[list[str], list[str]]:
 
 @made_of_scores("fitted hybrid", title="Fitting the hybrid", slow_from=sizes.SLOW)
 def fit_round(scoring: Scoring, recipe: Recipe) -> Fit:
-    try:
+    with refusing(FitError):
         return fit_hybrid(scoring.scored, recipe.dimensions, recipe.measures, products=recipe.products)
-    except FitError as error:
-        raise Refused(str(error)) from error
 
 
 def save_fit(scoring: Scoring, recipe: Recipe, name: str, *, by: User) -> Effects:

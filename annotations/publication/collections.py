@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from annotations.exchange.files import refusing
+from annotations.exchange.files import refusing_file
 from corpus.collections.credits import TABLE_COLUMNS
 from corpus.collections.operations import collection_named, create_collection, put_in_collection
 from corpus.importing.kinds import Run
@@ -19,7 +19,7 @@ def load_collections(table: Source, added: Mapping[str, str], run: Run) -> Itera
     members = defaultdict(list)
     for melody, name in added.items():
         members[name].append(melody)
-    with refusing(table.name):
+    with refusing_file(table.name):
         rows = [cells for _, cells in read_rows(table.data(MAX_TABLE_BYTES), TABLE_COLUMNS)]
     for name, *texts in rows:
         if not (name and members[name]):

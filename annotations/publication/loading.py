@@ -5,7 +5,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from annotations.exchange.files import refusing
+from annotations.exchange.files import refusing_file
 from annotations.publication.collections import load_collections
 from corpus.importing.kinds import Run
 from corpus.importing.labels_files import MAX_TABLE_BYTES, LabelsFile, read_labels_file
@@ -62,7 +62,7 @@ def load_melodies(sources: Sequence[Source], run: Run) -> tuple[list[Source], li
     left += [inside.pop(f"{name}.csv") for name in _TABLES if f"{name}.csv" in inside]
 
     listing = inside.pop("versions.csv")
-    with refusing(listing.name):
+    with refusing_file(listing.name):
         rows = [
             cells
             for _, cells in read_rows(
@@ -74,7 +74,7 @@ def load_melodies(sources: Sequence[Source], run: Run) -> tuple[list[Source], li
     report = [Outcome(Result.READ, "", listing.name, f"It lists {len(rows):,} melody files.")]
     labels = LabelsFile({})
     if source := inside.pop("labels.csv", None):
-        with refusing(source.name):
+        with refusing_file(source.name):
             labels = read_labels_file(source.name, source.data(MAX_TABLE_BYTES), "")._replace(outcomes=())
     report += _store_missing(files, labels, run)
     if source := inside.pop("collections.csv", None):
@@ -127,7 +127,7 @@ def _store_missing(files: list[tuple[str, str, Source]], labels: LabelsFile, run
 
 def _add_version(melody_id: str, source: Source, is_new: bool, run: Run) -> Outcome:
     """A new melody ends in its latest version. One that the site had stays as it is."""
-    with refusing(source.name):
+    with refusing_file(source.name):
         content, reading = source.data(), source.read()[0]
         if reading.melody is None:
             raise NotationError(reading.error)

@@ -16,7 +16,7 @@ from annotations.rating.answers import (
 )
 from annotations.scale import ScaleError
 from annotations.scheme import NOT_APPLICABLE, rate_modes
-from groundwork.errors import Refused
+from groundwork.errors import Refused, refusing
 from groundwork.text import storable
 
 ASPECTS = ("form", "mode")
@@ -149,10 +149,8 @@ class Sheet(ABC):
         if not item.has_counterpart:
             raise Refused("A line with no counterpart is not rated. Pair it first.")
         if value:
-            try:
+            with refusing(ScaleError):
                 self.ratings[item] = self.scale.value(value)
-            except ScaleError as error:
-                raise Refused(str(error)) from None
             self.by_rule.discard(item)
         elif item not in self.by_rule:
             self.ratings.pop(item, None)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from groundwork.errors import refusing
 from tunekin.commands._importing import import_options, run_import
 from tunekin.commands._tables import FILE
 
@@ -57,21 +58,18 @@ def command(
         from corpus.importing.catalogue_columns import read_choices
         from corpus.importing.labels_files import CatalogueFile, LabelsFile, is_table, read_labels_file
         from corpus.importing.melodies import import_with_labels
-        from groundwork.errors import Refused
         from groundwork.tables.errors import TableError
         from groundwork.text import storable
 
         read_choices(columns)  # a mistake is refused before any melody is stored
         labels = LabelsFile({})
         for path in tables:
-            try:
+            with refusing((TableError, OSError), f"{path}: "):
                 name, data = storable(str(path)), path.read_bytes()
                 if path is labels_path:
                     labels = read_labels_file(name, data, run.encoding)
                 elif name != labels.name:
                     labels = labels._replace(catalogues=[*labels.catalogues, CatalogueFile(name, data)])
-            except (TableError, OSError) as error:
-                raise Refused(f"{path}: {error}") from error
         named = set(map(realpath, tables))
         others = [s for s in sources if not (is_table(s) and realpath(s.name) in named)]
         return import_with_labels(others if paths else [], labels, replace(run, columns=columns))
