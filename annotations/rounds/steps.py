@@ -18,7 +18,6 @@ from groundwork.models import Job
 from groundwork.roles import CURATOR, require
 
 _ASKING = int.from_bytes(b"stp") << 32
-_TOLD = "Told"
 
 
 def _confirm(round_: Round, **given: Any) -> Effects:
@@ -60,9 +59,8 @@ def latest_step(round_: Round) -> Job | None:
 
 def outcome_of(job: Job, *, by: User) -> Effects | None:
     """Of a finished step, once, for the person who asked for it. Raises `Refused` if it failed."""
-    if job.started_by_id != by.pk or job.message == _TOLD:
+    if job.started_by_id != by.pk or not job.mark_as_seen():
         return None
-    Job.objects.filter(pk=job.pk).update(message=_TOLD)
     if job.error:
         raise Refused(f"{job} failed, and nothing was changed. {job.error}")
     return Effects(*job.result)
