@@ -1,12 +1,12 @@
 """A participant takes back all they have given."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from annotations.models import OutsideId, Participant, Publication, Round, RoundChange
 from annotations.rounds.locks import lock_all_work, lock_shares
 from groundwork.effects import Effects
-from groundwork.models import HeavyValue, StoredFile
+from groundwork.files.downloads import discard_downloads
+from groundwork.models import HeavyValue
 
 WITHDREW = "A participant withdrew, and their answers were removed"
 
@@ -33,4 +33,4 @@ def _outdate_results(round_id: int) -> None:
     RoundChange.objects.create(round_id=round_id, what=WITHDREW)
     Publication.objects.filter(rounds__contains=[round_id]).delete()
     HeavyValue.objects.all().delete()
-    StoredFile.objects.exclude(kept_until=None).update(kept_until=timezone.now())
+    discard_downloads()

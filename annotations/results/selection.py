@@ -59,6 +59,10 @@ class RoundSelection(NamedTuple):
         """The number of ratings, exact below `sizes.SLOW`."""
         return sum(_outline(one.pk, one.closed_at).ratings for one in self.rounds)
 
+    def is_outdated(self) -> bool:
+        """Whether one of its rounds has changed since they were read."""
+        return self.rounds != closed_source().only(one.pk for one in self.rounds).rounds
+
     def with_own_raters(self) -> "RoundSelection":
         """Without the people who rated in none of its rounds, so that a new account outdates nothing."""
         raters = {pk for one in self.rounds for pk in _outline(one.pk, one.closed_at).raters}
@@ -128,6 +132,7 @@ def made_of_ratings(
         state=state,
         is_large=lambda selection, *_: selection.source.size >= sizes.LARGE,
         is_slow=is_slow,
+        is_outdated=lambda selection, *_: selection.source.is_outdated(),
         refusals=(ScaleError,),
         keep=keep,
     )
@@ -151,6 +156,7 @@ def _outline(round_id: int, closed_at: datetime | None) -> sizes.Outline:
     state=RoundSelection.with_own_raters,
     is_large=lambda source: source.size >= sizes.LARGE,
     is_slow=lambda source: source.size >= sizes.SLOW_TO_FETCH,
+    is_outdated=RoundSelection.is_outdated,
     keep=4,
 )
 def _ratings_of(source: RoundSelection) -> PackedRatings:

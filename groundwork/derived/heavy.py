@@ -54,6 +54,7 @@ class Heavy(Generic[Value]):
     state: State  # all that the value depends on, the arguments included. Its `repr` is the key.
     is_large: Callable[..., bool]
     is_slow: Callable[..., bool]  # asked only about a large value that is not stored
+    is_outdated: Callable[..., bool] = lambda *_: False  # for arguments that are a snapshot of the site
     refusals: tuple[type[Exception], ...] = ()  # are kept like a value, and raised again for whoever asks
     keep: int = 8  # in memory
 
@@ -71,7 +72,8 @@ class Heavy(Generic[Value]):
         return self._start(self._key(arguments), b64encode(pickle.dumps(arguments)).decode())
 
     def start_again(self, failed: Job, *, by: User) -> None:
-        self._start(*failed.arguments, by=by)
+        key, arguments = failed.arguments
+        self._start(key, arguments, by)
 
     def _find(self, *arguments: Hashable) -> Value:
         if not self.is_large(*arguments):
@@ -95,7 +97,7 @@ class Heavy(Generic[Value]):
 
     def _run(self, key: str, arguments: str) -> None:
         given = pickle.loads(b64decode(arguments))
-        if key == self._key(given) and not HeavyValue.objects.filter(pk=key).exists():
+        if self._still_holds(key, given) and not HeavyValue.objects.filter(pk=key).exists():
             self._make(key, given)
 
     def _make(self, key: str, arguments: tuple[Hashable, ...]) -> Any:
@@ -103,9 +105,13 @@ class Heavy(Generic[Value]):
             found: Any = self.compute(*arguments)
         except self.refusals as refusal:
             found = refusal
-        if key == self._key(arguments):  # or it may be of neither state
+        if self._still_holds(key, arguments):
             upsert([HeavyValue(key=key, value=pickle.dumps(found, pickle.HIGHEST_PROTOCOL))], "value")
         return found
+
+    def _still_holds(self, key: str, arguments: tuple[Hashable, ...]) -> bool:
+        """If not, the value may mix two states, or hold answers that have been deleted since."""
+        return key == self._key(arguments) and not self.is_outdated(*arguments)
 
     def _key(self, arguments: tuple[Hashable, ...]) -> str:
         code = [_source_digest(name.partition(".")[0]) for name in (__name__, self.compute.__module__)]

@@ -15,17 +15,20 @@ from django.http import Http404, HttpRequest, QueryDict
 from django.urls import resolve
 from django.utils import timezone
 from django.utils.http import parse_header_parameters
+from django_tasks import TaskResultStatus as Status
 
 from groundwork.derived import Waiting
 from groundwork.errors import Refused
 from groundwork.files.storages import joined
 from groundwork.files.store import store
 from groundwork.jobs import background, finish, report_progress
-from groundwork.jobs.tasks import DOWNLOAD
+from groundwork.jobs.tasks import DOWNLOAD, equal_jobs
+from groundwork.models import Job, StoredFile
 
 Row = TypeVar("Row")
 
 KEPT_FOR = timedelta(days=1)
+_DISCARDED = "A participant withdrew while the file was being made. Make it again."
 
 
 class JobRequest(HttpRequest):
@@ -51,7 +54,18 @@ def make_download(address: str, person_id: int) -> int:
         raise Refused(why or "The page has changed since the download was asked for. Go back, and ask again.")
     name = parse_header_parameters(response["Content-Disposition"])[1]["filename"]
     with transaction.atomic():
-        return finish(store([(name, joined(response, name))], timezone.now() + KEPT_FOR)[0].pk)
+        [file] = store([(name, joined(response, name))], timezone.now() + KEPT_FOR)
+        # With the lock, `discard_downloads` has either marked this job, or will find its file.
+        own = equal_jobs(make_download, address, person_id).filter(task__status=Status.RUNNING)
+        if any(job.error for job in own.select_for_update(of=["self"])):
+            raise Refused(_DISCARDED)
+        return finish(file.pk)
+
+
+def discard_downloads() -> None:
+    """Those that are kept, and those that are being made, since they may hold what has just been deleted."""
+    Job.objects.filter(name="make_download", task__status=Status.RUNNING).update(error=_DISCARDED)
+    StoredFile.objects.exclude(kept_until=None).update(kept_until=timezone.now())
 
 
 def with_progress(rows: Iterable[Row], total: int = 0) -> Iterator[Row]:

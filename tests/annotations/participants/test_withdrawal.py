@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from annotations.exchange import pages as exchange
 from annotations.models import Assignment, Change, Description, Motif, Participant, Publication, Rating
 from annotations.motifs.occurrences import count_by_norm
 from annotations.participants.questions import Question
@@ -12,8 +13,12 @@ from annotations.participants.tables import outside_ids_table, participants_tabl
 from annotations.participants.withdrawal import withdraw
 from annotations.publication.archive import write_publication
 from annotations.publication.orders import queue_publication
+from annotations.results import blocks, sizes
 from annotations.results.selection import load_ratings
 from annotations.rounds import stages
+from groundwork.jobs import worker
+from groundwork.models import HeavyValue, StoredFile
+from groundwork.pages import downloads
 from tests.access_study import answer
 from tests.annotations.participants.listening import (
     browser_of,
@@ -45,6 +50,57 @@ def test_withdrawing_from_a_closed_round_reaches_results_and_archives(curator):
     assert round_.changes.count() == 1
     assert [row[0] for row in participants_table(round_).rows] == [stayer.person.username]
     assert outside_ids_table(round_).rows == [("a", "yes", 1, "yes"), ("b", "yes", 1, "no")]
+
+
+@pytest.fixture
+def leaver(client, curator):
+    """One of two participants of a closed round. The client is a browser."""
+    client.defaults["HTTP_ACCEPT"] = "text/html"
+    round_ = listening_round(curator)
+    leaver, _ = (rate(take_share(joined(round_, key))) for key in "ab")
+    stages.close_round(round_, by=curator)
+    return leaver
+
+
+def withdraw_after(monkeypatch, module, name, participant):
+    function = getattr(module, name)
+
+    def overtaken(*arguments):
+        made = function(*arguments)
+        monkeypatch.setattr(module, name, function)
+        withdraw(participant)
+        return made
+
+    monkeypatch.setattr(module, name, overtaken)
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_a_job_of_before_the_withdrawal_stores_no_results(client, leaver, monkeypatch, is_running):
+    monkeypatch.setattr(sizes, "LARGE", 1)
+    monkeypatch.setattr(sizes, "SLOW", 1)
+    name = leaver.person.username
+    assert name in load_ratings().raters  # as a worker still has them in its memory
+    assert "Computing the results" in client.get("/results/raters/").text
+    if is_running:
+        withdraw_after(monkeypatch, blocks, "rater_table", leaver)
+    else:
+        withdraw(leaver)
+    assert worker.run_next(["short"]).succeeded
+    assert not any(name.encode() in bytes(row.value) for row in HeavyValue.objects.all())
+
+
+def test_a_download_that_is_being_made_is_discarded(client, leaver, run_jobs, monkeypatch):
+    monkeypatch.setitem(downloads.MOST_CELLS_IN_A_REQUEST, "csv", 1)
+    address, name = "/results/exchange/?download=ratings.csv", leaver.person.username
+    ready = client.get(address).url
+    withdraw_after(monkeypatch, exchange, "selected_table", leaver)
+    run_jobs()
+    assert "A participant withdrew while the file was being made" in client.get(ready).text
+    assert not StoredFile.objects.exists()
+    client.get(address)
+    run_jobs()
+    made = client.get(ready).getvalue().decode()
+    assert (name in made, Participant.objects.get().person.username in made) == (False, True)
 
 
 def test_a_withdrawal_from_a_browser_that_was_forgotten_says_that_nothing_was_done(client, curator):
