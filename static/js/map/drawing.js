@@ -45,7 +45,8 @@ export class Painter {
     this.pixels = new Uint32Array(this.image.data.buffer);
   }
 
-  paint({ selected, pointed, outline }) {
+  // `covers` are the boxes of whatever lies over the canvas.
+  paint({ selected, pointed, outline, covers }) {
     const { view, context, ratio, counts, groups } = this;
     let inView = 0;
     counts.fill(0);
@@ -60,7 +61,7 @@ export class Painter {
     this.stamp(this.discs, radius, 0);
     context.putImageData(this.image, 0, 0);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
-    this.label(radius);
+    this.label(radius, covers);
     if (pointed !== undefined) this.stroke(INK, () => context.arc(view.across(pointed), view.down(pointed), radius + 6, 0, 2 * Math.PI));
     if (outline) this.stroke(ACCENT, () => outline.forEach((corner) => context.lineTo(...corner)));
   }
@@ -92,7 +93,7 @@ export class Painter {
     return this.labelled.length ? groups.sort((a, b) => this.counts[b] - this.counts[a]) : groups;
   }
 
-  label(radius) {
+  label(radius, covers) {
     const { view, context, labelled } = this;
     const taken = [];
     Object.assign(context, { font: "12px system-ui, sans-serif", textAlign: "center" });
@@ -106,8 +107,10 @@ export class Painter {
       const half = context.measureText(name).width / 2 + 4;
       const [x, above] = [Math.min(Math.max(view.across(labelled[group]), half), view.width - half), view.down(labelled[group]) - radius - 12];
       const heights = dots.filter((row) => Math.abs(view.across(row) - x) < half + radius).map((row) => view.down(row));
-      const y = ASIDE.map((by) => above + by).find((at) => heights.every((height) => Math.abs(height - at + 4) >= 8 + radius)) ?? above;
-      if (taken.some(([a, b, other]) => Math.abs(x - a) < half + other && Math.abs(y - b) < 22)) continue;
+      const isCovered = (at) => covers.some(({ left, top, right, bottom }) => x + half > left && x - half < right && at + 4 > top && at - 12 < bottom);
+      const open = ASIDE.map((by) => above + by).filter((at) => at >= 12 && at <= view.height - 4 && !isCovered(at));
+      const y = open.find((at) => heights.every((height) => Math.abs(height - at + 4) >= 8 + radius)) ?? open[0];
+      if (y === undefined || taken.some(([a, b, other]) => Math.abs(x - a) < half + other && Math.abs(y - b) < 22)) continue;
       taken.push([x, y, half]);
       context.fillStyle = `${PAPER}d0`;
       context.fillRect(x - half + 1, y - 12, 2 * half - 2, 16);

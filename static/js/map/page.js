@@ -44,7 +44,8 @@ addEventListener("pagehide", () => {
 
 function paint() {
   frame = undefined;
-  painter.paint({ selected, pointed: hovered ?? pinned, outline });
+  const covers = [root.querySelector(".tools"), count].map((part) => new DOMRect(part.offsetLeft, part.offsetTop, part.offsetWidth, part.offsetHeight));
+  painter.paint({ selected, pointed: hovered ?? pinned, outline, covers });
   clearTimeout(settling);
   settling = setTimeout(settle, REST);
 }
