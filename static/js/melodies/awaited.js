@@ -47,6 +47,7 @@ function distanceFromView(batch) {
 }
 
 function report(batch, error) {
+  if (!batch[0].dataset.awaited) return; // drawn for printing meanwhile
   const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "status" });
   const button = Object.assign(document.createElement("button"), { type: "button", className: "link", textContent: "Try again" });
   button.addEventListener("click", tryAgain);
@@ -86,7 +87,11 @@ addEventListener("beforeprint", () => {
   for (const batch of onPage.filter(([staff]) => staff.dataset.awaited)) {
     const request = new XMLHttpRequest();
     request.open("GET", addressOf(batch), false);
-    request.send();
+    try {
+      request.send();
+    } catch {
+      return; // no connection
+    }
     if (request.status === 200) draw(batch, JSON.parse(request.responseText));
   }
 });
