@@ -1,4 +1,4 @@
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 
@@ -21,10 +21,10 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @route("manual/images/<str:name>", "manual-image", method="GET")
 @cache_control(private=True, max_age=3600)
-def image(request: HttpRequest, name: str) -> FileResponse:
-    for file in IMAGES.iterdir():
+def image(request: HttpRequest, name: str) -> HttpResponse:
+    for file in IMAGES.glob("*.png"):
         if file.name == name:
-            return FileResponse(file.open("rb"))
+            return HttpResponse(file.read_bytes(), content_type="image/png")
     raise Http404("The manual has no such picture.")
 
 
