@@ -78,6 +78,6 @@ def best_bytes(
 
 
 @njit(inline="always")
-def _row(notes: np.ndarray, note: int, reach: int) -> int:
+def _row(notes: np.ndarray, note: int, reach: int) -> np.int64:
     pitch, pace = np.uint32(notes[np.uintp(note), PITCH]), notes[np.uintp(note), PACE]
     return 12 * (min(max(pace, -reach), reach) + reach) + np.int64(pitch % np.uint32(12))

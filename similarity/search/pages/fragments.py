@@ -52,7 +52,8 @@ def fragment_search(request: HttpRequest) -> HttpResponse:
     from similarity.search.tables import hits_table
 
     query, filters = _query(request), requested_filters(request, FragmentFilter)
-    context = {"query": query, "filters": filters, "index": index_status(), "notations": NOTATIONS}
+    context: dict[str, Any] = {"query": query, "filters": filters}
+    context |= {"index": index_status(), "notations": NOTATIONS}
     if query.fragments:
         hits = hits_by_version(query.fragments, MOST_HITS, **filters)
         offers = {"hits": lambda: hits_table(with_records(hits))}
