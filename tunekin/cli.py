@@ -1,6 +1,7 @@
 """The `tunekin` command. Tables go to standard output; progress and messages to standard error."""
 
 import ast
+import os
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -18,6 +19,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
+        # Tunekin divides its own work, and NumPy's threads would only spin. Child processes inherit this.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return import_module(f"{commands.__name__}.{_module(cmd_name)}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

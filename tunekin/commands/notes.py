@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, starmap
 from pathlib import Path
@@ -21,7 +20,6 @@ from tunekin.commands._reading import paths_argument, read_melodies, report_fail
 def command(paths: tuple[Path, ...], as_played: bool) -> None:
     """List the sounding notes of melodies. PATH is a file, a folder or a zip."""
     collect_garbage_seldom()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy starts threads that only spin
     melodies = _played(read_melodies(paths)) if as_played else read_melodies(paths)
     print_table(Table(NOTE_COLUMNS, chain.from_iterable(starmap(note_rows, melodies))))
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -68,3 +69,16 @@ def test_played_writes_out_repeats_and_names_a_melody_that_has_too_many(tmp_path
     rows = ["a,1,0,1,60,C4,", "a,1,1,1,64,Ed4,", "a,2,2,1,60,C4,", "a,2,3,1,67,G4,"]
     assert (result.stdout.splitlines()[1:], result.exit_code) == (rows, 1)
     assert result.stderr.startswith("b: With its repeats")
+
+
+def test_a_command_starts_no_threads_for_numpy():
+    """`features` imports NumPy before its own code runs."""
+    script = (
+        "from tunekin.cli import main; main(['features', '--help'], standalone_mode=False)\n"
+        "import threadpoolctl; print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    result = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True
+    )
+    assert result.stdout.splitlines()[-1] in ("{1}", "set()")  # NumPy on a Mac has no OpenBLAS
