@@ -4,7 +4,8 @@
 www.liederenbank.nl/mtc, CC BY-NC-SA 3.0).
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from corpus.notation.writers.layout import measures
 WEIGHTS = Path(__file__).with_name("weights.npz")
 PASSES = 4
 SHORTEST_LINE = 4  # notes
-_THREADS = ThreadpoolController().select(user_api="blas")
+_BLAS = ThreadpoolController().select(user_api="blas").lib_controllers
 
 Weights = Mapping[str, NDArray]
 
@@ -37,11 +38,25 @@ def propose_short_lines_too(melody: Melody) -> Melody:
 
 
 def _likely_breaks(melody: Melody) -> tuple[list[int], NDArray]:
-    weights = _weights()
-    with _THREADS.limit(limits=1):  # on matrices this small, threads spend their time waiting for each other
-        odds = log_odds(weights, describe_gaps(_ungrouped(melody)))
-    odds[_within_tuplets(melody)] = -np.inf
-    return breaks(odds, float(weights["threshold"])).tolist(), odds
+    weights, gaps = _weights(), describe_gaps(_ungrouped(melody))
+    with _one_thread():
+        odds = log_odds(weights, gaps)
+    for gap in _within_tuplets(melody):
+        odds[gap] = -np.inf
+    return breaks(odds, float(weights["threshold"])), odds
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On matrices this small, threads only wait for each other. threadpoolctl's own `limit` is slower."""
+    threads = [(blas, count) for blas in _BLAS if (count := blas.get_num_threads()) != 1]
+    for blas, _ in threads:
+        blas.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for blas, count in threads:
+            blas.set_num_threads(count)
 
 
 def _ungrouped(melody: Melody) -> Melody:
@@ -87,11 +102,12 @@ def _within_tuplets(melody: Melody) -> list[int]:
     ]
 
 
-def breaks(odds: NDArray, threshold: float) -> NDArray[np.intp]:
+def breaks(odds: NDArray, threshold: float) -> list[int]:
     """The gaps that pass the threshold and beat the gaps on either side, the melody's ends included."""
-    inner = odds[1:-1]
-    rivals = np.concatenate([[np.inf], inner, [np.inf]])
-    return 1 + np.flatnonzero((inner > threshold) & (inner > rivals[:-2]) & (inner >= rivals[2:]))
+    of = odds.tolist()
+    return [
+        gap for gap in range(2, len(of) - 2) if threshold < of[gap] and of[gap - 1] < of[gap] >= of[gap + 1]
+    ]
 
 
 def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
@@ -99,7 +115,7 @@ def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
 
     def layer(name: str, values: NDArray, rectified: bool = False) -> NDArray:
         values = values @ weights[name] + weights[f"{name} bias"]
-        return values * (values > 0) if rectified else values
+        return np.maximum(values, 0) if rectified else values
 
     # One more gap, whose state counts as zero, is what -1 points at.
     cues, related = (np.concatenate([rows, rows[:1]]) for rows in gaps)

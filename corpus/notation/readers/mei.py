@@ -23,7 +23,7 @@ _FACTS = {
     "term": "Term",
 }
 _SCORES = XPath("/descendant::mdiv/score | /descendant::mdiv[not(score)]/parts/part")
-_TEMPO = XPath("descendant-or-self::*[@midi.bpm][1]/@midi.bpm")
+_TEMPO = XPath("descendant-or-self::*/@midi.bpm")
 _TITLES = XPath("*/titleStmt/title | */work/title")
 _STANZAS = XPath("descendant::lg[l]")
 _STANZAS_AROUND = XPath(f"{_STANZAS.path} | ancestor::music[1]/*[self::front or self::back]//lg[l]")

@@ -28,7 +28,7 @@ def test_marked_lines_are_kept():
 
 
 def test_no_line_is_a_single_note():
-    assert breaks(np.array([9, 5, -3, 2, 3, -3, 1, -3, 5, 9]), 0).tolist() == [4, 6]
+    assert breaks(np.array([9, 5, -3, 2, 3, -3, 1, -3, 5, 9]), 0) == [4, 6]
 
 
 @given(melodies())
