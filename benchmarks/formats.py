@@ -12,11 +12,13 @@ import re
 import resource
 import subprocess
 import sys
+import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -38,14 +40,17 @@ class Case(NamedTuple):
     name: str
     extension: str
     files: list[bytes]
+    by_command: bool = True
 
 
-def readable(read: Callable[[bytes], object], data: bytes) -> bool:
-    try:
-        read(data)
-    except Exception:
-        return False
-    return True
+def readable_only(case: Case) -> Case:
+    """Without the files on which the peer fails."""
+    read, readable = reader(case.extension), set()
+    for data in set(case.files):
+        with suppress(Exception):
+            read(data)
+            readable.add(data)
+    return case._replace(files=[data for data in case.files if data in readable])
 
 
 def zipped(score: bytes) -> bytes:
@@ -62,15 +67,15 @@ def samples(tunes: list[str]) -> Iterator[Case]:
         return [path.read_bytes() for path in sorted((shared_data("formats") / kind).iterdir())]
 
     long_tune = "X:1\nM:4/4\nL:1/8\nK:D\n" + "AFdA BdAF|DFAF EE/E/ E2|\n" * 120
-    yield Case("ABC", ".abc", [tune.encode() for tune in tunes[::40]])
-    yield Case("ABC, 1,920 notes", ".abc", [long_tune.encode()])
+    yield Case("ABC", ".abc", [tune.encode() for tune in tunes[::40]], by_command=False)
+    yield Case("ABC, 1,920 notes", ".abc", [long_tune.encode()], by_command=False)
     yield Case("MusicXML", ".musicxml", files("musicxml"))
     yield Case("MusicXML, compressed", ".mxl", [zipped(data) for data in files("musicxml")])
     # music21 fails on most of the real MEI files, so the MusicXML tunes are added as MEI.
     yield Case("MEI", ".mei", files("mei") + [mei.write(melody("a.xml", data)) for data in files("musicxml")])
-    yield Case("MIDI", ".mid", files("midi"))
+    yield Case("MIDI", ".mid", files("midi"), by_command=False)
     yield Case("Plaine & Easie", ".pae", files("pae"))
-    yield Case("EsAC", ".esa", files("esac") * 10)
+    yield Case("EsAC", ".esa", files("esac"), by_command=False)
     yield Case("MusicXML, one file", ".musicxml", files("musicxml")[:1])
     yield Case("MEI, one file", ".mei", [mei.write(melody("a.xml", files("musicxml")[0]))])
     yield Case("Plaine & Easie, one incipit", ".pae", files("pae")[:1])
@@ -86,17 +91,28 @@ def large_inputs() -> Iterator[Case]:
     yield Case("MEI, folder", ".mei", [mei.write(song) for song in unlined])
     incipit = b"@clef:G-2\n@keysig:xFC\n@timesig:4/4\n@data:" + b"'8AF''D'AB''D'AF/DFAF8E6EE4E/" * 625
     longest = replace(melody("a.pae", incipit), line_starts=(0,), lines_proposed=False)
-    yield Case("MusicXML, 10,000 notes", ".musicxml", [musicxml.write(longest)])
-    yield Case("MEI, 10,000 notes", ".mei", [mei.write(longest)])
-    yield Case("Plaine & Easie, 10,000 notes", ".pae", [incipit])
+    yield Case("MusicXML, 10,000 notes", ".musicxml", [musicxml.write(longest)], by_command=False)
+    yield Case("MEI, 10,000 notes", ".mei", [mei.write(longest)], by_command=False)
+    yield Case("Plaine & Easie, 10,000 notes", ".pae", [incipit], by_command=False)
     quartet = Path(music21.corpus.getWork("haydn/opus74no1/movement1")).read_bytes()
-    yield Case("MusicXML, string quartet", ".mxl", [quartet])
+    yield Case("MusicXML, string quartet", ".mxl", [quartet], by_command=False)
 
 
 def melody(name: str, data: bytes) -> Melody:
     (reading,) = read_file(name, data)
     assert reading.melody, reading.error
     return reading.melody
+
+
+def processor_time() -> float:
+    """Of this process, and of its children that have ended."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def reading_seconds(read: Callable[[bytes], object], files: Collection[bytes]) -> float:
+    """For each file."""
+    gc.collect()  # or one reader would clear up after the other
+    return seconds(lambda: all(read(data) is not None for data in files), repeats=1) / len(files)
 
 
 def process_seconds(*arguments: str) -> float:
@@ -106,37 +122,39 @@ def process_seconds(*arguments: str) -> float:
     def run() -> None:
         subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
 
-    return seconds(run, repeats=1, clock=lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+    return seconds(run, repeats=1, clock=processor_time)
 
 
-def compare_speed(case: Case, repeats: int, *, with_command: bool) -> str:
-    """Tunekin and its peer take turns, so that other work on the machine slows both alike."""
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float], budget: float) -> tuple[float, float]:
+    """The least time of each. They take turns, so that other work on the machine slows both alike."""
+    end = processor_time() + budget
+    our_least, their_least = ours(), theirs()
+    while processor_time() < end:
+        our_least, their_least = min(our_least, ours()), min(their_least, theirs())
+    return our_least, their_least
+
+
+def compare_speed(case: Case, budget: float, *, with_command: bool) -> str:
     peer, ours, theirs = PEERS[case.extension], partial(melody, f"a{case.extension}"), reader(case.extension)
-    can_read = {data: readable(theirs, data) for data in set(case.files)}
-    files = [data for data in case.files if can_read[data]]
-    ours(files[0])
-
-    def reading_seconds(read: Callable[[bytes], object]) -> float:
-        gc.collect()  # or one would clear up after the other
-        return seconds(lambda: all(read(data) is not None for data in files), repeats=1)
-
+    ours(case.files[0])
+    distinct = dict.fromkeys(case.files)
+    library, parsing = in_turns(
+        partial(reading_seconds, ours, distinct), partial(reading_seconds, theirs, distinct), budget
+    )
+    line = f"{case.name:29}{len(case.files):5} files  Tunekin {library * 1000:7.2f} ms  "
+    line += f"{peer} {parsing * 1000:8.2f} ms  ratio {parsing / library:5.1f}"
+    if not (with_command and case.by_command):
+        return line
     with TemporaryDirectory() as folder:
-        for number, data in enumerate(files):
+        for number, data in enumerate(case.files):
             Path(folder, f"{number}{case.extension}").write_bytes(data)
-        timers = [partial(reading_seconds, ours), partial(reading_seconds, theirs)]
-        if with_command:
-            timers.append(partial(process_seconds, "-m", "tunekin", "notes", folder))
-            timers.append(partial(process_seconds, "-m", "benchmarks.format_peers", folder))
-        rounds = [[timer() for timer in timers] for _ in range(repeats)]
-    library, parsing, *processes = map(min, zip(*rounds, strict=True))
-    each = 1000 / len(files)
-    line = f"{case.name:29}{len(files):5} files  Tunekin {library * each:7.2f} ms  "
-    line += f"{peer} {parsing * each:8.2f} ms  ratio {parsing / library:5.1f}"
-    if with_command:
-        command, process = processes
-        line += f" | notes {command:5.2f} s  {peer} {process:5.2f} s  ratio {process / command:4.1f}"
-        line += f"  against its parsing alone {parsing / command:4.1f}"
-    return line
+        command, process = in_turns(
+            partial(process_seconds, "-m", "tunekin", "notes", folder),
+            partial(process_seconds, "-m", "benchmarks.format_peers", folder),
+            budget,
+        )
+    line += f" | notes {command:5.2f} s  {peer} {process:5.2f} s  ratio {process / command:4.1f}"
+    return line + f"  against its parsing alone {parsing * len(case.files) / command:4.1f}"
 
 
 def compare_abc(tunes: list[str]) -> None:
@@ -159,16 +177,20 @@ def main() -> None:
     )
     parser.add_argument("--large", action="store_true", help="add folders, long melodies and a score")
     parser.add_argument("--only", default="", metavar="REGEX", help="the cases with such a name")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=2, help="for how long to repeat each comparison")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     tunes = re.split("(?m)^(?=X:)", (shared_data("formats") / "abc/CRE_clean.abc").read_text("utf-8"))[1:]
     if options.agreement:
         compare_abc(tunes)
         return
-    for case in [*samples(tunes), *(large_inputs() if options.large else ())]:
-        if re.search(options.only, case.name):
-            print(compare_speed(case, options.repeats, with_command=options.command), flush=True)
+
+    def chosen(cases: Iterator[Case]) -> Iterator[Case]:
+        return (case for case in cases if re.search(options.only, case.name))
+
+    real = map(readable_only, chosen(samples(tunes)))
+    for case in chain(real, chosen(large_inputs()) if options.large else ()):
+        print(compare_speed(case, options.seconds, with_command=options.command), flush=True)
 
 
 if __name__ == "__main__":
