@@ -8,6 +8,8 @@ import re
 
 import autograd.numpy as anp
 import numpy as np
+from autograd.extend import defvjp, vspace
+from autograd.numpy.numpy_vjps import untake
 from numpy.typing import NDArray
 
 from corpus.notation.lines.cues import Gaps, describe_gaps
@@ -18,6 +20,9 @@ from testbed.lines import accuracy, boundaries, read, without_lyrics
 STATE, HIDDEN, BATCH, RATE, DECAY = 24, 48, 16, 0.004, 0.2
 
 Example = tuple[Gaps, set[int]]
+
+# `log_odds` gathers rows with `take`, which is quicker than indexing but has no derivative in autograd.
+defvjp(anp.take, lambda _, table, rows, axis: lambda slope: untake(slope, rows, vspace(table)))
 
 
 def versions(name: str, kern: bytes) -> list[Example]:

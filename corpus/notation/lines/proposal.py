@@ -123,7 +123,7 @@ def log_odds(weights: Weights, gaps: Gaps) -> NDArray:
     is_real[-1] = 0
     state = layer("start", layer("cues", cues, True))
     for n in range(PASSES):
-        context = (state * is_real)[related].reshape(len(cues), -1)
+        context = (state * is_real).take(related, 0).reshape(len(cues), -1)
         state = state + layer(f"update {n}", layer(f"context {n}", context, True))
     return layer("odds", state)[:-1, 0]
 
