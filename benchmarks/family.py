@@ -14,9 +14,9 @@ from corpus.notation.repeats import played
 from corpus.notation.sources import find_sources
 from fitting.norms import draw_cases
 from fitting.notes import Aligner
-from fitting.samples import Pool
+from fitting.samples import Pool, draw_with_strangers
 from groundwork.processes import usable_cores
-from similarity.alignment.family import Candidates, family_row
+from similarity.alignment.family import Candidates, family_row, rank_relatives
 from similarity.alignment.linking import find_neighbours
 from similarity.alignment.network import fitted
 from similarity.alignment.norms import likeliest_norms
@@ -125,10 +125,20 @@ def calibration() -> None:
         print(f"  {kind}: expected calibration error {error:.3f}")
 
 
-def _among_all(shortlist: int | None) -> None:
+def strangers() -> None:
+    """A melody's best score in small collections where all but a few melodies have close relatives."""
+    best: dict[bool, list[float]] = {True: [], False: []}
+    for collection in draw_with_strangers(_test_pool(), 200, np.random.default_rng(0)):
+        alone = collection.alone
+        for query in [*np.flatnonzero(alone), np.flatnonzero(~alone)[-1]]:
+            best[alone[query]].append(rank_relatives(collection.candidates(query)).family_scores[0])
+    for kind, scores in ("without a relative", best[True]), ("with one", best[False]):
+        print(f"{len(scores)} melodies {kind}: {np.mean(np.array(scores) > 0.6):.1%} score over 0.6")
+
+
+def _among_all(**options: int) -> None:
     (melodies, norms), wanted = read_labelled("all"), set(read_labelled("test")[1])
     encoded, truth = encode_folded(melodies), truth_from_norms([n if n in wanted else "" for n in norms])
-    options = {"exhaustive": shortlist, "shortlist": shortlist} if shortlist else {}
     neighbours = find_neighbours(encoded, threads=usable_cores(), **options)
     found = (
         Candidates.of(query, neighbours, encoded, encode_swapped([melodies[query]])[0]) for query in truth
@@ -139,16 +149,17 @@ def _among_all(shortlist: int | None) -> None:
 
 def everything() -> None:
     """The `test` melodies as queries among all 15,493, with only their candidates ranked."""
-    _among_all(None)
+    _among_all()
 
 
 def shortlist() -> None:
     """The same from a shortlist of one melody in a hundred, as a very large collection has."""
-    _among_all(155)
+    _among_all(exhaustive=400, shortlist=155)
 
 
 PARTS = {
-    part.__name__: part for part in (ranking, everything, shortlist, rewritten, sources, twins, calibration)
+    part.__name__: part
+    for part in (ranking, everything, shortlist, rewritten, sources, twins, calibration, strangers)
 }
 
 

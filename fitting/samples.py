@@ -24,6 +24,11 @@ class Collection(NamedTuple):
     neighbours: Neighbours
     rewritten: np.ndarray  # for each melody, whether it is
 
+    @property
+    def alone(self) -> np.ndarray:
+        """For each melody, whether it has no relative here."""
+        return np.bincount(self.norms)[self.norms] == 1
+
     def candidates(self, query: int) -> Candidates:
         return Candidates.of(query, self.neighbours, self.encoded, self.swapped[query])
 
@@ -100,3 +105,23 @@ def draw_handfuls(pool: Pool, count: int, random: np.random.Generator) -> Iterat
         chosen = np.unique(np.concatenate([members[: random.integers(1, size + 1)], others])[:size])
         if len(chosen) > 1:
             yield pool.collection(chosen)
+
+
+def draw_with_strangers(pool: Pool, count: int, random: np.random.Generator) -> Iterator[Collection]:
+    """Small collections in which every melody has close relatives, but for one to three that have none."""
+    large = np.flatnonzero(np.bincount(pool.norms)[pool.norms] > 1)
+    for _ in range(count):
+        wanted, most = np.exp(random.uniform(np.log(8), np.log(200))), random.choice([2, 3, 3, 5, 8, 30])
+        least = random.choice([0, 0.5, 0.7])  # what a melody scores with the first of its norm
+        chosen: list[int] = []
+        for melody in random.permutation(large):
+            if pool.norms[melody] in pool.norms[chosen]:
+                continue
+            relatives = np.flatnonzero((pool.norms == pool.norms[melody]) & (pool.scores[melody] > least))
+            if len(relatives) >= min(most, 3):
+                chosen += relatives[np.argsort(-pool.scores[melody, relatives])[:most]].tolist()
+            if len(chosen) >= wanted:
+                break
+        others = random.permutation(np.setdiff1d(pool.norms, pool.norms[chosen]))[: random.integers(1, 4)]
+        strangers = [random.choice(np.flatnonzero(pool.norms == norm)) for norm in others]
+        yield pool.collection(np.array([*strangers, *chosen]))

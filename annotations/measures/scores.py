@@ -85,7 +85,7 @@ def correlations_in(scoring: Scoring) -> tuple[Correlations, Table]:
 
 @stored(
     "round scores",
-    version=1,
+    version=2,
     follows=[similarity.measures, NEIGHBOURS, lambda: list(MEASURES)],
     title="Scoring {}",
     of=Round.objects.ended(),

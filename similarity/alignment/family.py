@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from similarity.alignment.neighbours import ABSENT, Neighbours
+from similarity.alignment.neighbours import ABSENT, FURTHER, NEAREST, Neighbours
 from similarity.alignment.network import Network, fitted, predict
 from similarity.alignment.scores import Scoring, fitted_scoring
 from similarity.alignment.second_look import look_again
@@ -143,8 +143,12 @@ def rank_relatives(
     odds = predict(network or fitted("family"), evidence)[:, 0]
     scores = (nodes[1:, None] == neighbours.melodies[0]) @ neighbours.scores[0]
     # A handful of melodies has no structure to go by, and one of them is always the nearest.
-    trust = min((len(nodes) - 2) / (ENOUGH - 2), 1)
-    odds = trust * odds + (1 - trust) * _STEEPNESS * np.log(scores / _EVEN + 1e-3)
+    trust, by_align = min((len(nodes) - 2) / (ENOUGH - 2), 1), _STEEPNESS * np.log(scores / _EVEN + 1e-3)
+    odds = trust * odds + (1 - trust) * by_align
+    # Where a few dozen others all have relatives, the network expects the query to have one too. So all
+    # its odds sink together towards what its best score says, the more so the fewer candidates there are.
+    if len(odds):
+        odds -= (1 - (len(odds) / (NEAREST + FURTHER)) ** 2) * max(odds.max() - by_align.max(), 0)
     odds[scores == 1] = odds.max(initial=0)
     order = np.lexsort((-odds, scores != 1))
     return Ranking(nodes[1:][order], odds[order], scores[order])

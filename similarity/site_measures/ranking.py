@@ -62,7 +62,7 @@ def standing_ranking(job: Job) -> MeasureRanking | None:
 
 @stored(
     "measure ranking",
-    version=1,
+    version=2,
     follows=[similarity.measures, NEIGHBOURS],
     title="Ranking the measures",
     depends_on=sorting,

@@ -64,7 +64,7 @@ def _typicality(members: Sequence[MelodyRecord]) -> list[float | None]:
 
 @stored(
     "norm fit",
-    version=1,
+    version=2,
     follows=[search_index],
     title="Comparing the melodies of “{}”",
     of=Norm.objects.all(),

@@ -53,7 +53,7 @@ def ordering_job() -> Job | None:
 
 @stored(
     "queue order",
-    version=1,
+    version=2,
     follows=[search_index],
     title="Ordering the queue",
     depends_on=lambda: (sorting(), stamp(CollectionStamp.Aspect.DECISIONS)),

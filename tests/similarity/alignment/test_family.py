@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from similarity.alignment.family import Candidates, rank_relatives
 from similarity.alignment.linking import find_neighbours, link_melodies, link_scores
 from similarity.alignment.neighbours import ABSENT, NEAREST, Neighbours
-from similarity.alignment.tracks import join_encoded, make_tracks
+from similarity.alignment.tracks import encode_swapped, join_encoded, make_tracks
 from similarity.evaluation.retrieval import evaluate, truth_from_norms
 from similarity.measures import MEASURES
 from similarity.measures.blocks import score_matrix
@@ -66,6 +67,21 @@ def test_two_melodies_alone_are_told_apart():
     family = MEASURES["family"]
     assert min(family(melody(seed), melody(seed, 1)) for seed in range(9)) > 0.8
     assert max(family(melody(seed), melody(seed + 1)) for seed in range(9)) < 0.5
+
+
+@pytest.mark.parametrize("families", [7, 12, 20])
+def test_a_stranger_scores_low_where_all_the_others_have_relatives(encoded, families):
+    others = [encoded[150 * variant + seed] for seed in range(families) for variant in range(3)]
+
+    def best(query):
+        together = join_encoded([make_tracks([query])[0], *others])
+        candidates = Candidates.of(0, find_neighbours(together), together, encode_swapped([query])[0])
+        return rank_relatives(candidates).family_scores[0]
+
+    strangers = np.array([best(melody(seed, 5)) for seed in range(99, 119)])
+    assert (strangers > 0.6).sum() <= 1
+    assert np.median(strangers) < 0.25
+    assert min(best(melody(seed, 5)) for seed in range(4)) > 0.95
 
 
 def test_the_annotated_corpus_is_ranked_well():

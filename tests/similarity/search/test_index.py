@@ -174,7 +174,7 @@ def test_norms_are_suggested_in_a_fixed_number_of_queries(django_assert_max_num_
     add(range(12))
     for seed in range(12):
         MelodyRecord.objects.filter(pk__startswith=f"{seed}-").update(norm=Norm.objects.create(name=seed))
-    unsorted = add([*range(8), 100], [5])
+    unsorted = add([*range(8), 99], [5])
     search_index.refresh()
     with django_assert_max_num_queries(7):
         *known, stranger = suggest_norms(unsorted)
