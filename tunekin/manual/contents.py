@@ -11,6 +11,7 @@ from django.urls import reverse
 FOLDER = settings.BASE_DIR / "docs"
 INDEX = FOLDER / "index.md"
 IMAGES = FOLDER / "images"
+EXAMPLES = settings.BASE_DIR / "tunekin" / "demo"  # as a link names it; the site gives a zip instead
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def contents() -> dict[str, Entry]:
 def address_of(file: Path) -> str:
     if file == INDEX:
         return reverse("manual")
+    if file == EXAMPLES:
+        return reverse("manual-examples")
     if file.parent == IMAGES:
         return reverse("manual-image", args=[file.name])
     return reverse("manual-page", args=[_name_of(file)])

@@ -1,4 +1,8 @@
-from django.http import Http404, HttpRequest, HttpResponse
+from importlib.resources import files
+from io import BytesIO
+from zipfile import ZipFile
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 
@@ -26,6 +30,18 @@ def image(request: HttpRequest, name: str) -> HttpResponse:
         if file.name == name:
             return HttpResponse(file.read_bytes(), content_type="image/png")
     raise Http404("The manual has no such picture.")
+
+
+@route("manual/tutorial.zip", "manual-examples", method="GET")
+def examples(request: HttpRequest) -> FileResponse:
+    """The demo's tunes and their labels, for a reader who cannot reach the server's folders."""
+    demo, content = files("tunekin.demo"), BytesIO()
+    with ZipFile(content, "w") as archive:
+        archive.writestr("labels.csv", (demo / "labels.csv").read_bytes())
+        for tune in sorted((demo / "tunes").iterdir(), key=str):
+            archive.writestr(f"tunes/{tune.name}", tune.read_bytes())
+    content.seek(0)
+    return FileResponse(content, as_attachment=True, filename="tutorial.zip")
 
 
 @route("manual/<path:name>/", "manual-page", method="GET")
