@@ -27,9 +27,10 @@ from groundwork.roles import CURATOR, RATER, SignedInRequest
 @route("rate/", "rating-home", RATER)
 def home(request: SignedInRequest) -> HttpResponse:
     rounds = own_rounds(request.user)
-    as_in_report = any(row["round"].scale == ZERO_TO_TWO and not row["plain"] for row in rounds)
+    to_rate = [row for row in rounds if row["resume"]]
+    as_in_report = any(row["round"].scale == ZERO_TO_TWO and not row["plain"] for row in to_rate)
     discussed = set(open_to_discussion(request.user).values_list("pk", flat=True))
-    context = {"rounds": rounds, "as_in_report": as_in_report, "discussed": discussed}
+    context = {"rounds": rounds, "to_rate": to_rate, "as_in_report": as_in_report, "discussed": discussed}
     return render(request, "annotations/rating/home.html", context)
 
 

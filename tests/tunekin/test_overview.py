@@ -3,6 +3,8 @@ from django.core.files.base import ContentFile
 from django.urls import reverse
 from lxml import html
 
+from annotations.models import Round
+from annotations.participants.links import revoke_link
 from annotations.rounds.assignments import change_raters
 from annotations.rounds.stages import close_round
 from corpus.importing.uploads import discard_upload, start_upload
@@ -12,6 +14,7 @@ from groundwork.jobs import background, enqueue
 from groundwork.roles import CURATOR, RATER, RESEARCHER
 from similarity.models import Proposal
 from tests.annotations.importing import imported_round
+from tests.annotations.participants.listening import give_link, joined, listening_round, rate, take_share
 from tests.factories import kern, make_melody, make_norm, make_person, make_round, rate_round
 from tunekin.overview import waiting
 from tunekin.overview.first_steps import first_steps
@@ -101,6 +104,65 @@ def test_previews_and_failed_jobs_wait_until_they_are_dealt_with(run_jobs):
     discard_upload(upload, by=curator)
     enqueue(job, False, title="Counting", by=curator)
     assert told(curator) == []
+
+
+def test_a_preview_stops_waiting_when_its_files_are_sent_again(run_jobs):
+    curator = make_person("Curator", CURATOR)
+
+    def send(name, dry_run):
+        start_upload([ContentFile(kern().encode(), name)], dry_run=dry_run, by=curator)
+        run_jobs()
+        return [what.split()[0] for what in told(curator) if "previewed" in what]
+
+    send("Other.krn", True)
+    assert send("Tune.krn", True) == send("Tune.krn", True) == ["Tune.krn", "Other.krn"]
+    assert send("Tune.krn", False) == ["Other.krn"]
+
+
+def test_the_work_of_someone_who_can_no_longer_rate_waits_until_it_is_passed_on(db):
+    curator, leaver = make_person("Curator", CURATOR, RATER), make_person("Rater 1", RATER)
+    norm = make_norm()
+    rate_round(make_round([norm], [leaver], name="Finished"), close=False)
+    round_ = make_round([norm], [leaver])
+    assert told(curator) == []
+    leaver.is_active = False
+    leaver.save()
+    assert told(curator) == ["Rater 1 can no longer rate, and has work left in “Round 1”."]
+    change_raters(round_, leaving=leaver, rater=curator, by=curator)
+    assert told(curator) == []
+
+
+@pytest.mark.parametrize("ending", ["full", "revoked"])
+def test_a_listening_study_is_not_ready_to_close_while_people_can_join(client, db, ending):
+    client.force_login(curator := make_person("Curator", CURATOR))
+    round_ = listening_round(curator, cap=2)
+    rate(take_share(joined(round_, "first")))
+    assert cards(client)["Rounds under way"].endswith("open 1 of 2 participants finished See the progress")
+    second = take_share(joined(round_, "second")) if ending == "full" else None
+    assert ticks() == "xxxx..."
+    rate(second) if second else revoke_link(round_, by=curator)
+    assert cards(client)["Rounds under way"].endswith("participants finished Close the round")
+    assert ticks() == "xxxxx.."
+
+
+def test_the_draft_of_a_listening_study_needs_neither_raters_nor_norms(db):
+    draft = Round.objects.create(name="By ear", per_line=[], whole=["overall"])
+    first, second = make_melody("One").current, make_melody("Two").current
+    draft.comparisons.create(reference=first, variant=second, pairing=[1, 2])
+    assert ticks() == "xx....."
+    give_link(draft, make_person("Curator", CURATOR))
+    assert ticks() == "xxx...."
+
+
+def test_home_says_why_there_are_no_tables_and_nothing_to_rate(client, db):
+    client.force_login(person := make_person("Someone", CURATOR, RATER))
+    round_ = make_round([make_norm()], [person])
+    assert "nothing left" not in client.get(reverse("rating-home")).text
+    rate_round(round_)
+    page = client.get(reverse("rating-home")).text
+    assert ("nothing left" in page, "How rating goes" in page) == (True, False)
+    Round.objects.update(set_aside=True)
+    assert "Every closed round is set aside" in cards(client)["Results"]
 
 
 def test_the_first_steps_follow_the_site(db):

@@ -8,6 +8,7 @@ from django.urls import reverse
 from annotations.models import Assignment, Round
 from annotations.rounds.assignments import active_raters
 from corpus.models import MelodyRecord, Norm
+from tunekin.overview.under_way import under_way
 
 
 class Step(NamedTuple):
@@ -26,8 +27,8 @@ def first_steps() -> list[Step]:
     if with_table and (with_table.imported or Round.objects.exclude(pk=with_table.pk).exists()):
         return []
     # A round that closed with no rating, or was set aside, gave no table: the way goes on with another.
-    under_way = Round.objects.exclude(status=Round.Status.CLOSED).order_by("-status", "-pk")
-    round_ = with_table or under_way.first()
+    not_closed = Round.objects.exclude(status=Round.Status.CLOSED).order_by("-status", "-pk")
+    round_ = with_table or not_closed.first()
     opened = round_ is not None and round_.status != Round.Status.DRAFT
     return [
         Step(
@@ -37,13 +38,13 @@ def first_steps() -> list[Step]:
             reverse("upload"),
             opened or MelodyRecord.objects.filter(archived=False).exists(),
         ),
-        _norms(opened),
+        _norms(opened or (round_ is not None and round_.comparisons.exists())),
         Step(
             "Invite raters",
             "Each gets a link to sign in with. Agreement takes two raters or more. You can be one.",
             "Add a person",
             reverse("new-person"),
-            opened or active_raters()[1:].exists(),
+            opened or hasattr(round_, "link") or active_raters()[1:].exists(),
         ),
         Step(
             "Draft a round and open it",
@@ -57,7 +58,7 @@ def first_steps() -> list[Step]:
             "Each rater finds their comparisons under Rate. You see how far they are, but not their answers.",
             "Follow the progress",
             _page("round", round_),
-            bool(with_table) or (opened and _is_rated(round_)),
+            bool(with_table) or (round_ is not None and under_way([round_])[0].is_rated),
         ),
         Step(
             "Close the round",
@@ -76,8 +77,8 @@ def first_steps() -> list[Step]:
     ]
 
 
-def _norms(opened: bool) -> Step:
-    """A round that has opened may be one of pairs, which needs no norms."""
+def _norms(has_pairs: bool) -> Step:
+    """A round whose pairs were chosen in another way needs no norms."""
     sorted_ = MelodyRecord.objects.filter(archived=False, norm__isnull=False)
     variants = sorted_.filter(norm__reference__isnull=False).exclude(norm__reference=F("pk"))
     if Norm.objects.filter(reference=None, melodies__archived=False).exists():
@@ -91,13 +92,8 @@ def _norms(opened: bool) -> Step:
         "A norm is a group of related melodies. Raters compare each of them with its reference melody.",
         action,
         address,
-        opened or variants.exists(),
+        has_pairs or variants.exists(),
     )
-
-
-def _is_rated(round_: Round | None) -> bool:
-    work = Assignment.objects.filter(comparison__round=round_, withdrawn=False)
-    return work.exists() and not work.filter(submitted_at=None).exists()
 
 
 def _page(name: str, round_: Round | None) -> str:

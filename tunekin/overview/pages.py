@@ -26,6 +26,7 @@ def home(request: SignedInRequest) -> HttpResponse:
         "tasks": tasks_of(request.user),
         "running": Job.objects.unfinished().count(),
         "closed": Round.objects.counted().order_by("-closed_at", "-pk")[:MOST_LISTED],
+        "set_aside": Round.objects.closed().filter(set_aside=True).exists,  # asked only if none counts
         "melodies": count_melodies(q="", archived=False, duplicates=False),
         "norms": Norm.objects.count(),
     }

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django_tasks import TaskResultStatus as Status
 
-from annotations.models import Round
-from annotations.rounds.assignments import rounds_with_progress
+from annotations.models import Assignment, Round
+from annotations.rounds.assignments import active_raters
 from corpus.importing.kinds import kinds
 from corpus.importing.upload_reports import uploads_of
 from corpus.melodies.search import select_norms
@@ -20,6 +20,7 @@ from groundwork.models import Job
 from groundwork.roles import CURATOR, roles_of
 from similarity.discovery import listing
 from similarity.sorting.queue_order import queued
+from tunekin.overview.under_way import UnderWay, under_way
 
 MOST_COUNTED = 5000  # so that the page is as quick on a large site
 MOST_LISTED = 5
@@ -33,17 +34,17 @@ class Task(NamedTuple):
 
 
 def tasks_of(person: User) -> list[Task]:
-    sorting = _sorting() if CURATOR in roles_of(person) else ()
-    return [*_failed_jobs(person), *_previews(person), *sorting]
+    curating = (*_work_without_a_rater(), *_sorting()) if CURATOR in roles_of(person) else ()
+    return [*_failed_jobs(person), *_previews(person), *curating]
 
 
-def rounds_under_way() -> list[tuple[Round, dict[str, Any] | None]]:
-    """The latest open rounds, each with its counts of work, and then the latest drafts."""
+def rounds_under_way() -> list[UnderWay]:
+    """The latest open rounds, and then the latest drafts."""
     latest = Round.objects.order_by("-pk")
     opened, drafts = (
         latest.filter(status=one)[:MOST_LISTED] for one in (Round.Status.OPEN, Round.Status.DRAFT)
     )
-    return rounds_with_progress([*opened, *drafts])
+    return under_way([*opened, *drafts])
 
 
 def _failed_jobs(person: User) -> Iterator[Task]:
@@ -58,10 +59,24 @@ def _failed_jobs(person: User) -> Iterator[Task]:
 
 
 def _previews(person: User) -> Iterator[Task]:
+    """Those whose files were not sent again since."""
     allowed = [name for name, kind in kinds.items() if not roles_of(person).isdisjoint(kind.roles)]
-    for upload in uploads_of(*allowed).filter(dry_run=True).exclude(finished_at=None)[:MOST_LISTED]:
+    uploads = uploads_of(*allowed)
+    again = uploads.filter(pk__gt=OuterRef("pk"), kind=OuterRef("kind"), description=OuterRef("description"))
+    for upload in uploads.filter(~Exists(again), dry_run=True).exclude(finished_at=None)[:MOST_LISTED]:
         what = f"{upload} was previewed by {upload.created_by.get_username()}, and is not imported yet."
         yield Task(what, "Import or discard", upload.get_absolute_url())
+
+
+def _work_without_a_rater() -> Iterator[Task]:
+    left = Assignment.objects.filter(
+        comparison__round=OuterRef("round"), rater=OuterRef("user"), withdrawn=False, submitted_at=None
+    )
+    places = Round.raters.through.objects.filter(Exists(left), round__status=Round.Status.OPEN)
+    unable = places.exclude(user__in=active_raters()).order_by("pk")
+    for pk, name, rater in unable.values_list("round", "round__name", "user__username")[:MOST_LISTED]:
+        what = f"{rater} can no longer rate, and has work left in “{name}”."
+        yield Task(what, "Pass it on", reverse("round", args=[pk]))
 
 
 def _sorting() -> Iterator[Task]:
