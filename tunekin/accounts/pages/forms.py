@@ -45,7 +45,10 @@ class OnceForm(forms.Form):
 
 class PersonForm(NameForm):
     roles = forms.MultipleChoiceField(
-        choices=ROLE_CHOICES, widget=forms.CheckboxSelectMultiple, initial=[RATER]
+        choices=ROLE_CHOICES,
+        widget=forms.CheckboxSelectMultiple,
+        initial=[RATER],
+        error_messages={"required": "Tick at least one role. Someone who needs none can be deactivated."},
     )
 
 
