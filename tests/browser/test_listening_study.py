@@ -11,6 +11,7 @@ from annotations.models import Assignment, Round
 from annotations.rounds.choosing import Extras, set_extras
 from corpus.models import Norm
 from groundwork.roles import CURATOR
+from tests.browser.pictures import picture
 from tests.browser.test_every_page import AXE_SCRIPT, FAULTS
 from tests.factories import make_melody, make_person
 
@@ -38,10 +39,12 @@ def open_study(page, run_jobs):
     page.get_by_label("Calls").check()
     page.get_by_role("button", name="Save the draft").click()
     page.wait_for_url(lambda url: not url.endswith("/new/"))
+    draft = page.url
+    page.goto("about:blank")  # the draft's page would reload itself when its job ends
     # The preset's six further trials would take this test a quarter of a minute.
     set_extras(Round.objects.get(), Extras(), by=User.objects.get())
     run_jobs()
-    page.reload()
+    page.goto(draft)
     page.get_by_role("link", name="Invite participants by link").click()
     page.get_by_label("Consent text").fill("You may stop at any time.\n\nWrite to lab@example.org.")
     expect(page.get_by_label("Question 2")).to_be_hidden()
@@ -106,6 +109,8 @@ def test_from_draft_to_csv(new_page, sign_in, run_jobs, console):
 
     first = new_page(**PHONE)
     join(first, f"{link}?PROLIFIC_PID=5f3a", "31")
+    expect(first.locator("h1")).to_have_text("Pair 1 of 2")
+    picture(first, "listening")
     rate(first, 7)
     cookies = first.context.cookies()
     first = new_page(**PHONE)  # the browser was closed

@@ -4,7 +4,7 @@ from django.conf import settings
 from lxml import html
 
 from testbed.access.visiting import patterns
-from tunekin.manual.contents import FOLDER, contents
+from tunekin.manual.contents import contents
 from tunekin.manual.help import PAGES, SUBJECTS, part_for, subject_of
 from tunekin.manual.rendering import article
 
@@ -62,7 +62,8 @@ def test_the_guide_calls_buttons_by_their_names():
     folders = "templates", "static/js", "annotations", "corpus", "groundwork", "similarity", "tunekin"
     files = [file for folder in folders for file in (settings.BASE_DIR / folder).rglob("*")]
     source = "".join(file.read_text("utf-8") for file in files if file.suffix in (".html", ".js", ".py"))
-    guide = " ".join(word for file in FOLDER.glob("guide/*.md") for word in file.read_text("utf-8").split())
+    pages = [entry.file for entry in contents().values() if entry.is_guide]
+    guide = " ".join(word for file in pages for word in file.read_text("utf-8").split())
     names = {name for path in re.findall(r"\*\*(.+?)\*\*", guide) for name in path.split(" › ")}
     assert len(names) > 100
     assert {name for name in names if name not in source} <= COMPOSED

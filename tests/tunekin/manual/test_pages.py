@@ -1,4 +1,6 @@
+from io import BytesIO
 from urllib.parse import urldefrag, urljoin
+from zipfile import ZipFile
 
 import pytest
 from django.conf import settings
@@ -6,7 +8,7 @@ from lxml import html
 
 from groundwork.roles import RATER
 from tests.factories import make_person
-from tunekin.manual.contents import FOLDER, INDEX, contents
+from tunekin.manual.contents import EXAMPLES, FOLDER, INDEX, contents
 from tunekin.manual.rendering import article
 
 
@@ -44,9 +46,15 @@ def test_every_link_and_picture_leads_somewhere_on_the_site(reader):
         response = reader.get(address)
         assert response["Content-Type"].startswith("image/"), address
         assert response.getvalue() == (FOLDER / address.removeprefix("/manual/")).read_bytes()
-    assert [link for link in links if link.fragment not in anchors.get(link.url, ())] == [
-        link for link in links if link.url in pictures
-    ]
+    elsewhere = {link.url for link in links if link.fragment not in anchors.get(link.url, ())}
+    assert elsewhere == {*pictures, "/manual/tutorial.zip"}
+
+
+def test_the_tutorials_files_are_the_demos_tunes_and_their_labels(reader):
+    archive = ZipFile(BytesIO(reader.get("/manual/tutorial.zip").getvalue()))
+    files = [EXAMPLES / "labels.csv", *EXAMPLES.glob("tunes/*")]
+    expected = {file.relative_to(EXAMPLES).as_posix(): file.read_bytes() for file in files}
+    assert {name: archive.read(name) for name in archive.namelist()} == expected
 
 
 def test_markdown_gives_no_markup_of_its_own_and_no_inline_style(tmp_path):
