@@ -26,6 +26,7 @@ from corpus.notation.melody import (
     SEGNO,
     TO_CODA,
     Bar,
+    Event,
     Melody,
 )
 
@@ -60,31 +61,34 @@ def played(melody: Melody) -> Melody:
 
     Like the functions below, it raises `NotationError` past `MAX_PLAYED` events or `MAX_JUMPS` jumps.
     """
-    order = played_events(melody)
-    plain = [replace(event, jumps=()) if event.jumps else event for event in melody.events]
-    events = tuple([plain[index] for index in order])
-    bar_starts = [bar.start for bar in melody.bars]
-    bars: list[Bar] = []
-    line_starts, leaps = [], []
-    last = last_bar = last_line = -1
-    edges = {*bar_starts, *melody.line_starts}
-    for place, index in enumerate(order):
-        if index == last + 1 and index not in edges:
-            last = index
-            continue
-        bar, line = bisect_right(bar_starts, index) - 1, bisect_right(melody.line_starts, index) - 1
-        if bar != last_bar or index != last + 1:
-            written = melody.bars[bar]
-            barline = "double" if written.barline == "repeat" else written.barline
-            bars.append(Bar(place, written.meter, written.key, barline))
-        if line != last_line or index <= last:
+    runs = _runs(played_events(melody))
+    plain = melody.events
+    if melody.signs:
+        plain = tuple([replace(event, jumps=()) if event.jumps else event for event in plain])
+    written = {bar.start: bar for bar in melody.bars}  # without any bar that has no event
+    bar_starts, lines = list(written), melody.line_starts
+    events, bars, line_starts = list[Event](), list[Bar](), list[int]()
+    last = -1  # the event played last
+    for start, stop in runs:
+        place, later = len(events), len(events) - start
+        crossed = bar_starts[bisect_right(bar_starts, start) - 1 : bisect_left(bar_starts, stop)]
+        bars += [
+            Bar(
+                bar.start + later if bar.start > start else place,
+                bar.meter,
+                bar.key,
+                "double" if bar.barline == "repeat" else bar.barline,
+            )
+            for bar in map(written.__getitem__, crossed)
+        ]
+        next_line = bisect_right(lines, start)
+        if start <= last or next_line != bisect_right(lines, last):
             line_starts.append(place)
-        if index != last + 1 and place:
-            leaps.append(place)
-        last, last_bar, last_line = index, bar, line
-    whole = replace(melody, events=events, bars=tuple(bars), line_starts=tuple(line_starts))
-    runs = pairwise([0, *leaps, len(order)])
-    whole.copy_notes(melody, [(order[first], order[stop - 1] + 1) for first, stop in runs if order])
+        line_starts += [line + later for line in lines[next_line : bisect_left(lines, stop)]]
+        events += plain[start:stop]
+        last = stop - 1
+    whole = replace(melody, events=tuple(events), bars=tuple(bars), line_starts=tuple(line_starts))
+    whole.copy_notes(melody, runs)
     sounding = whole.sounding_lines(line_starts)
     return whole if sounding == whole.line_starts else replace(whole, line_starts=sounding)
 
@@ -265,10 +269,17 @@ def _with_jumps(melody: Melody, straight: list[int]) -> list[int]:
 
 def _events(melody: Melody, bars: Sequence[int]) -> list[int]:
     order: list[int] = []
-    for bar in bars:
-        order += _span(melody, bar)
+    for first, stop in _runs(bars):
+        order += range(melody.bars[first].start, _span(melody, stop - 1).stop)
         _check_length(order)
     return order
+
+
+def _runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
+    """Each stretch of numbers that count up by one: its first, and the number after its last."""
+    leaps = [place for place in range(1, len(numbers)) if numbers[place] - numbers[place - 1] != 1]
+    edges = pairwise([0, *leaps, len(numbers)])
+    return [(numbers[first], numbers[stop - 1] + 1) for first, stop in edges if numbers]
 
 
 def _span(melody: Melody, bar: int) -> range:

@@ -1,5 +1,6 @@
 """The `align` similarity: an alignment's score as a share of what the two melodies score with themselves."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -75,18 +76,27 @@ def align_scores(
     *,
     tries: int = 1,
     scoring: Scoring | None = None,
+    own_scores: np.ndarray | None = None,
 ) -> np.ndarray:
     """A row for each query and a column for each target, from 0 to 1.
 
     Each pair is aligned in its `tries` likeliest transpositions. The same intervals in the same rhythm score
     1, however they are barred and divided into lines. With no tries, passages that are known to belong
-    together are aligned as they are written, and no likeness is put down to chance.
+    together are aligned as they are written, and no likeness is put down to chance. `own_scores` are those
+    of all `theirs`, if they are known.
     """
     scoring = scoring or fitted_scoring()
     scores, _ = raw_scores(ours, queries, theirs, targets, scoring, tries)
-    own = scoring.own_scores(ours, queries)[:, None], scoring.own_scores(theirs, targets)
+    their_own = scoring.own_scores(theirs, targets) if own_scores is None else own_scores[targets]
+    own = scoring.own_scores(ours, queries)[:, None], their_own
     even = ours.even[queries, None] & theirs.even[targets]
     if not tries:
         return as_share(scores, *own, even, scoring._replace(few_notes=0, no_rhythm=0))
     same = ours.fingerprints[queries, None] == theirs.fingerprints[targets]
     return np.where(same, np.float32(1), as_share(scores, *own, even, scoring))
+
+
+def scores_within(encoded: EncodedMelodies, tries: int = 1) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """`align_scores` of queries and targets in one collection, whose own scores are worked out only once."""
+    own = fitted_scoring().own_scores(encoded, np.arange(len(encoded)))
+    return lambda ours, theirs: align_scores(encoded, ours, encoded, theirs, tries=tries, own_scores=own)

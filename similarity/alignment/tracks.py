@@ -16,7 +16,8 @@ from similarity.compiling import compiled
 
 PACE_STEPS = 8  # to a doubling of length
 _MEAN_LENGTH = 16  # of a melody's notes, in the steps of their length
-_NOTES_AT_ONCE = 400  # through the network, whose layers then stay in the processor's cache
+# So many are described, and so many go through the network, that the work stays in the processor's cache.
+_MELODIES_AT_ONCE, _NOTES_AT_ONCE = 32, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def encode_swapped(melodies: Iterable[Melody]) -> EncodedMelodies:
 
 def _encode(melodies: Iterable[Melody], gather: Callable[[Sequence[Melody]], Columns]) -> EncodedMelodies:
     parts, remaining = [], iter(melodies)
-    while batch := list(islice(remaining, 64)):
+    while batch := list(islice(remaining, _MELODIES_AT_ONCE)):
         parts += _split_notes(gather(batch))
     return join_encoded(parts)
 

@@ -31,11 +31,11 @@ def align(melodies: Melodies) -> Scorer:
     place in the line and melodic context. A repeated section counts once. The weights were fitted on the
     Meertens Tune Collections.
     """
-    from similarity.alignment.scores import align_scores
+    from similarity.alignment.scores import scores_within
     from similarity.alignment.tracks import encode_folded
 
     encoded = encode_folded(melodies)
-    return _ByRows(encoded.lengths, lambda queries, targets: align_scores(encoded, queries, encoded, targets))
+    return _ByRows(encoded.lengths, scores_within(encoded))
 
 
 @measure("family", symmetric=False, contextual=True)

@@ -32,7 +32,7 @@ def edit_similarities(
 
 def _as_they_are(symbols: Indexes, starts: Indexes, owner: Indexes) -> Distances:
     lengths = np.diff(starts)
-    shifted = _in_given_shifts(np.unique(symbols, return_inverse=True)[1], starts, owner)
+    shifted = _in_given_shifts(np.unique(symbols).searchsorted(symbols), starts, owner)
 
     def measure(queries: Indexes, targets: Indexes) -> Indexes:
         # A path pays two gaps for each step that it strays, and no distance is more than the longer length.
