@@ -44,6 +44,25 @@ def test_linking_names_every_row_that_it_changes(encoded):
     assert len(changed) < 151
 
 
+def test_relinking_by_shortlist_leaves_the_rows_of_later_batches_empty(encoded):
+    """A row that was touched is saved, and would pass for complete after an interruption."""
+    neighbours, new = find_neighbours(encoded), np.arange(150, 450)
+    neighbours.melodies[new], neighbours.scores[new] = ABSENT, 0
+    steps = link_melodies(encoded, neighbours, new, exhaustive=100)
+    assert not np.isin(next(steps), new[128:]).any()
+    assert (neighbours.melodies[new[128:]] == ABSENT).all()
+    list(steps)
+    assert (neighbours.melodies[:, :2] % 150 == np.arange(450)[:, None] % 150).mean() > 0.98
+
+
+def test_a_few_newcomers_are_aligned_with_all_of_a_large_collection(encoded):
+    expected, new = find_neighbours(encoded), np.arange(430, 450)
+    neighbours = expected.rows(np.arange(450))
+    neighbours.melodies[new], neighbours.scores[new] = ABSENT, 0
+    list(link_melodies(encoded, neighbours, new, exhaustive=100))
+    assert np.array_equal(neighbours.melodies, expected.melodies)
+
+
 def test_a_row_that_is_not_full_keeps_a_score_of_zero_and_takes_nothing_twice():
     neighbours = Neighbours.empty(3)
     for _ in range(2):
