@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -32,6 +32,7 @@ MAX_ZIP_FILES = 500_000
 HEAD_BYTES = 65536  # enough to tell what a file holds
 UNTELLING = ("", ".txt", ".hmd", ".hum")  # under these extensions, the content tells the format
 NO_MUSIC = "There are no music files in it."
+_BATCH_FILES, _BATCH_BYTES = 50, 200_000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error, lzma.LZMAError)
 _ZIP64_END = re.compile(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07.{16}PK\x05\x06", re.DOTALL)
@@ -52,13 +53,12 @@ class Source:
         return (self.name.removesuffix(self.inner).rstrip("/") or ".") if self.inner else ""
 
     def data(self, limit: int = MAX_FILE_BYTES) -> bytes:
-        too_large = NotationError(f"The file is larger than {limit // 10**6:,} MB.")
         if self.size > limit:
-            raise too_large
+            raise _too_large(limit)
         pieces, room = [], limit
         for piece in self.pieces(HEAD_BYTES):  # asking for the whole limit at once would allocate it
             if (room := room - len(piece)) < 0:
-                raise too_large
+                raise _too_large(limit)
             pieces.append(piece)
         return b"".join(pieces)
 
@@ -75,11 +75,7 @@ class Source:
 
     def read(self, encoding: str = "") -> list[Reading]:
         """Each tune's melody or the cause of its refusal. Never raises."""
-        try:
-            data = self.data()
-        except NotationError as error:
-            return [Reading(stem_and_extension(self.name)[0], None, str(error))]
-        return read_file(reading_name(self.name, data), data, encoding=encoding)
+        return _readings(self.name, _fetch(self), encoding)
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
@@ -97,6 +93,39 @@ class Source:
 class LeftOut(NamedTuple):
     cause: str
     is_music: bool = False
+
+
+def read_sources(sources: Iterable[Source], encoding: str = "") -> Iterator[tuple[Source, list[Reading]]]:
+    """Each with what its `read` gives.
+
+    Small files are fetched together and then read together. Changing tasks for each takes a sixth longer.
+    """
+    for batch in _fetched_batches(sources):
+        yield from [(source, _readings(source.name, data, encoding)) for source, data in batch]
+
+
+def _fetched_batches(sources: Iterable[Source]) -> Iterator[list[tuple[Source, bytes | NotationError]]]:
+    batch, size = [], 0
+    for source in sources:
+        batch.append((source, data := _fetch(source)))
+        size += len(data) if isinstance(data, bytes) else 0
+        if len(batch) == _BATCH_FILES or size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _fetch(source: Source) -> bytes | NotationError:
+    try:
+        return source.data()
+    except NotationError as error:
+        return error
+
+
+def _readings(name: str, data: bytes | NotationError, encoding: str) -> list[Reading]:
+    if isinstance(data, NotationError):
+        return [Reading(stem_and_extension(name)[0], None, str(data))]
+    return read_file(reading_name(name, data), data, encoding=encoding)
 
 
 def reading_name(name: str, data: bytes) -> str:
@@ -170,7 +199,7 @@ def file_sources(name: str, path: Path, inner: str = "") -> Iterator[Source]:
     if name.lower().endswith(".zip") and not is_hidden(inner):
         yield from zip_sources(name, path)
     else:
-        yield Source(name, lambda: path.open("rb"), inner)
+        yield Source(name, lambda: FileIO(path), inner)
 
 
 def zip_sources(name: str, file: Path | IO[bytes]) -> Iterator[Source]:
@@ -262,6 +291,10 @@ def _member_name(member: ZipInfo) -> str:
     with suppress(UnicodeError):  # macOS writes names in UTF-8 without saying so
         return name if member.flag_bits & _UTF8_NAME else name.encode("cp437").decode()
     return name
+
+
+def _too_large(limit: int) -> NotationError:
+    return NotationError(f"The file is larger than {limit // 10**6:,} MB.")
 
 
 def _unopened(error: OSError) -> str:

@@ -12,7 +12,8 @@ from groundwork.tables.writing import write_csv
 def print_table(table: Table) -> None:
     """The table as UTF-8 CSV on standard output, whatever the locale, and its notes on standard error."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        # With PYTHONUNBUFFERED, which containers often set, each row would be written on its own.
+        sys.stdout.reconfigure(encoding="utf-8", newline="", write_through=False)
     try:
         write_csv(table, sys.stdout)
         sys.stdout.flush()

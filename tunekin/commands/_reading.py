@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from corpus.notation.melody import Melody
-from corpus.notation.sources import NO_MUSIC, Source, all_sources, left_out
+from corpus.notation.sources import NO_MUSIC, Source, all_sources, left_out, read_sources
 from groundwork.text import EncodingError, encoding_named
 
 NAME_ENCODING = "If letters are wrong, name another encoding with --encoding."
@@ -53,8 +53,8 @@ def read_melodies(paths: Iterable[str | Path]) -> Iterator[tuple[str, Melody]]:
     """Each melody with its id. A bad file is named, and makes the command's exit status 1 when it ends."""
     origins: dict[str, str] = {}
     guessed: defaultdict[str, list[str]] = defaultdict(list)
-    for source in with_progress([source for path in paths for source in _music_in(path)], "Reading"):
-        readings = source.read(named_encoding())
+    sources = [source for path in paths for source in _music_in(path)]
+    for source, readings in read_sources(with_progress(sources, "Reading"), named_encoding()):
         if readings[0].encoding and not named_encoding():
             guessed[readings[0].encoding].append(source.name)
         for reading in readings:
