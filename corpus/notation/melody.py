@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from math import lcm
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from corpus.notation.errors import NotationError
 from corpus.notation.pitch import Interval, Key, Pitch
-from corpus.notation.rhythm import Meter, Value, beat_strength
+from corpus.notation.rhythm import Meter, Timing, Value, beat_strength, timing
 
 MAX_NOTES = 10_000
 MAX_EVENTS = 4 * MAX_NOTES  # leaves room for rests, grace notes and tied notes
@@ -34,6 +34,7 @@ TO_CODA, FINE, DA_CAPO, DAL_SEGNO = "to coda", "fine", "da capo", "dal segno"
 JUMPS = (*TARGETS, TO_CODA, FINE, DA_CAPO, DAL_SEGNO)
 # Before those come, with their letters, "Part A" where that part begins and "Order AAB" on the first event.
 ORDER, PART = PART_SIGNS = "Order ", "Part "
+_value, _meter = attrgetter("value"), attrgetter("meter")
 
 
 def stands_before(sign: str) -> bool:
@@ -107,23 +108,22 @@ class Melody(Struct, frozen=True, dict=True):
 
     @cached_property
     def ticks(self) -> int:
-        values = {event.value for event in self.events}
-        meters = {bar.meter for bar in self.bars if bar.meter}
-        return lcm(*(v.quarters.denominator for v in values), *(m.quarters.denominator for m in meters))
+        return self._timing().ticks
 
     @cached_property
     def onsets(self) -> tuple[int, ...]:
         """When each event starts, followed by the melody's end."""
-        lengths = {}
-        for value in {event.value for event in self.events}:
-            quarters = value.quarters
-            lengths[value] = quarters.numerator * self.ticks // quarters.denominator
+        lengths = self._timing().lengths
         return tuple(accumulate([0 if e.grace else lengths[e.value] for e in self.events], initial=0))
+
+    def _timing(self) -> Timing:
+        return timing(frozenset(map(_value, self.events)), frozenset(map(_meter, self.bars)))
 
     @cached_property
     def notes(self) -> Notes:
         onsets = self.onsets
-        struck, durations, pitches = list[int](), list[int](), list[Pitch]()
+        struck, midi, fifths = [], [], []
+        durations: list[int] = []
         held = None
         for index, event in enumerate(self.events):
             if event.grace:
@@ -134,9 +134,10 @@ class Melody(Struct, frozen=True, dict=True):
             elif pitch:
                 struck.append(index)
                 durations.append(length)
-                pitches.append(pitch)
+                midi.append(pitch.midi)
+                fifths.append(pitch.fifths)
             held = pitch if event.tied else None
-        return self._placed(struck, durations, [p.midi for p in pitches], [p.fifths for p in pitches])
+        return self._placed(struck, durations, midi, fifths)
 
     def _placed(self, struck: list[int], durations: list[int], midi: list[int], fifths: list[int]) -> Notes:
         onsets = self.onsets

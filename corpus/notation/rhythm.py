@@ -2,10 +2,12 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from math import lcm
+from typing import NamedTuple
 
 from msgspec import Struct
 
-_fraction = lru_cache(maxsize=1024)(Fraction)
+fraction = lru_cache(maxsize=1024)(Fraction)
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -35,7 +37,7 @@ class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     @property
     def quarters(self) -> Fraction:
         """The length of a full bar."""
-        return _fraction(4 * self.count, self.unit)
+        return fraction(4 * self.count, self.unit)
 
     @property
     def compound(self) -> bool:
@@ -53,6 +55,18 @@ class Meter(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
 
     def __str__(self) -> str:
         return f"{self.numerator}/{self.unit}"
+
+
+class Timing(NamedTuple):
+    ticks: int  # to the quarter note
+    lengths: dict[Value, int]
+
+
+@lru_cache(maxsize=1024)
+def timing(values: frozenset[Value], meters: frozenset[Meter | None]) -> Timing:
+    """The coarsest ticks in which each value and bar is a whole number. Many melodies have the same few."""
+    ticks = lcm(*[length.quarters.denominator for length in (*values, *meters) if length])
+    return Timing(ticks, {value: int(value.quarters * ticks) for value in values})
 
 
 @lru_cache(maxsize=65536)

@@ -6,6 +6,7 @@ the bar, a tie into it, and the signature.
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from lxml.etree import XPath
 
@@ -44,6 +45,17 @@ def _alter(accidental: str | None) -> float | None:
     return _ALTERS[accidental] if accidental else None
 
 
+@lru_cache(maxsize=1024)
+def _spelling(
+    name: str, octave: str, printed: str | None, sounding: str | None
+) -> tuple[str, int, float | None, float | None]:
+    """A note's letter and octave, with the alteration that is printed and the one that sounds."""
+    letter = name.upper()
+    if len(letter) != 1 or letter not in "ABCDEFG":
+        raise NotationError("A note has no pitch name.")
+    return letter, integer(octave, "an octave"), _alter(printed), _alter(sounding)
+
+
 class Layers:
     def __init__(self, notes: dict[str, Symbol], ties: set[str], verses: dict[str, int]) -> None:
         self.staff = Staff()
@@ -61,7 +73,7 @@ class Layers:
     def define(self, element: Element) -> None:
         """Take the key and meter from a <scoreDef>, <staffDef>, <keySig> or <meterSig>."""
         given = dict(element.items())
-        for sign in [element, *element.iterchildren("keySig", "meterSig")]:
+        for sign in [element, *element]:
             if sign.tag in ("keySig", "meterSig"):
                 given |= {f"{sign.tag[:-3]}.{name}": value for name, value in sign.items()}
         self._defaults |= {
@@ -97,7 +109,9 @@ class Layers:
         parts = Opened(staff).parts
         for definition in parts.get("staffDef", ()):
             self.define(definition)
-        layers = sorted(parts.get("layer", ()), key=lambda layer: layer.get("n", "1").zfill(3))
+        layers = parts.get("layer", [])
+        if len(layers) > 1:
+            layers.sort(key=lambda layer: layer.get("n", "1").zfill(3))
         for self._layer, layer in enumerate(layers):
             self.staff.next_layer()
             self._accidentals.clear()
@@ -142,7 +156,7 @@ class Layers:
         dots = (
             integer(count, "dots") if (count := timed.given.get("dots")) else len(timed.parts.get("dot", ()))
         )
-        pitches = tuple(map(self._pitch, notes))
+        pitches = (self._pitch(own),) if tag == "note" else tuple(map(self._pitch, notes))
         symbol = self.staff.add(Symbol(pitches, dotted(_LENGTHS[value], dots), *tuplet, (), grace))
         if tag == "space" or (not notes and own.given.get("visible") == "false"):
             symbol.marks = ("hidden",)
@@ -177,16 +191,14 @@ class Layers:
 
     def _pitch(self, note: Opened) -> Pitch:
         given = note.given
-        letter = given.get("pname", "").upper()
-        if len(letter) != 1 or letter not in "ABCDEFG":
-            raise NotationError("A note has no pitch name.")
         self._given["oct"] = given.get("oct.ges") or given.get("oct") or self._given.get("oct", "")
-        octave = integer(self._given["oct"], "an octave")
         printed, sounding = given.get("accid"), given.get("accid.ges")
         for sign in note.parts.get("accid", ()):
             printed, sounding = sign.get("accid", printed), sign.get("accid.ges", sounding)
-        alter, held = _alter(sounding), self._held.get(self._layer, ())
-        pitch = self._accidentals.pitch(letter, _alter(printed), octave, held)
+        letter, octave, shown, alter = _spelling(
+            given.get("pname", ""), self._given["oct"], printed, sounding
+        )
+        pitch = self._accidentals.pitch(letter, shown, octave, self._held.get(self._layer, ()))
         if alter is None:
             return pitch
         sounds = spelled(letter, alter, octave)
@@ -198,9 +210,9 @@ class Layers:
         parts, earlier = note.parts, symbol.lyric
         if "syl" in parts or "volta" in parts:
             _sing_verse(note.element, 0, symbol)
-        for refrain in reversed(parts.get("refrain", ())):
+        for refrain in parts.get("refrain", ())[::-1]:
             _sing_verse(refrain, 0, symbol)
-        for verse in reversed(parts.get("verse", ())):
+        for verse in parts.get("verse", ())[::-1]:
             if (place := self._verses.get(verse.get("n", "1"))) is not None:
                 _sing_verse(verse, place, symbol)
         symbol.lyric = earlier or symbol.lyric
@@ -218,5 +230,5 @@ def _sing_verse(verse: Element, place: int, symbol: Symbol) -> None:
             return
     if parts:
         began = parts[0].get("wordpos") in ("m", "t")
-        goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
+        goes_on = parts[-1].get("con") == "d" or parts[-1].get("wordpos") in ("i", "m")
         symbol.sing(place, syllable(texts, began, goes_on))

@@ -1,7 +1,5 @@
 """MEI's editorial markup, resolved to the editor's reading, or else the first."""
 
-from collections.abc import Iterator
-
 from lxml import etree
 
 from corpus.notation.errors import NotationError
@@ -25,16 +23,18 @@ def drop_other_readings(score: Element) -> bool:
     return bool(rejected)
 
 
-def children(parent: Element) -> Iterator[Element]:
+def children(parent: Element) -> list[Element]:
     """The children, with those inside editorial markup in its place."""
-    for child in parent:
+    found = []
+    for child in parent[:]:
         tag = child.tag
         if tag in _WRAPPERS:
-            yield from children(child)
+            found += children(child)
         elif tag in _HOLDERS and not len(child) and (child.get("copyof") or child.get("sameas")):
             raise NotationError(f"A <{tag}> that only points at another is not read. Write its notes out.")
         else:
-            yield child
+            found.append(child)
+    return found
 
 
 class Opened:

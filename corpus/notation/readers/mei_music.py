@@ -1,7 +1,6 @@
 """The staves of an MEI score: its definitions, measures, and the signs that point at notes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from corpus.notation.readers.xml_tree import Element, number, text_of
 _BARLINES = {"dbl": "double", "end": "final", "rptend": "repeat", "rptboth": "repeat", "invis": "none"}
 _BARLINES |= {"dashed": "dashed", "dotted": "dashed"}
 _SIGNS = ("slur", "phrase", "breath", "caesura", "tupletSpan", "dir", "repeatMark", *MARKS)
+_TIMED = {"tie", *_SIGNS}
 _LEFT_OUT = {"harm": CHORD_SYMBOLS, "dynam": DYNAMICS, "hairpin": DYNAMICS}
 
 
@@ -50,7 +50,9 @@ class Music:
         self._verses: defaultdict[str, set[str]] = defaultdict(set)  # by staff
         for staff in score.iter("staff"):
             sung = self._verses[staff.get("n", "1")]
-            sung.update(n for v in staff.iter("verse") if (n := v.get("n", "1")) not in sung and text_of(v))
+            for verse in staff.iter("verse"):
+                if (name := verse.get("n", "1")) not in sung and text_of(verse):
+                    sung.add(name)
         self._previous = score
         self._walk(score, "")
         if not self._staves or not any(staff.measures for staff in self.staves):
@@ -108,11 +110,11 @@ class Music:
                 raise NotationError("The measure is a copy of one that does not come before it.")
             content = self._measures[original]
         self._measures[f"#{measure.get(ID)}"] = content
-        inside = [(child.tag, child) for child in children(content)]
-        for tag, definition in inside:
-            if tag == "staffDef":
-                self._staff(definition).define(definition)
-        written = [(self._staff(staff), staff) for tag, staff in inside if tag == "staff"]
+        inside = children(content)
+        for child in inside:
+            if child.tag == "staffDef":
+                self._staff(child).define(child)
+        written = [(self._staff(child), child) for child in inside if child.tag == "staff"]
         left, right = measure.get("left", ""), measure.get("right", "")
         for staff in self.staves:
             staff.close_bar(_BARLINES.get(left, "single"))
@@ -121,7 +123,7 @@ class Music:
         for layers, element in written:
             layers.read(element)
         self._fill_spaces(measure)
-        for sign in [child for tag, child in inside if tag in _SIGNS or tag == "tie"][:1000]:
+        for sign in [child for child in inside if child.tag in _TIMED][:1000]:
             if sign.get("startid") is None and (symbol := self._at(sign)):
                 self._timed[sign] = symbol
         sounding = [staff.measures[-1].layers[0] for staff in self.staves if staff.in_bar]
@@ -167,7 +169,7 @@ class Music:
         return found
 
     def _signs(self, score: Element) -> None:
-        symbols = [s for staff in self.staves for layer in _layers(staff) for s in layer]
+        symbols = [s for staff in self.staves for layer in staff.layers() for s in layer]
         places = {symbol: place for place, symbol in enumerate(symbols)}
         breaths, phrased, scaled = [], False, 0
         for sign in score.iter(*_SIGNS):
@@ -213,12 +215,6 @@ def _join_halves(staff: Staff) -> None:
             first.layers[0] += staff.measures.pop().layers[0]
             first.barline = second.barline
             staff.go_to(len(staff.measures))
-
-
-def _layers(staff: Staff) -> Iterator[list[Symbol]]:
-    """Each layer's bars in turn, so that a span of notes is a slice."""
-    for depth in range(max((len(measure.layers) for measure in staff.measures), default=0)):
-        yield from (measure.layers[depth] for measure in staff.measures if depth < len(measure.layers))
 
 
 def _scale(span: list[Symbol], sign: Element) -> None:

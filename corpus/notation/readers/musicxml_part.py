@@ -60,10 +60,10 @@ class Part:
         barlines: list[Element] = []
         if len(measure) > MAX_EVENTS:
             raise NotationError(TOO_LONG)
-        for element in measure:
+        for element in measure[:]:
             tag = element.tag
             if tag == "note":
-                fields = {child.tag: child for child in element}
+                fields = {child.tag: child for child in element[:]}
                 symbol, length = self._note(element, fields)
                 if "chord" in fields and last:
                     _join(last, symbol)
@@ -186,7 +186,7 @@ class Part:
             "0" if grace else fields["duration"].text if "duration" in fields else None,
             self._divisions,
             fields["type"].text if "type" in fields else None,
-            len([*note.iterchildren("dot")]) if "dot" in fields else 0,
+            [child.tag for child in note[:]].count("dot") if "dot" in fields else 0,
             "1" if tuplet is None else tuplet.findtext("actual-notes"),
             "1" if tuplet is None else tuplet.findtext("normal-notes"),
         )
@@ -207,7 +207,7 @@ class Part:
         return symbol, length
 
     def _pitch(self, element: Element, accidental: Element | None) -> Pitch:
-        fields = {child.tag: child.text for child in element}
+        fields = {child.tag: child.text for child in element[:]}
         pitch, exact = _spelled(fields.get("step") or "", fields.get("alter") or "0", fields.get("octave"))
         if not exact:
             self._remarks.microtones.add(pitch.letter)
@@ -217,10 +217,10 @@ class Part:
 
     def _sing(self, note: Element, symbol: Symbol) -> None:
         """The refrain counts as the first verse."""
-        for lyric in note.iterchildren("lyric", reversed=True):
+        for lyric in [child for child in note[::-1] if child.tag == "lyric"]:
             verse, name = lyric.get("number", "1"), lyric.get("name", "")
             words, places = [], []
-            for part in lyric:
+            for part in lyric[:]:
                 if part.tag == "syllabic":
                     places.append(part.text)
                 elif part.tag == "text" and (text := part.text):

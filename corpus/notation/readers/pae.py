@@ -46,13 +46,14 @@ _MENSURAL = "The source is in mensural notation. Each note value is read as twic
 _LENGTHS = {digit: Fraction(16, 2**index) for index, digit in enumerate("0912486357")}
 _ALTERS = {"x": 1, "xx": 2, "b": -1, "bb": -2, "n": 0}
 _BARLINES = {"/": "single", "//": "double", "//:": "double", "/:": "single"}
-_FIELD = re.compile(r"@([A-Za-z]+)\s*:(.*)")
+_JSON = re.compile(r'\s*\{\s*"')
+_LINE = re.compile(r"@([A-Za-z]+)[^\S\r\n]*:([^\r\n]*)|\S[^\r\n]*")  # a field, or another line
 _MUSIC = ("clef", "keysig", "timesig", "data", "end", "version")
 
 
 def tunes(text: str) -> list[dict[str, str]]:
     """Each incipit's fields. A field that comes again begins the next incipit."""
-    if re.match(r'\s*\{\s*"', text):
+    if _JSON.match(text):
         try:
             return [msgspec.json.decode(text, type=dict[str, str])]
         except (msgspec.DecodeError, UnicodeError) as error:
@@ -66,13 +67,13 @@ def tunes(text: str) -> list[dict[str, str]]:
 def _records(text: str) -> Iterator[dict[str, str]]:
     record: dict[str, str] = {}
     name = ""
-    for match in re.finditer(r"\S[^\r\n]*", text):
-        if field := _FIELD.match(match[0]):
-            name = field[1].lower()
+    for match in _LINE.finditer(text):
+        if match[1]:
+            name = match[1].lower()
             if name in record:
                 yield record
                 record = {}
-            record[name] = field[2].strip()
+            record[name] = match[2].strip()
         elif match[0].startswith(";pe2") and not name:
             yield {"version": "pe2", "data": match[0][4:]}
         elif re.match(_CLEF, match[0]) and not name:

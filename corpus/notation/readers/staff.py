@@ -7,7 +7,7 @@ rhythm, a syllable. `voices.build_melody` makes the immutable `Melody` of one vo
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm
+from itertools import chain, zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from corpus.notation.melody import MAX_EVENTS, TOO_LONG
 from corpus.notation.pitch import MODES, Key, Pitch
 from corpus.notation.readers.limits import MAX_LAYERS, MAX_SILENCE, TOO_SILENT
 from corpus.notation.readers.remarks import VERSES, Remarks
-from corpus.notation.rhythm import Meter
+from corpus.notation.rhythm import Meter, fraction
 from corpus.notation.verses import MAX_VERSES
 
 spelled = lru_cache(maxsize=1024)(Pitch.spelled)
@@ -72,9 +72,10 @@ def duration(symbols: Iterable[Symbol]) -> Fraction:
     count, unit = 0, 1  # whole numbers add much faster than fractions
     for symbol in symbols:
         numerator, denominator = symbol.quarters.as_integer_ratio()
-        common = lcm(unit, denominator)
-        count, unit = count * common // unit + numerator * common // denominator, common
-    return Fraction(count, unit)
+        if unit % denominator:
+            count, unit = count * denominator, unit * denominator
+        count += numerator * unit // denominator
+    return fraction(count, unit)
 
 
 def hidden_rest(length: Fraction) -> Symbol:
@@ -142,6 +143,11 @@ class Staff:
             return False
         lacking = self.meter.quarters - duration(self.layer)
         return lacking > 0 and all(duration(bar.layers[0]) != lacking for bar in self.measures[:-1])
+
+    def layers(self) -> list[list[Symbol]]:
+        """Each layer's symbols, through all the bars."""
+        across = zip_longest(*[measure.layers for measure in self.measures], fillvalue=())
+        return [[*chain(*bars)] for bars in across]
 
     def add(self, symbol: Symbol) -> Symbol:
         self._size += 1

@@ -20,9 +20,10 @@ _PROSE = {
 
 def check_texts(melody: Melody) -> None:
     _check("The title", melody.title)
-    _check("A syllable", max([event.lyric for event in melody.events], key=len))
-    _check("A syllable", max([text for e in melody.events for text in e.verses], key=len, default=""))
-    _check("The name of a voice", max(melody.voices, key=len, default=""))
+    if syllables := [text for e in melody.events if e.lyric or e.verses for text in (e.lyric, *e.verses)]:
+        _check("A syllable", max(syllables, key=len))
+    for name in melody.voices:
+        _check("The name of a voice", name)
     for name, text in melody.metadata:
         if len(name) > MAX_TEXT_LENGTH or len(text) > MAX_TEXT_LENGTH:
             _check("The name of a field", name)

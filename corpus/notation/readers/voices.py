@@ -79,15 +79,15 @@ def _tidy_metadata(metadata: Iterable[tuple[str, str]]) -> tuple[tuple[str, str]
 
 
 def _voices(staves: list[Staff]) -> list[_Voice]:
-    sung, played = list[_Voice](), list[_Voice]()
+    sung: list[_Voice] = []
+    played: list[_Voice] = []
     for number, staff in enumerate(staves, 1):
-        depth = max([len(measure.layers) for measure in staff.measures], default=0)
-        for layer in range(depth):
-            symbols = [s for m in staff.measures if layer < len(m.layers) for s in m.layers[layer]]
+        layers = staff.layers()
+        for layer, symbols in enumerate(layers):
             notes = [symbol for symbol in symbols if symbol.pitches and not symbol.grace]
             if not notes:
                 continue
-            name = (staff.name or f"Part {number}") + (f", voice {layer + 1}" if depth > 1 else "")
+            name = (staff.name or f"Part {number}") + (f", voice {layer + 1}" if len(layers) > 1 else "")
             group = sung if any(map(_lyric, notes)) else played
             if max([len(note.pitches) for note in notes]) > 1:
                 group.append(_Voice(f"{name}, top notes", staff, layer, False))
@@ -98,8 +98,8 @@ def _voices(staves: list[Staff]) -> list[_Voice]:
 
 
 def _flatten(voice: _Voice) -> tuple[list[Event], list[Bar], list[int]]:
-    events, bars, starts = list[Event](), list[Bar](), list[int]()
-    breath = False
+    events: list[Event] = []
+    bars, starts, breath = [], [], False
     for measure in voice.staff.measures:
         start = len(events)
         for symbol in _layer(measure.layers, voice.layer):

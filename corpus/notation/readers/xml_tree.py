@@ -1,8 +1,12 @@
-"""XML as an element tree, with no entities, no DTD and no network, and the numbers in it."""
+"""XML as an element tree, with no entities, no DTD and no network, and the numbers in it.
+
+Where it is done for each note, readers go through `element[:]`. lxml takes three times as long to set up an
+iterator, and ten times as long to look for a tag.
+"""
 
 import re
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 from lxml import etree
@@ -15,6 +19,10 @@ from groundwork.text import decode_file
 Element: TypeAlias = etree._Element
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,99}?encoding ?= ?["']([\w.-]{1,40})[^>]{0,99}>""")
 _MEI = b'xmlns="http://www.music-encoding.org/ns/mei"'
+_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+_parser = partial(etree.XMLParser, **_SAFE, remove_comments=True, remove_pis=True)
+# Over half of a file's nodes are indentation. In MusicXML, no space between two elements is part of a text.
+_PARSER, _MUSICXML_PARSER = _parser(), _parser(remove_blank_text=True)
 _IN_A_NAMESPACE = etree.XPath("descendant-or-self::*[namespace-uri()]")
 
 
@@ -29,9 +37,7 @@ def decode(data: bytes, encoding: str) -> tuple[bytes, str]:
 
 def parse(data: bytes) -> Element:
     """The root element. Tags lose their namespaces."""
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
-    )
+    parser = _MUSICXML_PARSER if b"</score-partwise>" in data[-30:] else _PARSER
     plain = data.replace(_MEI, b" " * len(_MEI), 1)  # much quicker than renaming every element
     try:
         root = etree.fromstring(plain.lstrip(), parser)

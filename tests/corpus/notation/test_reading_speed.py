@@ -5,7 +5,9 @@ from pathlib import PurePosixPath
 import pytest
 from msgspec.structs import replace
 
+from corpus.notation.readers.xml_tree import parse, text_of
 from corpus.notation.reading import read_file, stem_and_extension
+from corpus.notation.sources import find_sources, read_sources
 
 MEI = "http://www.music-encoding.org/ns/mei"
 
@@ -43,3 +45,24 @@ def test_musicxml_times_stay_exact_in_unusual_divisions():
     part = f"<part><measure><attributes><divisions>11</divisions></attributes>{bar}</measure></part>"
     melody = read_file("a.musicxml", f"<score-partwise>{part}</score-partwise>".encode())[0].melody
     assert (melody.ticks, melody.notes.onset, melody.notes.duration) == (11, (0, 11), (3, 11))
+
+
+def test_spaces_that_belong_to_a_text_are_kept():
+    name = "<persName><foreName>Anna</foreName> <famName>Bijns</famName></persName>"
+    assert text_of(parse(f"<mei>{name}</mei>".encode())) == "Anna Bijns"
+    root = parse(b"<score-partwise>\n <text> </text>\n <text>a &amp; &#233; b</text>\n</score-partwise>\n")
+    assert [text.text for text in root] == [" ", "a & é b"]
+
+
+def test_damaged_xml_does_not_affect_the_next_file():
+    alone = read_file("a.mei", b"<mei><b></mei>")
+    assert "line 3" in read_file("a.mei", b"<mei>\n\n<a x></mei>")[0].error
+    assert read_file("a.mei", b"<mei><b></mei>") == alone
+    assert mei("").melody
+
+
+def test_files_read_in_batches_give_what_each_gives_alone(tmp_path):
+    for number in range(120):
+        (tmp_path / f"{number}.pae").write_text("@data:" + "C" * (number % 9))
+    sources = [*find_sources([tmp_path / "missing.pae", tmp_path])]
+    assert [*read_sources(sources)] == [(source, source.read()) for source in sources]
