@@ -83,12 +83,16 @@ def samples(tunes: list[str]) -> Iterator[Case]:
 
 
 def large_inputs() -> Iterator[Case]:
-    """The folders are songs of MTC-FS-INST without their lines, so that these must be proposed."""
+    """The folders are songs of MTC-FS-INST marked as one line each. Without the mark, lines are proposed."""
     with ZipFile(shared_data("mtc-fs-inst") / "krn.zip") as archive:
         songs = [melody(name, archive.read(name)) for name in islice(archive.namelist(), 0, None, 50)]
-    unlined = [replace(song, line_starts=(0,), lines_proposed=False) for song in songs]
-    yield Case("MusicXML, folder", ".musicxml", [musicxml.write(song) for song in unlined])
-    yield Case("MEI, folder", ".mei", [mei.write(song) for song in unlined])
+    songs = [replace(song, line_starts=(0,), lines_proposed=False) for song in songs]
+    for name, extension, write in ("MusicXML", ".musicxml", musicxml.write), ("MEI", ".mei", mei.write):
+        files = [write(song) for song in songs]
+        yield Case(f"{name}, folder", extension, files)
+        unmarked = [re.sub(rb"<(breath-mark|phrase)\b[^>]*/>", b"", data) for data in files[::5]]
+        assert melody(f"a{extension}", unmarked[0]).lines_proposed
+        yield Case(f"{name}, lines proposed", extension, unmarked, by_command=False)
     incipit = b"@clef:G-2\n@keysig:xFC\n@timesig:4/4\n@data:" + b"'8AF''D'AB''D'AF/DFAF8E6EE4E/" * 625
     longest = replace(melody("a.pae", incipit), line_starts=(0,), lines_proposed=False)
     yield Case("MusicXML, 10,000 notes", ".musicxml", [musicxml.write(longest)], by_command=False)
