@@ -12,14 +12,12 @@ def stacked_shares(
     colours: Mapping[str, str] = svg.VALUE_COLOURS,
 ) -> str:
     """A bar for each (label, percentages), with a part for each of `colours`: by default 0, 1 and 2."""
-    left, span, top = svg.room_for(name for name, _ in rows), 320, svg.TOP + 18.0
+    labels, left, middles, bottom = svg.named_rows([name for name, _ in rows], svg.TOP + 16)
+    span = svg.NARROW - 4 - left
     margin = max(min(left, left + span - svg.legend_width(colours)), 2)
-    parts = [svg.legend(margin, svg.TOP, dict(colours))]
-    for name, shares in rows:
-        height = svg.height_for(name)
-        x, y = left, top + (height - svg.ROW) / 2
-        top += height
-        parts.append(svg.label(left - 8, y + 9, name))
+    parts = [svg.legend(margin, svg.TOP, dict(colours)), labels]
+    for middle, (name, shares) in zip(middles, rows, strict=True):
+        x, y = left, middle - 9
         for (part, colour), share in zip(colours.items(), shares, strict=True):
             if not svg.known(share) or share <= 0:
                 continue
@@ -33,7 +31,7 @@ def stacked_shares(
                     parts.append(svg.text(x + width / 2, y + 9, words, "middle", fill=svg.ink_on(colour)))
                     break
             x += width
-    return svg.document(title, max(left + span + 4, svg.legend_width(colours)), top + 4, parts)
+    return svg.document(title, max(svg.NARROW, svg.legend_width(colours)), bottom + 4, parts)
 
 
 def grouped_bars(

@@ -1,7 +1,7 @@
 """Charts of points."""
 
 from collections.abc import Sequence
-from itertools import accumulate, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 from groundwork.charts import svg
@@ -18,15 +18,14 @@ def dots_and_intervals(
     title: str, estimates: Sequence[Estimate], x_label: str = "", include: Sequence[float] = (0,)
 ) -> str:
     """A row for each estimate: a dot, on a line if it has an interval. The axis reaches `include`."""
-    left = svg.room_for(estimate.label for estimate in estimates)
-    *tops, bottom = accumulate((svg.height_for(estimate.label) for estimate in estimates), initial=svg.TOP)
+    labels, left, middles, bottom = svg.named_rows([estimate.label for estimate in estimates], svg.TOP)
     scale = svg.Scale.covering(
-        [*include, *(x for estimate in estimates for x in estimate[1:])], left, left + 360
+        [*include, *(x for estimate in estimates for x in estimate[1:])], left, svg.NARROW - 18
     )
-    parts = [svg.x_axis(scale, svg.TOP, bottom, x_label)]
-    for top, (name, value, low, high) in zip(tops, estimates, strict=True):
-        y = top + svg.height_for(name) / 2
-        parts.append(svg.label(left - 10, y, name))
+    parts = [svg.x_axis(scale, svg.TOP, bottom, x_label), labels]
+    for y, (name, value, low, high) in zip(middles, estimates, strict=True):
+        below = y + svg.ROW / 2  # a rule there keeps the dot with its own name
+        parts.append(svg.element("line", x1=left, x2=scale.end, y1=below, y2=below, stroke=svg.RULE))
         if not svg.known(value):
             parts.append(svg.text(left + 6, y, "undefined", fill=svg.MUTED, font_style="italic"))
             continue
@@ -36,7 +35,7 @@ def dots_and_intervals(
             x1, x2 = scale(low), scale(high)
             parts.append(svg.element("line", x1=x1, x2=x2, y1=y, y2=y, stroke=svg.ACCENT, stroke_width=2))
         parts.append(svg.element("circle", svg.tooltip(tip), cx=scale(value), cy=y, r=4.5, fill=svg.ACCENT))
-    return svg.document(title, scale.end + 18, bottom + 42, parts)
+    return svg.document(title, svg.NARROW, bottom + 42, parts)
 
 
 def scatter(

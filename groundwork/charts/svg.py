@@ -12,6 +12,8 @@ VALUE_COLOURS = {"0": "#d55e00", "1": "#f0c84b", "2": "#0072b2"}
 SERIES_COLOURS = (ACCENT, "#a8a08f", "#009e73", "#56b4e9", "#cc79a7", INK)
 TOP = 34  # below the title
 ROW = 22
+NARROW = 420  # a chart this wide fits on a phone
+_WIDEST_MARGIN = 170
 _LETTER = 7.7
 _LINE = 13
 _LONGEST_LINE = 36
@@ -61,13 +63,38 @@ def height_for(words: str, least: float = ROW) -> float:
     return least + (len(lines_of(words)) - 1) * _LINE
 
 
-def lines_of(words: str) -> list[str]:
+class Rows(NamedTuple):
+    labels: str
+    left: float
+    middles: list[float]
+    bottom: float
+
+
+def named_rows(names: Sequence[str], top: float) -> Rows:
+    """The rows of a narrow chart. Their names stand to the left if all are short, and otherwise above."""
+    beside = room_for(names) <= _WIDEST_MARGIN
+    left = room_for(names) if beside else 14
+    labels, middles = [], []
+    for name in names:
+        if beside:
+            labels.append(text(left - 8, top + ROW / 2, name, "end"))
+        else:
+            top += 4
+            for line in lines_of(name, int((NARROW - left) / _LETTER)):
+                labels.append(text(left, top + _LINE / 2, line))
+                top += _LINE
+        middles.append(top + ROW / 2)
+        top += ROW
+    return Rows("".join(labels), left, middles, top)
+
+
+def lines_of(words: str, longest: int = _LONGEST_LINE) -> list[str]:
     """Broken after a space or an underscore. Only a word that is longer than a line is broken itself."""
-    if len(words) <= _LONGEST_LINE:
+    if len(words) <= longest:
         return [words]
     lines = [""]
-    for word in re.findall(rf"[^ _]{{1,{_LONGEST_LINE}}}[ _]?|[ _]", words):
-        if lines[-1] and len(lines[-1] + word.rstrip()) > _LONGEST_LINE:
+    for word in re.findall(rf"[^ _]{{1,{longest}}}[ _]?|[ _]", words):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > longest:
             lines.append("")
         lines[-1] += word
     return [line.strip() for line in lines]

@@ -33,7 +33,8 @@ def test_every_chart_is_well_formed_named_and_free_of_style_and_script(value):
 def test_shares_are_drawn_to_scale_in_the_values_colours_with_their_digits():
     chart = stacked_shares("Values", [("rhythm", [20, 0, 80])])
     bars = [(bar.get("fill"), float(bar.get("width"))) for bar in parts(chart, "rect") if len(bar)]
-    assert bars == [("#d55e00", 64), ("#0072b2", 256)]
+    (first, narrow), (second, wide) = bars
+    assert (first, second, wide) == ("#d55e00", "#0072b2", pytest.approx(4 * narrow, abs=0.3))
     assert {"0: 20%", "2: 80%"} < {text.text for text in parts(chart, "text")}
 
 
@@ -67,8 +68,20 @@ def test_a_long_name_is_given_whole_and_broken_between_its_words():
         heat_map("", [name, "next"], ["x"], [[1], [1]]),
     ):
         y = {text.text: float(text.get("y")) for text in parts(chart, "text")}
-        first, second = y["Er_reed_er_eens_een_ruiter_al_door_"], y["het_groene_woud · contour (lines)"]
-        assert first + 12 < second < y["next"] - 12
+        first, second = (line for line in y if line and line in name and len(line) > 8)
+        assert first + second == name or f"{first} {second}" == name
+        assert name[len(first) - 1] == "_" or name[len(first)] == " "
+        assert y[first] + 12 < y[second] < y["next"] - 12
+
+
+@pytest.mark.parametrize("name", ["rhythm", "Der Abendgang (Q0019, machine-sorted) · contour (whole)"])
+def test_a_chart_of_rows_fits_a_phone_and_keeps_most_of_its_width_for_the_figures(name):
+    bars, dots = stacked_shares("Values", [(name, [0, 0, 100])]), dots_and_intervals("", [Estimate(name, 1)])
+    assert {ElementTree.fromstring(chart).get("width") for chart in (bars, dots)} == {"420"}
+    [bar] = (rect for rect in parts(bars, "rect") if len(rect))
+    assert 250 < float(bar.get("width")) <= 420 - float(bar.get("x"))
+    above = [float(text.get("y")) < float(bar.get("y")) for text in parts(bars, "text") if text.text in name]
+    assert above[-1] == (name != "rhythm")
 
 
 def test_a_long_title_takes_more_lines_and_leaves_the_chart_its_size():
