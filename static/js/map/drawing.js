@@ -112,6 +112,8 @@ export class Painter {
       const y = open.find((at) => heights.every((height) => Math.abs(height - at + 4) >= 8 + radius)) ?? open[0];
       if (y === undefined || taken.some(([a, b, other]) => Math.abs(x - a) < half + other && Math.abs(y - b) < 22)) continue;
       taken.push([x, y, half]);
+      // A label that has moved may stand nearer to another group, so a line leads to its own.
+      if (Math.abs(y - above) > 4) this.lead(labelled[group], y < above + 12 ? y + 4 : y - 12);
       context.fillStyle = `${PAPER}d0`;
       context.fillRect(x - half + 1, y - 12, 2 * half - 2, 16);
       context.fillStyle = INK;
@@ -119,8 +121,13 @@ export class Painter {
     }
   }
 
-  stroke(colour, trace) {
-    Object.assign(this.context, { strokeStyle: colour, lineWidth: 2 });
+  lead(row, y) {
+    const { view, context } = this;
+    this.stroke(INK, () => [view.down(row), y].forEach((at) => context.lineTo(view.across(row), at)), 1);
+  }
+
+  stroke(colour, trace, lineWidth = 2) {
+    Object.assign(this.context, { strokeStyle: colour, lineWidth });
     this.context.beginPath();
     trace();
     this.context.closePath();
