@@ -4,6 +4,7 @@ import pytest
 
 from annotations.models import Assignment, Round
 from annotations.rounds import dealing, drafts, readiness
+from annotations.rounds.pages import rounds as pages
 from annotations.scheme import VOLK_2008
 from corpus.norms.operations import rename_norm
 from groundwork.errors import Refused
@@ -40,6 +41,15 @@ def test_its_page_follows_the_collection(client, curator, draft, run_jobs):
     assert "Changed: Star-1" in page(client, draft).text
     drafts.propose_comparisons(draft.pk)
     assert page(client, draft).context["obstacles"] == []
+
+
+def test_its_page_moves_on_if_the_check_ends_meanwhile(client, curator, draft, run_jobs, monkeypatch):
+    assert "Open the round" in page(client, draft).text
+    rename_norm(draft.norms.get(), "Sun", by=curator)
+    monkeypatch.setattr(pages, "summary", lambda _: {"jobs run": run_jobs()})
+    text = page(client, draft).text
+    assert ("Finished." in text, "data-job=" in text, "groundwork/jobs.js" in text) == (True, True, True)
+    assert "Open the round" in page(client, draft).text
 
 
 def test_it_opens_once_however_often_that_is_asked_or_run(client, draft, run_jobs):
