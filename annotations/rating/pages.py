@@ -49,6 +49,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
     found = mine.filter(_matching(mine, text, shown)) if text else mine
     page = requested_page(request, list(found.values_list("pk", flat=True)), 50)
     listed = mine.filter(pk__in=list(page)).annotate(title=F("comparison__variant__record__title"))
+    with_references = shown.ids and round_.pair_sources.exists()  # a variant can then be in several pairs
     rows: list[dict[str, Any]] = [
         {
             "pk": assignment.pk,
@@ -58,6 +59,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
             "practice": assignment.comparison.purpose == Comparison.Purpose.PRACTICE,
             "norm": assignment.comparison.norm_name if shown.norm else "",
             "melody": name_of(assignment),
+            "reference": assignment.comparison.reference.record_id if with_references else "",
             "title": assignment.title if shown.titles else "",
             "variant": (assignment.comparison.variant_id, assignment.comparison.transposition),
         }

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from annotations.models import Round
+from annotations.presentation import Presentation
 from annotations.rounds import choosing, drafts, pair_lists, stages, wanted
 from annotations.rounds.choices import choices_of
 from annotations.rounds.pairs_file import import_pairs, pairs_table
@@ -200,3 +201,23 @@ def test_a_file_is_previewed_taken_once_and_replaced_only_when_asked(save, norms
     assert pairs_of(draft, "rated") == {("Star-0", "Star-2")}
     stages.open_round(draft, by=curator)
     assert "already open" in said(upload(rows), "refused")
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_a_raters_list_tells_the_pairs_of_one_variant_apart_unless_ids_are_hidden(client, curator, ids):
+    norm, rater = make_norm(), make_person("Lister", RATER)
+    round_ = drafts.save_draft(
+        Round(),
+        name="All",
+        scheme=VOLK_2008,
+        presentation=Presentation(ids=ids),
+        norms=[],
+        raters=[rater],
+        by=curator,
+    )
+    choosing.add_source(round_, wanted.Kind.ALL, MelodySelection(norms=[norm.pk]), by=curator)
+    drafts.propose_comparisons(round_.pk)
+    stages.open_round(round_, by=curator)
+    client.force_login(rater)
+    page = client.get(f"/rate/round/{round_.pk}/").text
+    assert (page.count("against Star-0"), page.count("against Star-1")) == ((2, 1) if ids else (0, 0))
