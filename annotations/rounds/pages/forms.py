@@ -35,7 +35,7 @@ class RoundForm(DesignForm):
         min_value=1,
         max_value=1000,
         required=False,
-        help_text="Leave this empty for all of them. The report’s agreement categories need three.",
+        help_text="Leave this empty for all of them. The agreement table of Volk et al. needs three.",
     )
     origin = forms.IntegerField(required=False, widget=forms.HiddenInput)  # the round that this is a copy of
     # The preset whose settings an own scheme began with.
