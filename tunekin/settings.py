@@ -66,6 +66,10 @@ if "://" in _folder:
     }
 STORAGES = global_settings.STORAGES | {"default": _storage}
 MEDIA_ROOT = Path(_folder).expanduser().resolve() if _folder else home() / "files"
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "groundwork.files.scratch.NamelessUploads",
+]
 
 INSTALLED_APPS = [
     "tunekin",

@@ -1,18 +1,16 @@
 """A file that is to be attached: measured, and known by its content, whatever its name says."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from shutil import rmtree
-from tempfile import TemporaryDirectory, gettempdir
-from time import time
 from typing import NamedTuple
 
 from corpus.attachments.formats import images, pdf, sound
 from corpus.attachments.formats.facts import Facts
 from corpus.notation.sources import Source
 from groundwork.errors import Refused
+from groundwork.files.scratch import scratch_folder
 from groundwork.files.storages import PART_BYTES
 from groundwork.text import storable
 
@@ -24,7 +22,6 @@ EXTENSIONS = (
     *(".mp4", ".oga", ".ogg", ".opus", ".rf64", ".w64", ".wav", ".wave", ".weba", ".webm", ".wma"),
     *(".gif", ".jfif", ".jpeg", ".jpg", ".pdf", ".png", ".tif", ".tiff", ".webp"),
 )
-_FOLDERS, _ABANDONED_SECONDS = "tunekin-attachment-", 24 * 3600
 _TOO_LARGE = "It is larger than 1 GB, which is the limit. Split it, or save it compressed, as FLAC or JPEG."
 _UNKNOWN = (
     "Its content is not that of a recording or a scan. Tunekin takes WAV, AIFF, FLAC, MP3, AAC, Ogg, Opus "
@@ -47,8 +44,8 @@ def checked(source: Source) -> Iterator[CheckedFile]:
     name = " ".join(storable(PurePosixPath(source.name).name).split())
     if len(name) > LONGEST_NAME:
         raise Refused(f"Its name has more than {LONGEST_NAME} characters.")
-    with temporary_path() as path:
-        digest = sha256()
+    with scratch_folder() as folder:
+        path, digest = folder / "file", sha256()
         with path.open("wb") as file:
             for piece in source.pieces(PART_BYTES):
                 if file.tell() + len(piece) > MOST_BYTES:
@@ -56,17 +53,6 @@ def checked(source: Source) -> Iterator[CheckedFile]:
                 file.write(piece)
                 digest.update(piece)
         yield CheckedFile(name, path, digest.hexdigest(), _facts(path))
-
-
-@contextmanager
-def temporary_path() -> Iterator[Path]:
-    """In a folder of its own. Those that killed processes have left behind are removed."""
-    for earlier in Path(gettempdir()).glob(f"{_FOLDERS}*"):
-        with suppress(FileNotFoundError):
-            if time() - earlier.stat().st_mtime > _ABANDONED_SECONDS:
-                rmtree(earlier, ignore_errors=True)
-    with TemporaryDirectory(prefix=_FOLDERS) as folder:
-        yield Path(folder, "file")
 
 
 def _facts(path: Path) -> Facts:

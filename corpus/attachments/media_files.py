@@ -12,10 +12,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from corpus.attachments.checking import CheckedFile, temporary_path
+from corpus.attachments.checking import CheckedFile
 from corpus.attachments.formats import images, pdf, sound
 from corpus.melodies.storing import locking_collection
 from corpus.models import Attachment, MediaCopy, MediaFile
+from groundwork.files.scratch import scratch_folder
 from groundwork.files.store import is_missing, pieces_of, store
 from groundwork.jobs import background, enqueue, latest_job, report_progress
 from groundwork.locks import take_turn
@@ -85,8 +86,8 @@ def copying_job(media: MediaFile) -> Job | None:
 def prepare_media(sha256: str) -> None:
     if not (media := MediaFile.objects.filter(pk=sha256, copies=None).first()):
         return
-    with temporary_path() as path:
-        with path.open("wb") as file:
+    with scratch_folder() as folder:
+        with (path := folder / "file").open("wb") as file:
             file.writelines(pieces_of(media.original))
         make_copies(media, path, with_progress=True)
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import zip_longest
-from pathlib import Path, PurePosixPath
-from shutil import rmtree
-from tempfile import TemporaryDirectory, gettempdir
+from pathlib import PurePosixPath
 
 from django.core.files import File
 from django.db.models import Sum
@@ -15,6 +13,7 @@ from corpus.models import Upload
 from corpus.notation.errors import NotationError
 from corpus.notation.sources import MAX_ZIP_BYTES, Source, file_sources, zip_sources
 from groundwork.errors import Refused
+from groundwork.files.scratch import scratch_folder
 from groundwork.files.store import pieces_of, store
 from groundwork.models import StoredFile
 from groundwork.text import decode_file, storable
@@ -70,18 +69,10 @@ def as_text(upload: Upload) -> tuple[str, str] | None:
 @contextmanager
 def unpacked(upload: Upload) -> Iterator[list[Source]]:
     """The files, and all that is in their zips."""
-    with scratch_folder(upload) as folder:
+    with scratch_folder() as folder:
         names = {}
         for stored in upload.stored_files.all():
-            names[path := Path(folder, str(stored.pk))] = stored.name
+            names[path := folder / str(stored.pk)] = stored.name
             with path.open("wb") as file:
                 file.writelines(pieces_of(stored))
         yield [s for path, name in names.items() for s in file_sources(name, path, name.partition("/")[2])]
-
-
-def scratch_folder(upload: Upload) -> TemporaryDirectory[str]:
-    """A run that was killed has left its own behind, as large as the upload."""
-    prefix = f"tunekin-upload-{upload.pk}-{upload.created_at:%Y%m%d%H%M%S%f}-"
-    for earlier in Path(gettempdir()).glob(f"{prefix}*"):
-        rmtree(earlier, ignore_errors=True)
-    return TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from corpus.history.undoing import undo
-from corpus.importing import upload_files, upload_job, uploads
+from corpus.importing import upload_job, uploads
 from corpus.importing.upload_reports import count_results
 from corpus.importing.uploads import pasted_file
 from corpus.melodies import preparing
@@ -142,14 +142,6 @@ def test_a_restarted_import_goes_on_where_it_stopped(curator, run_jobs, monkeypa
     run_jobs()
     assert len(read) == 3
     assert count_results(upload) == {"added": 3, "unchanged": 1, "refused": 1, "skipped": 1}
-
-
-def test_an_import_clears_away_what_a_killed_run_had_unpacked(curator, run_jobs, monkeypatch, tmp_path):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    upload = uploads.start_upload([ContentFile(kern().encode(), "a.krn")], by=curator)
-    with upload_files.scratch_folder(upload):
-        run_jobs()
-        assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("text", [SONG, "X:1\nM:2/4\nL:1/4\nK:C\nCD|EF|GA|G2|"])
