@@ -1,23 +1,15 @@
-"""`kill -9` at random moments under load: nothing is lost or doubled, jobs finish, and no step is manual."""
+"""`kill -9` under load: nothing is lost or doubled, jobs finish, and no step is manual."""
 
 import time
-from collections import Counter
 from contextlib import suppress
 from random import Random
 
 import click
 import psutil
 
-from benchmarks.endurance.raters import PATIENCE_SECONDS, rating
-from benchmarks.endurance.study import (
-    ALL_MELODIES,
-    JOBS,
-    NEEDED,
-    Study,
-    new_study,
-    wait_until_serving,
-    zip_of,
-)
+from benchmarks.endurance.browser import PATIENCE_SECONDS
+from benchmarks.endurance.crowd import Crowd
+from benchmarks.endurance.study import JOBS, Study, new_study, wait_until_serving, zip_of
 from testbed.sites import wait_for
 
 VICTIMS = (
@@ -73,22 +65,12 @@ def processes_of(study: Study, victim: str, chance: Random) -> list[psutil.Proce
 def running_jobs(study: Study) -> list[str]:
     """The titles of those whose lock is held. A job that was cut off still says that it runs."""
     held = "SELECT lpad(to_hex(classid::bigint << 32 | objid::bigint), 15, '0') FROM pg_locks"
-    jobs = f"SELECT title FROM {JOBS} WHERE status = 'RUNNING' AND {NEEDED} AND left(key, 15) IN ({held})"
+    jobs = f"SELECT title FROM {JOBS} WHERE status = 'RUNNING' AND left(key, 15) IN ({held})"
     return sorted({title for (title,) in study.query(jobs)})
 
 
-def keep_busy(study: Study, archive: bytes) -> list[int]:
-    """Upload the archive again if no job is at work. One that is cut off often pauses before it goes on."""
-    with suppress(AssertionError):
-        wait_for(lambda: running_jobs(study), 5)
-        return []
-    upload = study.upload(archive)
-    wait_for(lambda: running_jobs(study))
-    return [upload]
-
-
-def kill(study: Study, victim: str, chance: Random) -> float:
-    """Returns the seconds until edits are saved again."""
+def kill(study: Study, victim: str, chance: Random) -> None:
+    """At a moment when a job is running. Returns once edits are saved again."""
 
     def find() -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
@@ -96,6 +78,7 @@ def kill(study: Study, victim: str, chance: Random) -> float:
         return []
 
     server, processes = study.servers[-1], wait_for(find)
+    jobs = wait_for(lambda: running_jobs(study))
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
@@ -106,42 +89,46 @@ def kill(study: Study, victim: str, chance: Random) -> float:
         wait_until_serving(study.serve(f"--port={server.url.rpartition(':')[2]}"))
     saved = len(study.ledger.saved)
     wait_for(lambda: len(study.ledger.saved) > saved + RECOVERED_AFTER, PATIENCE_SECONDS)
-    return time.monotonic() - start
+    study.ledger.seconds["from a kill until saving goes on"].append(seconds := time.monotonic() - start)
+    print(f"Killed {victim} during {' and '.join(jobs)}. Saving again after {seconds:.1f} s", flush=True)
+
+
+def check_store(study: Study, chance: Random) -> None:
+    """A worker clears the store when it starts. That it also does so every hour is not waited for."""
+    print(f"Files to be cleared away: {len(study.orphans())}")
+    for process in wait_for(lambda: processes_of(study, "the workers", chance)):
+        process.kill()
+    with suppress(AssertionError):
+        wait_for(lambda: not study.orphans())
+    study.ledger.require(not study.orphans(), f"Left in the store: {study.orphans()}")
 
 
 @click.command(help=__doc__)
-@click.option("--kills", default=30, show_default=True)
-@click.option("--raters", default=50, show_default=True)
-@click.option("--melodies", default=ALL_MELODIES, show_default=True)
+@click.option("--kills", default=10, show_default=True)
+@click.option("--raters", default=10, show_default=True)
+@click.option("--participants", default=3, show_default=True, help="At work at once.")
+@click.option("--melodies", default=1000, show_default=True, help="Uploaded anew before each kill.")
 @click.option("--pause", default=1.0, show_default=True, help="Mean seconds between a rater's saves.")
 @click.option("--seed", default=1, show_default=True, help="Decides the order and the moments.")
-def main(kills: int, raters: int, melodies: int, pause: float, seed: int) -> None:
-    chance, archive, during = Random(seed), zip_of(melodies), Counter[str]()
+def main(kills: int, raters: int, participants: int, melodies: int, pause: float, seed: int) -> None:
+    chance, archive, uploads = Random(seed), zip_of(melodies), []
     victims = [
         victim for _ in range(0, kills, len(VICTIMS)) for victim in chance.sample(VICTIMS, len(VICTIMS))
     ]
     with new_study() as study:
         study.serve("--port=0")
-        study.seed(raters, share=raters)
-        uploads = [study.upload(archive)]
-        with rating(study, 1, pause):
-            for number, victim in enumerate(victims[:kills], 1):
-                uploads += keep_busy(study, archive)
-                time.sleep(chance.uniform(0, 6))
-                during[jobs := " and ".join(running_jobs(study)) or "no job"] += 1
-                seconds = kill(study, victim, chance)
-                study.ledger.seconds["from a kill until saving goes on"].append(seconds)
-                print(f"{number:2}. Killed {victim} ({jobs}). Saving again after {seconds:.1f} s", flush=True)
-        study.close(1)
-        study.check_answers()
-        print(f"{len(study.ledger.violations)} violations so far. Waiting for the jobs", flush=True)
-        start = time.monotonic()
+        crowd = Crowd(study, raters, participants, pause)
+        for victim in victims[:kills]:
+            with crowd.at_work():
+                uploads.append(study.upload(archive))
+                time.sleep(chance.uniform(1, 4))
+                kill(study, victim, chance)
+        crowd.finish()
         study.wait_for_jobs()
+        check_store(study, chance)
+        crowd.uploader.check()
         study.check_imports(uploads, archive)
-        study.ledger.require(not study.ledger.refusals, "An open round refused an edit.")
-        print(f"{kills} kills, {len(study.servers) - 1} new starts of serve, during: {dict(during)}")
-        print(f"{len(uploads)} uploads of {melodies:,} melodies")
-        print(f"The last job ended {time.monotonic() - start:.0f} s after the round closed")
+        print(f"{kills} kills, {len(study.servers) - 1} new starts of serve, {raters} raters, {crowd}")
         for title, status, starts in study.query(
             f"SELECT title, status, jsonb_array_length(worker_ids) FROM {JOBS} ORDER BY job.id"
         ):

@@ -1,7 +1,6 @@
 """Simulated raters. Like static/js/rating/outbox.js, they send an edit under one id until it is answered."""
 
 import threading
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,12 +12,10 @@ from typing import Any
 import requests
 
 from annotations.scheme import MODE_GROUPS, VALUES
-from benchmarks.endurance.browser import Browser
+from benchmarks.endurance.browser import Browser, patiently
 from benchmarks.endurance.study import Study, Work
 from testbed.ledger import Answer, Ledger
 
-RETRY_SECONDS = 3
-PATIENCE_SECONDS = 300
 TABS = 2
 
 
@@ -94,22 +91,7 @@ class Tab:
         return states[-1]
 
     def _call(self, what: str, method: str, path: str, **body: Any) -> requests.Response:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while (start := time.monotonic()) < deadline:
-            try:
-                response = self.browser.request(method, path, **body)
-            except requests.RequestException as error:
-                self.ledger.failures.append(
-                    "timed out" if isinstance(error, requests.Timeout) else "no answer"
-                )
-            else:
-                if response.status_code in (200, 409):
-                    self.ledger.seconds[what].append(time.monotonic() - start)
-                    return response
-                self.ledger.failures.append(f"status {response.status_code}")
-                self.ledger.require(response.status_code >= 500, f"{path} answered {response.status_code}")
-            time.sleep(RETRY_SECONDS)
-        raise TimeoutError(f"{path} was not answered in {PATIENCE_SECONDS} s")
+        return patiently(self.ledger, what, lambda: self.browser.request(method, path, **body))
 
 
 class Raters:
