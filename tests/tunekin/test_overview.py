@@ -106,17 +106,18 @@ def test_previews_and_failed_jobs_wait_until_they_are_dealt_with(run_jobs):
     assert told(curator) == []
 
 
-def test_a_preview_stops_waiting_when_its_files_are_sent_again(run_jobs):
+def test_a_preview_stops_waiting_when_its_files_are_sent_again_or_would_change_nothing(run_jobs):
     curator = make_person("Curator", CURATOR)
 
-    def send(name, dry_run):
-        start_upload([ContentFile(kern().encode(), name)], dry_run=dry_run, by=curator)
+    def send(name, dry_run, form="AB"):
+        start_upload([ContentFile(kern(form).encode(), name)], dry_run=dry_run, by=curator)
         run_jobs()
         return [what.split()[0] for what in told(curator) if "previewed" in what]
 
     send("Other.krn", True)
     assert send("Tune.krn", True) == send("Tune.krn", True) == ["Tune.krn", "Other.krn"]
-    assert send("Tune.krn", False) == ["Other.krn"]
+    assert send("Tune.krn", False) == send("Tune.krn", True) == send("Paper.docx", True) == ["Other.krn"]
+    assert send("Tune.krn", True, "ABC") == ["Tune.krn", "Other.krn"]
 
 
 def test_the_work_of_someone_who_can_no_longer_rate_waits_until_it_is_passed_on(db):

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django_tasks import TaskResultStatus as Status
@@ -13,9 +13,10 @@ from django_tasks import TaskResultStatus as Status
 from annotations.models import Assignment, Round
 from annotations.rounds.assignments import active_raters
 from corpus.importing.kinds import kinds
+from corpus.importing.outcomes import CHANGES
 from corpus.importing.upload_reports import uploads_of
 from corpus.melodies.search import select_norms
-from corpus.models import Norm
+from corpus.models import Norm, UploadOutcome
 from groundwork.models import Job
 from groundwork.roles import CURATOR, roles_of
 from similarity.discovery import listing
@@ -59,11 +60,13 @@ def _failed_jobs(person: User) -> Iterator[Task]:
 
 
 def _previews(person: User) -> Iterator[Task]:
-    """Those whose files were not sent again since."""
+    """Those whose import could change something, and whose files were not sent again since."""
     allowed = [name for name, kind in kinds.items() if not roles_of(person).isdisjoint(kind.roles)]
     uploads = uploads_of(*allowed)
     again = uploads.filter(pk__gt=OuterRef("pk"), kind=OuterRef("kind"), description=OuterRef("description"))
-    for upload in uploads.filter(~Exists(again), dry_run=True).exclude(finished_at=None)[:MOST_LISTED]:
+    changes = UploadOutcome.objects.filter(Q(result__in=CHANGES) | ~Q(replaces=""), upload=OuterRef("pk"))
+    previews = uploads.filter(~Exists(again), Exists(changes), dry_run=True).exclude(finished_at=None)
+    for upload in previews[:MOST_LISTED]:
         what = f"{upload} was previewed by {upload.created_by.get_username()}, and is not imported yet."
         yield Task(what, "Import or discard", upload.get_absolute_url())
 
