@@ -138,7 +138,7 @@ def store_change(
         record = _as_it_is(seen.record_id)
         current = record.current
         if melody == current.melody:
-            return Effects(f"Version {current.number} of {record} is the same as this. Nothing was changed.")
+            return Effects(f"Version {current.number} of {record} is already like this. Nothing was changed.")
         if current.melody != seen.melody:
             raise Refused(f"{record} has been changed in the meantime.{cited(Aspect.VERSION, record.pk)}")
         tune = Tune(record.pk, origin.source_id, origin.tune, melody, origin.encoding)

@@ -32,7 +32,5 @@ def under_way(rounds: Sequence[Round]) -> list[UnderWay]:
         Assignment.objects.filter(comparison__round__in=opened, rater__participant=None)
     )
     links = {link.pk: link for link in RoundLink.objects.filter(round__in=opened)}
-    return [
-        UnderWay(round_, counts.get(round_.pk), link := links.get(round_.pk), link and standing(link))
-        for round_ in rounds
-    ]
+    standings = {pk: standing(link) for pk, link in links.items()}
+    return [UnderWay(one, counts.get(one.pk), links.get(one.pk), standings.get(one.pk)) for one in rounds]
