@@ -4,13 +4,13 @@ Nothing here depends on the key, and only the meter's own columns on the note va
 All melodies are described together, as columns with a row for each note.
 """
 
-from collections.abc import Iterable, Sequence
-from struct import pack
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from corpus.notation.melody import Melody
+from similarity.joining import joined
 
 
 class Columns(NamedTuple):
@@ -31,27 +31,21 @@ def gather_columns(melodies: Sequence[Melody]) -> Columns:
     counts, bar_counts = [len(m) for m in melodies], [len(m.bars) for m in melodies]
     melody = np.repeat(np.arange(len(melodies)), counts)
     ticks = np.array([m.ticks for m in melodies], np.float64)[melody]
-    onset, duration = _joined(m.notes.onset for m in melodies), _joined(m.notes.duration for m in melodies)
-    bar = _joined(m.notes.bar for m in melodies) + np.cumsum([0, *bar_counts])[melody]
+    onset, duration = joined(m.notes.onset for m in melodies), joined(m.notes.duration for m in melodies)
+    bar = joined(m.notes.bar for m in melodies) + np.cumsum([0, *bar_counts])[melody]
     meters = [b.meter if m.has_rhythm else None for m in melodies for b in m.bars]
     beats = np.array([meter.count if meter else np.nan for meter in meters], np.float64)[bar]
     unit = np.array([meter.unit if meter else np.nan for meter in meters], np.float64)[bar]
     return Columns(
         melody,
-        _joined(m.notes.midi for m in melodies),
+        joined(m.notes.midi for m in melodies),
         np.where(np.diff(melody, append=-1) == 0, np.diff(onset, append=0), duration) / ticks,
         duration / ticks,
-        _joined(m.notes.line for m in melodies),
-        np.where(np.isnan(beats), np.nan, _joined((m.beat_strengths for m in melodies), np.float64)),
-        (onset - _joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
+        joined(m.notes.line for m in melodies),
+        np.where(np.isnan(beats), np.nan, joined((m.beat_strengths for m in melodies), np.float64)),
+        (onset - joined(m.downbeats for m in melodies)[bar]) / ticks * unit / (4 * beats),
         beats,
     )
-
-
-def _joined(parts: Iterable[Sequence[float]], dtype: type = np.int64) -> np.ndarray:
-    """The parts end to end. `struct` reads Python's numbers more quickly than NumPy does."""
-    code = np.dtype(dtype).char
-    return np.frombuffer(bytearray().join([pack(f"{len(part)}{code}", *part) for part in parts]), dtype)
 
 
 class _Groups:

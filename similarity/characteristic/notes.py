@@ -6,11 +6,11 @@ a line. The last three say whether the note opens or closes a line, and how high
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from corpus.notation.melody import Melody
+from similarity.joining import joined
 
 COLUMNS = 9
 OPENING, CLOSING, HEIGHT = 6, 7, 8
@@ -34,10 +34,10 @@ def describe(melodies: Sequence[Melody]) -> list[bytes]:
     sizes = np.array([len(melody) for melody in melodies])
     owner = np.repeat(np.arange(len(melodies)), sizes)
     midi, onset, line, bar = (
-        np.fromiter(chain.from_iterable(getattr(melody.notes, name) for melody in melodies), np.int64)
+        joined(getattr(melody.notes, name) for melody in melodies)
         for name in ("midi", "onset", "line", "bar")
     )
-    strength = np.nan_to_num(np.fromiter(chain.from_iterable(m.beat_strengths for m in melodies), float))
+    strength = np.nan_to_num(joined((melody.beat_strengths for melody in melodies), float))
     bar_ticks = np.array(
         [4 * m.ticks * (b.meter.count / b.meter.unit if b.meter else 1) for m in melodies for b in m.bars]
     )[bar + np.cumsum([0, *(len(melody.bars) for melody in melodies)])[owner]]

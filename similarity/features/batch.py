@@ -3,10 +3,9 @@
 Ties are joined, and rests and grace notes left out. Times are in quarter notes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy import ndarray
 
 from corpus.notation.melody import Melody
 from similarity.features.arrays import Items, changes
+from similarity.joining import joined
 
 Result = TypeVar("Result")
 
@@ -70,10 +70,6 @@ class Batch:
         start = np.flatnonzero(within[:-1] == within[1:])
         semitones, base19 = np.diff(notes.midi)[start], np.diff(notes.base19)[start]
         return Intervals(notes.melody[start], notes.melodies, start, semitones, base19)
-
-
-def joined(columns: Iterable[Iterable[float]], dtype: type) -> ndarray:
-    return np.fromiter(chain.from_iterable(columns), dtype)
 
 
 def shared(function: Callable[[Batch], Result]) -> Callable[[Batch], Result]:

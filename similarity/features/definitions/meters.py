@@ -5,8 +5,9 @@ from numpy import ndarray
 
 from corpus.notation.melody import Melody
 from corpus.notation.rhythm import Meter
-from similarity.features.batch import Batch, joined
+from similarity.features.batch import Batch
 from similarity.features.registry import JESSER, MCKAY, STEINBECK, batch_feature, feature
+from similarity.joining import joined
 
 _UNITS = 1024  # a meter is stored as one number: count * _UNITS + unit
 
