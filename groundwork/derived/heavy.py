@@ -62,6 +62,8 @@ class Heavy(Generic[Value]):
         if HEAVY.setdefault(self.name, self) is not self:
             raise ValueError(f"Two kinds of derived data are named {self.name}.")
         JOBS[self.name] = self._run
+        # Read now, since an upgrade may replace the files under a running process.
+        self._code = [_source_digest(name.partition(".")[0]) for name in (__name__, self.compute.__module__)]
         self._in_memory = Derived(self._find, self.state, self.keep)
 
     def __call__(self, *arguments: Hashable) -> Value:
@@ -114,8 +116,7 @@ class Heavy(Generic[Value]):
         return key == self._key(arguments) and not self.is_outdated(*arguments)
 
     def _key(self, arguments: tuple[Hashable, ...]) -> str:
-        code = [_source_digest(name.partition(".")[0]) for name in (__name__, self.compute.__module__)]
-        return sha256(repr((self.name, code, self.state(*arguments))).encode()).hexdigest()
+        return sha256(repr((self.name, self._code, self.state(*arguments))).encode()).hexdigest()
 
 
 def heavy(name: str, **declared: Any) -> Callable[[Callable[..., Value]], Heavy[Value]]:
