@@ -54,7 +54,8 @@ def requested_download(
     if isinstance(offer, Costly):
         rows = offer.rows()
         is_large, offer = rows > offer.most, offer.make
-    if later := left_to_a_job(request, is_large=is_large):
+    what = f"{safe_file_name(name)}.{extension}"
+    if later := left_to_a_job(request, what, is_large=is_large):
         return later
     content = offer() if callable(offer) else offer
     if isinstance(content, Table) == (extension == "svg"):
@@ -66,7 +67,7 @@ def requested_download(
     elif can_watch_jobs(request):
         rest, most = iter(content.rows), MOST_CELLS_IN_A_REQUEST[extension] // len(content.columns)
         first = list(islice(rest, most + 1))
-        if later := left_to_a_job(request, is_large=len(first) > most):
+        if later := left_to_a_job(request, what, is_large=len(first) > most):
             return later
         content = replace(content, rows=first)
     return _table_file(content, name, extension, about)

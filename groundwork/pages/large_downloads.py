@@ -22,10 +22,12 @@ from groundwork.pages.responses import stored_response
 FRESH_FOR = timedelta(minutes=2)
 
 
-def left_to_a_job(request: HttpRequest, *, is_large: bool, page: str = "") -> HttpResponseBase | None:
+def left_to_a_job(
+    request: HttpRequest, what: str, *, is_large: bool, page: str = ""
+) -> HttpResponseBase | None:
     """None if the view is to make the file itself: a small one, one for a script, and in the job.
 
-    `page` leads back from a file that has an address of its own.
+    `what` names the file in the list of jobs. `page` leads back from a file that has an address of its own.
     """
     if "made" in request.GET:
         return _made(request, page)
@@ -33,7 +35,7 @@ def left_to_a_job(request: HttpRequest, *, is_large: bool, page: str = "") -> Ht
         return None
     address, person = _address(request), cast(User, request.user)
     ready = f"{address}&made=1"
-    enqueue(make_download, address, person.pk, title="Making a download", by=person, next_url=ready)
+    enqueue(make_download, address, person.pk, title=f"Making {what}", by=person, next_url=ready)
     return redirect(ready)
 
 

@@ -74,7 +74,8 @@ def norm_aligned(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def _download(request: HttpRequest, selection: Selection, drawn: list[str]) -> HttpResponseBase | None:
     if (name := request.GET.get("download", "")) in FILES:
-        if later := left_to_a_job(request, is_large=_is_slow(name, drawn or selection.order, selection)):
+        is_slow = _is_slow(name, drawn or selection.order, selection)
+        if later := left_to_a_job(request, f"{name} of “{selection.norm}”", is_large=is_slow):
             return later
         with shown_as_message(request):
             return file_response(*alignment_file(selection, name, drawn, marks_for(request, selection.norm)))

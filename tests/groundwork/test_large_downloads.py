@@ -31,6 +31,7 @@ def test_the_job_makes_the_file_that_a_script_gets_at_once(client, norm, run_job
     ready = client.get(address).url
     assert client.get(address).url == ready
     assert "Waiting for its turn" in (waiting := client.get(ready)).text
+    assert f"Making {name}" in client.get("/jobs/").text
     assert (waiting.status_code, len(run_jobs())) == (409, 1)
     made = client.get(ready)
     assert made.getvalue() == at_once.getvalue()

@@ -71,7 +71,8 @@ def norm_file(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if not writer:
         raise Http404(f"A norm downloads as {', '.join(WRITERS)}.")
     is_large = norm.melodies.count() > MOST_WRITTEN_AT_ONCE
-    if later := left_to_a_job(request, is_large=is_large, page=reverse("norm", args=[pk])):
+    what = f"the {writer.label} files of “{norm}”"
+    if later := left_to_a_job(request, what, is_large=is_large, page=reverse("norm", args=[pk])):
         return later
     with shown_as_message(request):
         return file_response(write_norm(norm, writer), f"{norm.name[:60]} {writer.label}", "zip")
