@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.discussion.consensus import open_to_discussion
-from annotations.models import Assignment, Comparison, Round
+from annotations.models import Comparison, Round
 from annotations.presentation import Presentation
 from annotations.rating import preview, showing
 from annotations.rating.addresses import IN_SITE
@@ -18,8 +18,7 @@ from annotations.rating.own_rounds import own_rounds
 from annotations.rating.saving import assignments_of
 from annotations.scale import ZERO_TO_TWO
 from corpus.melodies.incipits import transposed_incipits
-from corpus.melodies.search import search_melodies
-from corpus.models import MelodyRecord
+from corpus.melodies.words import search_terms
 from groundwork.pages import requested_page, route
 from groundwork.roles import CURATOR, RATER, SignedInRequest
 
@@ -46,7 +45,7 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
     if is_plain(round_):  # the ids and titles of the variants would tell which melody of a pair that is
         shown = replace(shown, ids=False, titles=False)
     text = request.GET.get("q", "").strip()
-    found = mine.filter(_matching(mine, text, shown)) if text else mine
+    found = mine.filter(_matching(text, shown)) if text else mine
     page = requested_page(request, list(found.values_list("pk", flat=True)), 50)
     listed = mine.filter(pk__in=list(page)).annotate(title=F("comparison__variant__record__title"))
     with_references = shown.ids and round_.pair_sources.exists()  # a variant can then be in several pairs
@@ -74,12 +73,12 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
     return render(request, "annotations/rating/comparisons.html", context)
 
 
-def _matching(mine: QuerySet[Assignment], text: str, shown: Presentation) -> Q:
+def _matching(text: str, shown: Presentation) -> Q:
     """A search finds nothing by what is hidden, or it would tell it."""
     found = Q(comparison__norm_name__unaccent__icontains=text) if shown.norm else Q(pk=None)
     if shown.ids and shown.titles and shown.norm and shown.notation:
-        variants = MelodyRecord.objects.filter(pk__in=mine.values("comparison__variant__record"))
-        return found | Q(comparison__variant__record__in=search_melodies(variants, text, in_fields=False))
+        terms = [Q(comparison__variant__record__text__words__contains=term) for term in search_terms(text)]
+        return found | Q(*terms, pk__isnull=False)
     if shown.ids:
         found |= Q(comparison__variant__record__id__icontains=text)
     if shown.titles:

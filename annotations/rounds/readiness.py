@@ -11,7 +11,7 @@ from annotations.rounds.choices import choices_of, remarks
 from annotations.rounds.wanted import Wanted
 from corpus.melodies.listing import filter_state
 from corpus.models import HistoryStep, MelodyRecord
-from groundwork.derived import heavy
+from groundwork.derived import derived, heavy
 from groundwork.sql import execute
 
 LARGE = 150  # pairs
@@ -69,6 +69,13 @@ def _state(round_id: int) -> Hashable:
     ]
     own = execute(f"SELECT {', '.join(parts)}", [round_id] * len(parts))[0]
     return round_id, *own, *filter_state(), HistoryStep.objects.aggregate(latest=Max("pk"))["latest"]
+
+
+@derived(_state)
+def remarks_of(round_id: int) -> list[str]:
+    """For a script, which cannot wait for a job to work out the rest."""
+    round_ = Round.objects.get(pk=round_id)
+    return remarks(Wanted(round_), choices_of(round_))
 
 
 @heavy(

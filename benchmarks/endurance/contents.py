@@ -1,29 +1,35 @@
 """All that a site holds, in a form in which two runs of a job can be compared."""
 
+import pickle
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 
 from django.core.files.storage import default_storage
 
 from groundwork.files.store import pieces_of
-from groundwork.models import FilePart, Job, StoredFile
+from groundwork.models import FilePart, HeavyValue, Job, StoredFile
 from groundwork.sql import execute
 from tunekin.accounts.links import find_link
 
 Contents = dict[str, Counter[str]]
 
-_TOLD_OTHERWISE = ("groundwork_job", "django_tasks_database_dbtaskresult", "groundwork_filepart")
+_TOLD_OTHERWISE = (
+    "groundwork_job",
+    "django_tasks_database_dbtaskresult",
+    "groundwork_filepart",
+    "groundwork_heavyvalue",
+)
 # These are random, or digests of the collection's random stamps.
 _RANDOM = {
     ("auth_user", "password"),
     ("corpus_uploadoutcome", "id"),  # a preview that starts again makes its rows anew
     ("groundwork_storedfile", "key"),
     ("groundwork_derivedvalue", "state"),
-    ("groundwork_heavyvalue", "key"),
     ("tunekin_signinlink", "digest"),
 }
 _AS_TEXT = {"bytea": "md5({})", "timestamp with time zone": "{} IS NULL", "uuid": "{} IS NULL"}
@@ -36,6 +42,7 @@ def contents(home: Path) -> Contents:
     found: Contents = defaultdict(Counter)
     for table, row in execute(_all_rows()):
         found[table][row] += 1
+    found["heavy values"].update(_by_value(row.value) for row in HeavyValue.objects.all())
     files = list(StoredFile.objects.all())
     found["files"].update(f"{one.pk} {sha256(b''.join(pieces_of(one))).hexdigest()}" for one in files)
     keys = {*default_storage.listdir("")[1], *FilePart.objects.values_list("key", flat=True)}
@@ -59,6 +66,14 @@ def differences(wanted: Contents, found: Contents) -> Iterator[tuple[str, str]]:
 
 def changed(before: Contents, after: Contents) -> list[str]:
     return [table for table, _ in differences(before, after) if table != "jobs"]
+
+
+def _by_value(pickled: bytes | memoryview) -> str:
+    """A pickle also tells which equal parts were one object, and that depends on what was in memory."""
+    pickler = pickle.Pickler(written := BytesIO())
+    pickler.fast = True
+    pickler.dump(pickle.loads(pickled))
+    return sha256(written.getvalue()).hexdigest()
 
 
 @cache

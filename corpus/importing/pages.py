@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Case, When
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -10,7 +9,7 @@ from corpus.importing import upload_reports, uploads
 from corpus.importing.api import ReportQuery
 from corpus.importing.catalogue_columns import offered
 from corpus.importing.kinds import MELODIES, kinds
-from corpus.importing.outcomes import CHANGES, FAILURES, WORDING, Result, report_table
+from corpus.importing.outcomes import CHANGES, WORDING, Result, report_table
 from corpus.importing.upload_files import as_text
 from corpus.models import MelodyRecord, Upload
 from groundwork.errors import Refused
@@ -27,7 +26,6 @@ from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 WARNINGS_SHOWN = 5
 _SETTING = "setting-"  # how the name of its field starts
-_FIRST = Case(When(result__in=FAILURES, then=0), When(result__in=[Result.DIFFERS, Result.REPLACED], then=1))
 
 
 @route("import/", "upload", CURATOR)
@@ -77,11 +75,13 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
     later = getattr(upload, "followed_by", None)
     if later and upload.dry_run and "download" not in request.GET:
         return redirect(later)
-    rows = upload_reports.find_outcomes(upload, **requested_filters(request, ReportQuery))
+    filters = requested_filters(request, ReportQuery)
+    rows = upload_reports.find_outcomes(upload, **filters)
     if download := requested_download(request, {"report": report_table(rows)}, f"import {pk}"):
         return download
     counts = upload_reports.count_results(upload)
-    page = requested_page(request, rows.order_by(_FIRST, "position"), 50)
+    page = requested_page(request, upload_reports.worst_first(upload, **filters), 50)
+    page.object_list = upload_reports.rows_at(upload, list(page))
     melodies = {melody for _, melody, *_ in page if melody}
     warnings = upload.outcomes.filter(result=Result.WARNING).order_by("position")
     changes = any(result in counts for result in CHANGES)

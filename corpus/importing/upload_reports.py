@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from corpus.importing.kinds import kinds
 from corpus.importing.outcomes import COLUMNS, NOT_UNICODE, Outcome, Result
 from corpus.models import Upload, UploadOutcome
+from corpus.models.uploads import WORST_FIRST
 from groundwork.derived import derived
 from groundwork.roles import require
 from groundwork.sql import execute
@@ -50,6 +51,28 @@ def find_outcomes(upload: Upload, q: str = "", result: str = "") -> QuerySet[Upl
     if q:
         rows = rows.filter(Q(melody__icontains=q) | Q(file__icontains=q) | Q(detail__icontains=q))
     return rows.order_by("position").values_list(*COLUMNS)
+
+
+def worst_first(upload: Upload, q: str = "", result: str = "") -> Sequence[int] | QuerySet[Any, int]:
+    """The positions of those rows. A search reads all of a report, so that of a finished one is kept."""
+    if q and upload.finished_at:
+        return _final_positions(upload, upload.finished_at, q, result)
+    return _positions(upload, q, result)
+
+
+@derived(keep=4)
+def _final_positions(upload: Upload, finished_at: datetime, q: str, result: str) -> list[int]:
+    return list(_positions(upload, q, result))
+
+
+def _positions(upload: Upload, q: str, result: str) -> QuerySet[Any, int]:
+    return (
+        find_outcomes(upload, q, result).order_by(WORST_FIRST, "position").values_list("position", flat=True)
+    )
+
+
+def rows_at(upload: Upload, positions: Sequence[int]) -> list[Any]:
+    return list(find_outcomes(upload).filter(position__in=positions).order_by(WORST_FIRST, "position"))
 
 
 def replaceable(upload: Upload) -> int:

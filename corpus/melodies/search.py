@@ -47,15 +47,13 @@ def is_narrowing(filters: Mapping[str, Any]) -> bool:
     return bool(filters.keys() - {"q"} or search_terms(filters.get("q", "")))
 
 
-def search_melodies(
-    records: QuerySet[MelodyRecord], query: str, *, in_fields: bool = True
-) -> QuerySet[MelodyRecord]:
+def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
         found = Q(text__words__contains=term)
         if len(term) == 2 and _is_rare(term):
             found &= _by_trigrams(term)
-        records = records.filter(found | _described_by(term) if in_fields else found)
+        records = records.filter(found | _described_by(term))
     return records
 
 

@@ -5,6 +5,11 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
+WORST_FIRST = models.Case(
+    models.When(result__in=["refused", "conflict"], then=0),
+    models.When(result__in=["differs", "replaced"], then=1),
+)
+
 
 class Upload(models.Model):
     """An import or its preview. Confirming a preview makes another, which takes over the files."""
@@ -59,3 +64,8 @@ class UploadOutcome(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_outcome", fields=["upload", "position"])]
+        indexes = [
+            models.Index("upload", WORST_FIRST, "position", name="outcomes_worst_first"),
+            models.Index(fields=["upload", "result"], name="outcomes_by_result"),
+            models.Index(fields=["upload"], condition=~models.Q(replaces=""), name="outcomes_replacing"),
+        ]

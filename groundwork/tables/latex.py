@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from groundwork.tables.cells import display, heading, numeric_columns
 from groundwork.tables.latex_layout import GAP, ROOM, Column, Part, lay_out, lines_of
@@ -52,7 +52,9 @@ def _lay_out(table: Table, rows: Sequence[Sequence[Cell]], done: int) -> tuple[s
 
 
 def _height(part: Part) -> int:
-    return 1 + max(map(len, _headings(part))) + sum(lines for _, lines in part.rows())
+    """In lines, counted only as far as it takes to fill a page."""
+    rows = islice(part.rows(), _LINES_ON_A_PAGE)
+    return 1 + max(map(len, _headings(part))) + sum(lines for _, lines in rows)
 
 
 def _needs(packages: str) -> bytes:

@@ -7,7 +7,7 @@ and the columns in several parts. Lengths are in em.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import zip_longest
 
 from groundwork.tables.latex_text import MAY_BREAK, width
@@ -40,6 +40,12 @@ class Column:
         for_cells = self.widest_cell if self.is_numeric else self.widest_cell / 3
         return max(longest, min(for_cells, 14), min(self.widest_cell, 7), 1)
 
+    def pieces(self, room: float) -> Iterator[list[tuple[str, int]]]:
+        """Of each cell, with their heights. Columns repeat their cells, so each is broken only once."""
+        if self.widest_cell <= room:
+            return ([(cell, 1)] for cell in self.cells)
+        return map(cache(partial(_pieces, room=room)), self.cells)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -50,12 +56,7 @@ class Part:
 
     def rows(self) -> Iterator[tuple[list[str], int]]:
         """Each row's cells and its height in lines. A very tall row continues in the next."""
-        cells = [
-            [_pieces(cell, room) for cell in column.cells]
-            if column.widest_cell > room
-            else [[(cell, 1)] for cell in column.cells]
-            for column, room in zip(self.columns, self.widths, strict=True)
-        ]
+        cells = [column.pieces(room) for column, room in zip(self.columns, self.widths, strict=True)]
         for row in zip(*cells, strict=True):
             for pieces in zip_longest(*row, fillvalue=("", 1)):
                 yield [text for text, _ in pieces], max(height for _, height in pieces)

@@ -64,8 +64,12 @@ def _previews(person: User) -> Iterator[Task]:
     allowed = [name for name, kind in kinds.items() if not roles_of(person).isdisjoint(kind.roles)]
     uploads = uploads_of(*allowed)
     again = uploads.filter(pk__gt=OuterRef("pk"), kind=OuterRef("kind"), description=OuterRef("description"))
-    changes = UploadOutcome.objects.filter(Q(result__in=CHANGES) | ~Q(replaces=""), upload=OuterRef("pk"))
-    previews = uploads.filter(~Exists(again), Exists(changes), dry_run=True).exclude(finished_at=None)
+    outcomes = UploadOutcome.objects.filter(upload=OuterRef("pk"))
+    # Asked only whether there is one, PostgreSQL expects to meet it soon, and reads the whole table.
+    first_change = outcomes.filter(result__in=CHANGES).order_by("result").values("result")[:1]
+    changes = Q(first_change__isnull=False) | Exists(outcomes.exclude(replaces=""))
+    previews = uploads.alias(first_change=first_change).exclude(finished_at=None)
+    previews = previews.filter(~Exists(again), changes, dry_run=True)
     for upload in previews[:MOST_LISTED]:
         what = f"{upload} was previewed by {upload.created_by.get_username()}, and is not imported yet."
         yield Task(what, "Import or discard", upload.get_absolute_url())

@@ -16,7 +16,7 @@ from annotations.rounds.api.rounds import rounds_seen_by
 from annotations.rounds.choices import choices_of, sample_table
 from annotations.rounds.choosing import MOST_SEED, Extras
 from annotations.rounds.pairs_file import pairs_table
-from annotations.rounds.readiness import readiness_of
+from annotations.rounds.readiness import remarks_of
 from annotations.rounds.selections import MelodySelection, stored_filter
 from annotations.rounds.wanted import MOST_PAIRS, SAMPLES, USES, Kind, ListedPair
 from corpus.melodies.api.filters import FilterWithoutWords
@@ -130,7 +130,7 @@ class RoundPairsSerializer(EffectsSerializer):
         return choosing.extras_of(round_)._asdict()
 
     def get_remarks(self, round_: Round) -> list[str]:
-        return readiness_of(round_).remarks if round_.status == Round.Status.DRAFT else []
+        return remarks_of(round_.pk) if round_.status == Round.Status.DRAFT else []
 
 
 class RoundPairs(Endpoints):

@@ -33,6 +33,8 @@ from groundwork.pages import (
 from groundwork.roles import CURATOR, SignedInRequest
 from groundwork.wording import some_of
 
+MOST_LINES = 40  # of a pairing, in the list of comparisons
+
 
 @route("rounds/", "rounds", CURATOR)
 def listing(request: SignedInRequest) -> HttpResponse:
@@ -69,11 +71,19 @@ def _comparisons(request: SignedInRequest, round_: Round) -> dict[str, Any]:
     )
     found = found.filter(review=None) if show == "unreviewed" and is_draft else found
     found = matching(found, **requested_filters(request, ComparisonFilters))
-    page = requested_page(request, found.order_by("pk").values_list("pk", flat=True), 30)
+    page = requested_page(request, found.order_by("pk").values_list("pk", flat=True), 25)
     rows = (_with_reviews if is_draft else assignments.with_rater_counts)(round_).filter(pk__in=list(page))
     rows = rows.select_related("reference", "variant").defer("reference__music", "variant__music")
     page.object_list = list(rows.order_by("pk"))
-    return {"page": page, "incipits": version_incipits(one.variant_id for one in page)}
+    return {
+        "page": page,
+        "incipits": version_incipits(one.variant_id for one in page),
+        "pairings": {one.pk: _in_short(one.pairing) for one in page},
+    }
+
+
+def _in_short(pairing: list[int | None]) -> str:
+    return " ".join(str(line or "–") for line in pairing[:MOST_LINES]) + " …" * (len(pairing) > MOST_LINES)
 
 
 def _with_reviews(round_: Round) -> QuerySet[Comparison]:
