@@ -153,8 +153,10 @@ class Trials:
         _give_back_ids()
 
     def _given_up(self, name: str, job: Job, commit: int) -> Contents:
-        """As if this kill were the last that a job may outlive."""
+        """As if this kill were the last that a job may outlive. If it was done by then, kill earlier."""
         self._kill(name, "the worker", commit)
+        if not Job.objects.unfinished().filter(pk=job.pk).exists():
+            return self._given_up(name, job, commit - 1)
         Job.objects.filter(pk=job.pk).update(attempts=MOST_ATTEMPTS)
         in_a_process(run_job)
         job.refresh_from_db()

@@ -1,6 +1,6 @@
 """Derived data that a job computes. There is one value, or one for each subject, such as a round."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -12,7 +12,7 @@ from msgspec import msgpack
 from groundwork.derived.editions import DECLARED, Declaration, digest
 from groundwork.derived.memory import State, nothing_else
 from groundwork.derived.rows import DerivedRows
-from groundwork.jobs.tasks import JOBS, enqueue, equal_jobs, worker_started
+from groundwork.jobs.tasks import JOBS, enqueue, equal_jobs, hour_passed, worker_started
 from groundwork.models import DerivedValue, Job
 
 Value = TypeVar("Value")
@@ -38,7 +38,7 @@ class Stored(Declaration, Generic[Value]):
     of: QuerySet[Any] | None = None
     depends_on: State = nothing_else
     ahead: bool = False  # whether it is made before anyone asks
-    is_complete: Callable[..., bool] | None = None  # for a job that fills `DerivedRows`: are they all there?
+    is_complete: Callable[..., bool] = lambda *subject: True  # are the `DerivedRows` that it fills all there?
     is_quick: Callable[..., bool] = lambda *subject: False  # whoever asks then computes it, with no job
     is_long: Callable[..., bool] = lambda *subject: False
     frame: str = "base.html"  # the template around the waiting page, which is given the subject
@@ -159,8 +159,22 @@ def catch_up(**signal: Any) -> None:
     for rows in list(DECLARED.values()):
         if isinstance(rows, DerivedRows):
             rows.prune()
+    for declaration, subject in _lacking():
+        declaration.start(*subject)
+
+
+@receiver(hour_passed)
+def start_forgotten(**signal: Any) -> None:
+    """A process can be killed after it has committed a change, and before it has followed it."""
+    for declaration, subject in _lacking():
+        if not declaration.job(*subject):
+            declaration.start(*subject)
+
+
+def _lacking() -> Iterator[tuple[Stored[Any], tuple[Model, ...]]]:
     for declaration in _made_ahead():
-        is_done = declaration.is_complete or declaration.is_current
         for subject in declaration._subjects():
-            if not (declaration.is_quick(*subject) or is_done(*subject)):
-                declaration.start(*subject)
+            if declaration.is_quick(*subject):
+                continue
+            if not (declaration.is_current(*subject) and declaration.is_complete(*subject)):
+                yield declaration, subject
