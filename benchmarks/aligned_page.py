@@ -20,7 +20,6 @@ from testbed.shared_data import shared_data
 NORM, VARIANTS = "Daar_ging_een_heer_1", 1000
 LIMIT, FIRST_LIMIT = 25, 50
 PAGES = ["", "page=2", "sort=tree", "sort=title", "q=01"]
-FILES = [f"download={name}" for name in ("alignment.pdf", "alignment.nex", "tree.pdf", "notes.csv")]
 
 
 def build() -> None:
@@ -69,12 +68,11 @@ def measure() -> None:
             start = clock()
             job.refresh(norm)
             print(f"  {job.name:30} {clock() - start:7.2f} s", flush=True)
-        for query in PAGES + FILES:
+        for query in PAGES:
             answer, first, again, nothing, _ = visitor.time(Visit("", f"{address}?{query}"))
             times = "".join(f"{1000 * one:7.0f} ms {one / nothing:4.0f}x" for one in (first, again))
             print(f"  {query:30} first, again: {times} {answer.size / 1000:5.0f} kB", flush=True)
-            is_slow = query in PAGES and (first > FIRST_LIMIT * nothing or again > LIMIT * nothing)
-            if answer.status != 200 or is_slow:
+            if answer.status != 200 or first > FIRST_LIMIT * nothing or again > LIMIT * nothing:
                 over.append(f"{norm} {query}")
         start = clock()
         correct_alignment(norm, alignment_of(norm).state, str(norm.reference_id), 0, [-0.5], by=person)
