@@ -66,3 +66,9 @@ def storable(text: str) -> str:
 def tidy_name(name: str) -> str:
     """On one line, with single spaces, and with its accents spelled in one way."""
     return " ".join(normalize("NFC", storable(name)).split())
+
+
+def query_words(query: str) -> list[str]:
+    """The words of a search, and its phrases in quotation marks."""
+    found = re.findall(r'["“„]([^"“”]*)["“”]|(\S+)', query[:200])
+    return [phrase or word for phrase, word in found if phrase or word]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -24,7 +25,6 @@ _NO_TABLE = f"In a folder or zip, a table is read only if its name ends in {', '
 class Filed(NamedTuple):
     rounds: dict[str, FiledRound]
     file: str  # the name of the ratings file
-    names_rounds: bool  # whether it has a column for them
     report: list[Outcome]  # of what was read from each file, and what was not
 
 
@@ -40,7 +40,7 @@ def refusing_file(name: str) -> AbstractContextManager[None]:
 
 
 def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_name: str = "") -> Filed:
-    """Refused if anything in them is wrong. The scale and the name are for a ratings file that has none."""
+    """Refused if anything in them is wrong. The scale is for a ratings file that has none."""
     main: list[tuple[str, Account, RatingsFile]] = []
     companions = []
     for source in filter(may_be_table, sources):
@@ -62,11 +62,13 @@ def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_
         raise Refused(f"Nothing was imported. {found}. Give one ratings file, with its companions if any.")
     [(name, account, file)] = main
     with refusing_file(name):
-        if round_name and "round" in account.columns:
-            raise TableError("It names its rounds in a column, so give no name on import.")
         rounds = gather_rounds(file)
         if not rounds:
             raise TableError("It has no ratings.")
+        if round_name and len(rounds) > 1:
+            raise TableError(
+                f"It holds {len(rounds)} rounds, which cannot share a name. Give no name on import."
+            )
     report = table_outcomes(name, account)
     report += [Outcome(Result.WARNING, "", name, warning) for warning in alike_names(file.ratings)]
     kinds: dict[str, str] = {}
@@ -77,7 +79,10 @@ def read_files(sources: Sequence[Source], encoding: str, scale: str = "", round_
             kinds[title] = table.name
             add_companion(rounds, file.ratings, table.rows, table.account)
         report += table_outcomes(table.name, table.account)
-    return Filed(rounds, name, "round" in account.columns, [*report, *not_tables(sources)])
+    if round_name:  # only now, since the companions call it as the ratings file does
+        [only] = rounds.values()
+        rounds = {round_name: replace(only, name=round_name)}
+    return Filed(rounds, name, [*report, *not_tables(sources)])
 
 
 def _named_after(source: Source) -> str:

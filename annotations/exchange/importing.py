@@ -64,7 +64,7 @@ KIND = Kind(
         ),
         "round": Setting(
             "Name of the round",
-            "For a file with no column round. By default, that of the file or its folder.",
+            "For a file with one round. By default, the name in its column round, or else the file’s name.",
         ),
     },
     claims=lambda names: archive_folder(names) is not None,
@@ -101,9 +101,9 @@ def _earlier_import(name: str, filed: Filed) -> Round | None:
 
 
 def _renaming(filed: Filed) -> str:
-    return (
-        "rename one of the two" if filed.names_rounds else "give it another name on import, or with --round"
-    )
+    if len(filed.rounds) > 1:
+        return "rename the one on this site, or change the name in the file's column round"
+    return "give it another name on import, or with --round"
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""What participants said of themselves, and who is to be paid. No column leads from one to the other."""
+"""What participants said of themselves, and who is to be paid. The two tables share no name or time."""
 
 from collections.abc import Iterable, Mapping
 

@@ -18,9 +18,10 @@ from annotations.rating.own_rounds import own_rounds
 from annotations.rating.saving import assignments_of
 from annotations.scale import ZERO_TO_TWO
 from corpus.melodies.incipits import transposed_incipits
-from corpus.melodies.words import search_terms
+from corpus.melodies.search import in_words_of
 from groundwork.pages import requested_page, route
 from groundwork.roles import CURATOR, RATER, SignedInRequest
+from groundwork.searching import every_word
 
 
 @route("rate/", "rating-home", RATER)
@@ -75,15 +76,13 @@ def comparisons(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def _matching(text: str, shown: Presentation) -> Q:
     """A search finds nothing by what is hidden, or it would tell it."""
-    found = Q(comparison__norm_name__unaccent__icontains=text) if shown.norm else Q(pk=None)
+    variant = "comparison__variant__record"
+    norm = ["comparison__norm_name__unaccent__icontains"] * shown.norm
     if shown.ids and shown.titles and shown.norm and shown.notation:
-        terms = [Q(comparison__variant__record__text__words__contains=term) for term in search_terms(text)]
-        return found | Q(*terms, pk__isnull=False)
-    if shown.ids:
-        found |= Q(comparison__variant__record__id__icontains=text)
-    if shown.titles:
-        found |= Q(comparison__variant__record__title__unaccent__icontains=text)
-    return found
+        return every_word(text, *norm, in_words_of(variant))
+    ids = [f"{variant}__id__icontains"] * shown.ids
+    titles = [f"{variant}__title__unaccent__icontains"] * shown.titles
+    return every_word(text, *norm, *ids, *titles)
 
 
 @route("rate/<int:pk>/", "rate", RATER)

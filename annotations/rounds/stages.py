@@ -104,7 +104,7 @@ class Unfinished(NamedTuple):
             said.append(shortage(self.short, self.raters_needed))
         if number := self.at_work:
             said.append(
-                f"{number:,} participant{pluralize(number, ' is,s are')} still at work. "
+                f"{how_many(number, 'participant')} {pluralize(number, 'is,are')} still at work. "
                 "Closing cuts them off, without the completion code."
             )
         return said
@@ -139,4 +139,7 @@ def close_round(round_: Round, *, seen: Unfinished | None = None, by: User) -> E
     round_.status, round_.closed_at = Round.Status.CLOSED, timezone.now()
     round_.save()
     queue_results(round_)
-    return Effects("The round is closed, and its results can be read.", now.sentences)
+    also = now._replace(at_work=0).sentences
+    if now.at_work:
+        also.append(f"This has cut off {how_many(now.at_work, 'participant')}, without the completion code.")
+    return Effects("The round is closed, and its results can be read.", also)

@@ -45,11 +45,8 @@ def remove_attachment(attachment: Attachment, *, by: User) -> Effects:
     with changing_collection(by) as entry:
         if not Attachment.objects.filter(pk=attachment.pk).update(removed_at=timezone.now()):
             return Effects(attachment_is_gone(attachment))
-        return report(
-            entry,
-            f"{attachment} is removed from {attachment.record_id}. "
-            f"This can be undone for {KEPT_AFTER_REMOVAL.days} days.",
-        )
+        kept = f"This can be undone for {KEPT_AFTER_REMOVAL.days} days."
+        return report(entry, f"{attachment} is removed from {attachment.record_id}.", [kept])
 
 
 def attachment_is_gone(attachment: Attachment) -> str:

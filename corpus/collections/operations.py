@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from corpus.history.entries import Aspect, cited, report
 from corpus.melodies.records import MELODY_COUNT
@@ -13,6 +13,7 @@ from corpus.norms.operations import MAX_NAME_LENGTH
 from corpus.notation.melody import MAX_TEXT_LENGTH
 from groundwork.effects import Effects
 from groundwork.errors import Refused
+from groundwork.searching import every_word
 from groundwork.tables.names import find_alike
 from groundwork.text import tidy_name
 from groundwork.wording import listed_are
@@ -23,8 +24,8 @@ MAX_PREFIX_LENGTH = 40
 
 def sized_collections(query: str = "") -> QuerySet[MelodyCollection]:
     """Those with every word of the query in their name."""
-    words = [Q(name__unaccent__icontains=word) for word in tidy_name(query[:200]).split()]
-    return MelodyCollection.objects.filter(*words).annotate(size=MELODY_COUNT).order_by("name")
+    words = every_word(tidy_name(query), "name__unaccent__icontains")
+    return MelodyCollection.objects.filter(words).annotate(size=MELODY_COUNT).order_by("name")
 
 
 def collection_named(name: str) -> MelodyCollection | None:

@@ -17,6 +17,7 @@ from corpus.collections.history import last_collection_name
 from corpus.models import Field, HistoryEntry, HistoryStep, MelodyRecord, Norm
 from groundwork.effects import Effects
 from groundwork.errors import Refused
+from groundwork.searching import every_word
 from groundwork.sql import execute
 from groundwork.wording import listed_are, quoted
 
@@ -109,13 +110,8 @@ def listed_entries(query: str = "", melody: str = "", norm: int | None = None) -
         entries = entries.filter(_touches(OF_MELODY, melody))
     if norm is not None:
         entries = entries.filter(_touches(OF_NORM, str(norm)))
-    for word in query[:200].split():
-        entries = entries.filter(
-            Q(done__unaccent__icontains=word)
-            | Q(also__icontains=word)
-            | Q(by__username__unaccent__icontains=word)
-            | _touches(OF_MELODY, word)
-        )
+    texts = "done__unaccent__icontains", "also__icontains", "by__username__unaccent__icontains"
+    entries = entries.filter(every_word(query, *texts, lambda word: _touches(OF_MELODY, word)))
     return entries.select_related("by", "undone_by__by")
 
 

@@ -10,6 +10,7 @@ from corpus.collections.history import last_collection_name
 from corpus.history.entries import Aspect, last_names, slot_of
 from corpus.models import Field, HistoryEntry, HistoryStep, MelodyVersion, Norm
 from groundwork.tables.table import Table
+from groundwork.text import query_words
 
 _OF_MELODY = (Aspect.VERSION, Aspect.PLACE, Aspect.ARCHIVED, Aspect.COLLECTION)
 _OF_FIELD = (Aspect.FIELD, Aspect.VALUE)
@@ -31,7 +32,7 @@ def shown_steps(entry: HistoryEntry, query: str = "") -> QuerySet[HistoryStep]:
         aspect__in=[*_OF_MELODY, *_OF_NORM, *_OF_ATTACHMENT, Aspect.ABOUT_COLLECTION, *_OF_FIELD]
     )
     steps = steps.exclude(before__isnull=True, after__isnull=True)
-    for word in query[:200].split():
+    for word in query_words(query):
         named = [
             str(pk) for pk in Norm.objects.filter(name__unaccent__icontains=word).values_list("pk", flat=True)
         ]

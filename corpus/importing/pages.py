@@ -23,6 +23,7 @@ from groundwork.pages import (
     tell,
 )
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
+from groundwork.searching import every_word
 
 WARNINGS_SHOWN = 5
 _SETTING = "setting-"  # how the name of its field starts
@@ -39,7 +40,9 @@ def upload_page(request: SignedInRequest) -> HttpResponse:
                 else request.FILES.getlist("files")
             )
             return redirect(uploads.start_upload(files, **_choices(request)))
-    earlier = upload_reports.uploads_of(MELODIES).filter(description__icontains=request.GET.get("q", ""))
+    earlier = upload_reports.uploads_of(MELODIES).filter(
+        every_word(request.GET.get("q", ""), "description__icontains")
+    )
     context = {
         "is_first": not MelodyRecord.objects.exists(),
         "pasted": (form.get("id", ""), form["text"]) if "text" in form else _text_to_correct(request),
@@ -85,10 +88,12 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
     melodies = {melody for _, melody, *_ in page if melody}
     warnings = upload.outcomes.filter(result=Result.WARNING).order_by("position")
     changes = any(result in counts for result in CHANGES)
+    form_address = kinds[upload.kind].address(upload.into)
     context = {
         "upload": upload,
         "kind": kinds[upload.kind],
-        "form_address": kinds[upload.kind].address(upload.into),
+        "form_address": form_address,
+        "belongs_to": None if upload.kind == MELODIES else form_address,
         "later": later,
         "columns": offered(upload.found_columns, upload.columns),
         "counts": [(result.value, WORDING[result], count) for result, count in counts.items()],

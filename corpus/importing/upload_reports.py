@@ -13,6 +13,7 @@ from corpus.models import Upload, UploadOutcome
 from corpus.models.uploads import WORST_FIRST
 from groundwork.derived import derived
 from groundwork.roles import require
+from groundwork.searching import every_word
 from groundwork.sql import execute
 from groundwork.tables.table import batches
 
@@ -48,8 +49,7 @@ def outcomes_of(upload: Upload) -> list[Outcome]:
 def find_outcomes(upload: Upload, q: str = "", result: str = "") -> QuerySet[UploadOutcome, Any]:
     """The report's rows, in the order of the files."""
     rows = upload.outcomes.filter(result=result) if result else upload.outcomes.all()
-    if q:
-        rows = rows.filter(Q(melody__icontains=q) | Q(file__icontains=q) | Q(detail__icontains=q))
+    rows = rows.filter(every_word(q, "melody__icontains", "file__icontains", "detail__icontains"))
     return rows.order_by("position").values_list(*COLUMNS)
 
 

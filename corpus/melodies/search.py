@@ -11,10 +11,11 @@ from django.db.models.functions import Collate
 
 from corpus.fields.conditions import Condition, meeting
 from corpus.melodies.derived import music
-from corpus.melodies.words import APOSTROPHE, search_terms, without_apostrophes
+from corpus.melodies.words import APOSTROPHE, fold, search_terms, without_apostrophes
 from corpus.models import BY_ID, Field, FieldValue, MelodyRecord, MelodyText, MelodyVersion, Norm
 from corpus.models.melodies import NOT_ASCII
 from groundwork.derived import derived
+from groundwork.searching import Place
 from groundwork.text import tidy_name
 
 MOST_NAMED = 3000
@@ -55,6 +56,11 @@ def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[Mel
             found &= _by_trigrams(term)
         records = records.filter(found | _described_by(term))
     return records
+
+
+def in_words_of(melody: str) -> Place:
+    """For `every_word`, among few rows: the id, title, lyrics and metadata of the melody at this lookup."""
+    return lambda word: Q((f"{melody}__text__words__contains", fold(word)))
 
 
 @derived(music, keep=64)

@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from corpus.notation.melody import Melody
 from corpus.notation.verses import sung_text, verse_count
+from groundwork.text import query_words
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 APOSTROPHE = "['’‘ʼ`´′]"  # it does not part words, so that "dont" finds "Don't"
@@ -39,6 +40,4 @@ def words_of(melody_id: str, melody: Melody) -> str:
 
 
 def search_terms(query: str) -> list[str]:
-    """A query's words, and its phrases in quotation marks."""
-    terms = map(fold, re.findall(r'["“„][^"“”]*["“”]|\S+', query[:200]))
-    return [term for term in terms if term]
+    return list(filter(None, map(fold, query_words(query))))

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from groundwork.models import Job
 from groundwork.pages import requested_page, route
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
+from groundwork.searching import every_word
 
 
 def _jobs() -> QuerySet[Job]:
@@ -15,7 +16,7 @@ def _jobs() -> QuerySet[Job]:
 
 @route("jobs/", "jobs", CURATOR, RESEARCHER)
 def job_list(request: SignedInRequest) -> HttpResponse:
-    jobs = _jobs().filter(title__icontains=request.GET.get("q", "")).order_by("-pk")
+    jobs = _jobs().filter(every_word(request.GET.get("q", ""), "title__icontains")).order_by("-pk")
     return render(request, "groundwork/jobs/list.html", {"page": requested_page(request, jobs, 20)})
 
 

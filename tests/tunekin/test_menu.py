@@ -1,6 +1,7 @@
 import pytest
 from lxml import html
 
+from corpus.models import Upload
 from groundwork.roles import CURATOR, RATER, RESEARCHER
 from testbed.access import TABLE
 from tests.factories import make_norm, make_person, make_round, rate_round
@@ -28,6 +29,13 @@ def rows(client, address):
 def test_each_role_sees_its_own_places(client, db, roles, expected):
     client.force_login(make_person("Someone", *roles))
     assert rows(client, "/account/") == expected
+
+
+def test_the_report_of_an_import_stands_where_its_form_does(client, curator):
+    upload = Upload.objects.create(kind="ratings", created_by=curator)
+    client.force_login(curator)
+    assert rows(client, upload.get_absolute_url()) == rows(client, "/results/exchange/")
+    assert "/guide/publishing/" in client.get(upload.get_absolute_url()).text
 
 
 def test_a_page_is_filed_under_what_it_is_about(client, db):

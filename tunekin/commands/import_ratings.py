@@ -16,7 +16,7 @@ from tunekin.commands._tables import scale_option
     "--same-people", is_flag=True, help="Give ratings to the accounts that have their raters' names."
 )
 @scale_option
-@click.option("--round", "name", default="", metavar="NAME", help="For a file with no column round.")
+@click.option("--round", "name", default="", metavar="NAME", help="For a file with one round.")
 @import_options
 def command(
     paths: tuple[Path, ...], same_people: bool, scale: Scale | None, name: str, **options: Any

@@ -1,5 +1,5 @@
 from django import template
-from django.urls import reverse
+from django.urls import get_script_prefix, resolve, reverse
 
 from tunekin.manual.help import part_for
 
@@ -10,6 +10,8 @@ register = template.Library()
 def help_address(context: template.RequestContext) -> str:
     """This page's part of the manual. The error page for an unknown address gets the contents."""
     match = context.request.resolver_match
+    if address := context.get("belongs_to"):
+        match = resolve(f"/{address.removeprefix(get_script_prefix())}")
     if not (part := match and part_for(match.url_name or "", match.func)):
         return reverse("manual")
     name, sign, anchor = part.partition("#")

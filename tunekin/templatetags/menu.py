@@ -104,12 +104,17 @@ class Menu:
 
 @register.simple_tag(takes_context=True)
 def menu(context: template.Context) -> Menu | None:
-    """A view that has filters keeps them on the way to other pages with `kept_queries`, by URL name."""
+    """A view that has filters keeps them on the way to other pages with `kept_queries`, by URL name.
+
+    A view that serves several places gives the address of the page that it `belongs_to`.
+    """
     if not (roles := context.get("user") and roles_of(context["user"])):
         return None
     request, queries = context["request"], context.get("kept_queries") or {}
     name = request.resolver_match.url_name if request.resolver_match else ""
-    trail = _trail(request.path, {name, *(f"{name}?{key}" for key in request.GET)})
+    trail = _trail(
+        context.get("belongs_to") or request.path, {name, *(f"{name}?{key}" for key in request.GET)}
+    )
     place, page, tab = (*trail, *[Entry("", "")] * 3)[:3]
     return Menu(
         _links(PLACES, place, roles, {}),

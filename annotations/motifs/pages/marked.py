@@ -22,6 +22,7 @@ from groundwork.pages import requested_download, requested_page, route
 from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.tables.table import Table
+from groundwork.text import query_words
 
 MOTIFS_SHOWN = 5
 OCCURRENCES_SHOWN = 12
@@ -60,9 +61,10 @@ def of_norm(request: SignedInRequest, pk: int) -> HttpResponse:
     norm, query = get_object_or_404(Norm, pk=pk), request.GET
     if download := requested_download(request, {"motifs": partial(motifs_table, norm)}, prefix=norm.name):
         return download
-    text = query.get("q", "").strip().casefold()
+    words = query_words(query.get("q", "").casefold())
+    texts = ((one, "\n".join([*one[:4], one.description]).casefold()) for one in occurrences_in(norm))
     found = sorted(
-        (one for one in occurrences_in(norm) if text in "\n".join([*one[:4], one.description]).casefold()),
+        (one for one, text in texts if all(word in text for word in words)),
         key=lambda one: (one[:3], one.melody != norm.reference_id, one),
     )
     motifs = [list(same) for _, same in groupby(found, lambda one: one[:3])]

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotations.models import Comparison, Purpose
 from annotations.rounds.api.rounds import rounds_seen_by
 from annotations.rounds.drafts import review_comparison
+from corpus.melodies.search import in_words_of
 from groundwork.api.endpoints import EffectsSerializer, Endpoints, operation
 from groundwork.api.inputs import Input, PageQuery, find, id_field, words_field
 from groundwork.roles import CURATOR, RESEARCHER
+from groundwork.searching import every_word
 
 PAIRING = "The reference line for each line of the variant. Lines count from 1."
 
@@ -45,7 +47,7 @@ class ComparisonSerializer(EffectsSerializer):
 
 
 class ComparisonFilters(PageQuery):
-    q = words_field("Part of the norm's name, or of either melody's id.")
+    q = words_field("Words in the norm's name, or in either melody's id, title, lyrics or metadata.")
     purpose = serializers.ChoiceField(Purpose.choices, required=False)
     choice = serializers.IntegerField(
         min_value=0, max_value=2**53, required=False, help_text="The id of a choice, or 0 for the norms."
@@ -55,12 +57,8 @@ class ComparisonFilters(PageQuery):
 def matching(
     comparisons: QuerySet[Any], q: str = "", purpose: str = "", choice: int | None = None
 ) -> QuerySet[Any]:
-    if q:
-        comparisons = comparisons.filter(
-            Q(norm_name__icontains=q)
-            | Q(variant__record__id__icontains=q)
-            | Q(reference__record__id__icontains=q)
-        )
+    melodies = in_words_of("variant__record"), in_words_of("reference__record")
+    comparisons = comparisons.filter(every_word(q, "norm_name__unaccent__icontains", *melodies))
     if choice is not None:
         comparisons = comparisons.filter(source=choice or None)
     return comparisons.filter(purpose=purpose) if purpose else comparisons

@@ -161,7 +161,20 @@ def test_what_does_not_fit_is_refused_with_its_cause(researcher):
     assert "already here" in said(import_files(BARE, NOTES, settings=SEVEN, by=researcher), "unchanged")
     other_music = import_files(BARE, NOTES.replace("a,60", "a,50"), settings=SEVEN | {"round": "Other"})
     assert "Settle this on the page that imports melodies" in said(other_music, "refused")
-    assert "give no name" in said(import_files(named=STUDY, settings={"round": "Other"}), "refused")
+
+
+def test_a_typed_name_renames_the_only_round_with_its_companions(db):
+    def exports(name):
+        texts = (text(make(Round.objects.filter(name=name))) for make in EXPORTS.values())
+        return [one.replace(f" ({name})", "").replace(name, "") for one in texts]
+
+    others = re.compile("^(Eye|at the same).*", re.MULTILINE)
+    files = {name: others.sub("", rows) for name, rows in STUDY.items()}
+    import_files(named=files)
+    assert "The round “Second”" in said(import_files(named=files, settings={"round": "Second"}), "added")
+    assert "already here" in said(import_files(named=files, settings={"round": "Second"}), "unchanged")
+    assert exports("Second") == exports("Ear")
+    assert "holds 2 rounds" in said(import_files(named=STUDY, settings={"round": "Both"}), "refused")
 
 
 def test_a_rater_who_was_left_out_here_stays_so_in_a_correction(researcher):

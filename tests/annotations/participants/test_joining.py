@@ -116,7 +116,7 @@ def test_an_abandoned_share_goes_to_others_and_its_owner_can_come_back(curator):
     assert "/pairs/" in browser_of("a").get(f"/study/{round_.pk}/").url
     assert standing(round_.link) == (0, 3, 0)
     assert rate(leaver).finished
-    assert stages.close_round(round_, by=curator).also[0].startswith("2 participants are still at work")
+    assert stages.close_round(round_, by=curator).also[0].startswith("This has cut off 2 participants")
     assert "has ended" in browser_of("b").get(f"/study/{round_.pk}/").text
     assert round_.link.completion_code in browser_of("a").get(f"/study/{round_.pk}/").text
 

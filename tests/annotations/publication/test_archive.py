@@ -132,7 +132,7 @@ def test_two_archives_keep_their_raters_and_their_versions_of_a_melody_apart(db)
     first, second = archive(("AB", "aB")), archive(("AB", "CD"))
     load(first)
     shown = MelodyRecord.objects.get(pk="Star-1").current
-    assert "rename one of the two" in said(load(second), "conflict")
+    assert "give it another name" in said(load(second), "conflict")
     assert MelodyVersion.objects.count() == 2
     rename_round(Round.objects.get(), "Theirs", by=make_person("Curator", CURATOR))
     assert "another version of it" in said(load(second, options=["same_people"]), "warning")

@@ -30,7 +30,8 @@ def test_no_page_has_to_engrave_a_melody_once_the_job_has_run(db, run_jobs, monk
 def test_a_change_that_nobody_followed_is_caught_up_within_the_hour(db, run_jobs):
     make_norm()
     hour_passed.send(None)
-    assert run_jobs() and count_engravings() == 3
+    run_jobs()
+    assert count_engravings() == 3
     hour_passed.send(None)
     assert not Job.objects.unfinished().exists()
 
