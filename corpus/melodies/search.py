@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from operator import or_
-from string import ascii_lowercase, digits
+from string import ascii_lowercase, digits, punctuation
 from typing import Any
 
 from django.db.models import Count, Exists, Func, OuterRef, Q, QuerySet, TextField, Value, Window
@@ -51,10 +51,7 @@ def is_narrowing(filters: Mapping[str, Any]) -> bool:
 def search_melodies(records: QuerySet[MelodyRecord], query: str) -> QuerySet[MelodyRecord]:
     """Those with every term of the query somewhere in their id, title, lyrics, metadata or fields."""
     for term in search_terms(query):
-        found = Q(text__words__contains=term)
-        if len(term) == 2 and _is_rare(term):
-            found &= _by_trigrams(term)
-        records = records.filter(found | _described_by(term))
+        records = records.filter(_contains("text__words", term, "_ ") | _described_by(term))
     return records
 
 
@@ -70,11 +67,18 @@ def _is_rare(term: str) -> bool:
     return len(sample) == SAMPLE and sum(term in words for words in sample) < SAMPLE / 50
 
 
-def _by_trigrams(term: str) -> Q:
-    """The index knows only runs of three letters. So this names each that can follow, if all are ASCII."""
-    followed = (Q(text__words__contains=term + letter) for letter in f"{ascii_lowercase}{digits}_ ")
-    other_alphabets = Q(text__words__regex=NOT_ASCII)
-    return reduce(or_, followed, other_alphabets | Q(text__words__endswith=term))
+def _contains(column: str, term: str, signs: str) -> Q:
+    """The index knows only runs of three letters. So for two, this names each that can follow in ASCII.
+
+    `signs` are those that the column can hold beside small letters and digits.
+    """
+    found = Q((f"{column}__contains", term))
+    if len(term) != 2 or not _is_rare(term):
+        return found
+    followed = (Q((f"{column}__contains", term + letter)) for letter in ascii_lowercase + digits + signs)
+    return found & reduce(
+        or_, followed, Q((f"{column}__regex", NOT_ASCII)) | Q((f"{column}__endswith", term))
+    )
 
 
 def _described_by(term: str) -> Q:
@@ -86,7 +90,7 @@ def _described_by(term: str) -> Q:
     values = FieldValue.with_cleared.exclude(origin=FieldValue.Origin.HEADER)
     values = values.filter(field__in=Field.objects.values("pk"))
     for word in (words := term.split()):
-        values = values.filter(key__contains=word)
+        values = values.filter(_contains("key", word, f"{punctuation} "))
     if len(words) > 1:
         values = values.alias(words=Collate("key", "default")).filter(words__regex=r"\W+".join(words))
     ids = list(values.values_list("record", flat=True)[: MOST_NAMED + 1])

@@ -4,7 +4,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 
 from corpus.fields.values import TYPES, Type
-from corpus.models.melodies import MelodyRecord
+from corpus.models.melodies import NOT_ASCII, MelodyRecord
 
 
 class PresentFields(models.Manager["Field"]):
@@ -95,5 +95,8 @@ class FieldValue(models.Model):
                 fields=["key"],
                 opclasses=["gin_trgm_ops"],
                 condition=~models.Q(origin="header"),
+            ),
+            models.Index(
+                name="values_not_ascii", fields=["record"], condition=models.Q(key__regex=NOT_ASCII)
             ),
         ]

@@ -13,6 +13,7 @@ from annotations.models import Round
 from annotations.rounds.drafts import save_draft
 from annotations.scheme import VOLK_2008
 from corpus.fields.conditions import read_condition
+from corpus.melodies import search
 from corpus.melodies.listing import Sort, count_melodies, ordered_ids
 from corpus.melodies.search import select_melodies
 from corpus.models import Field, FieldValue, MelodyRecord
@@ -62,6 +63,14 @@ def test_words_are_found_in_fields_but_not_by_raters(researcher_api, client, sta
     client.force_login(rater := make_person("Rater 1", RATER))
     own = f"/rate/round/{make_round([star], [rater]).pk}/"
     assert [len(client.get(own, {"q": words}).context["rows"]) for words in ("star", "kyiv")] == [2, 0]
+
+
+def test_a_rare_pair_of_letters_is_found_in_fields_before_any_sign(star, monkeypatch):
+    monkeypatch.setattr(search, "_is_rare", lambda term: True)
+    value = FieldValue.objects.filter(record="Star-2", field__name="Place")
+    for key, found in {"azq": 1, "zqa": 1, "zq, a": 1, "zq%": 1, "zqж": 1, "z q": 0}.items():
+        value.update(key=key)
+        assert select_melodies(False, q="zq").count() == found, key
 
 
 VALUES = {
