@@ -1,7 +1,6 @@
 """Choosing a draft's pairs. Each operation has a job bring the comparisons up to date."""
 
 from collections.abc import Sequence
-from math import comb
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
@@ -14,7 +13,7 @@ from annotations.rounds.drafts import hold_draft, queue_comparisons
 from annotations.rounds.drawing import UNRELATED_BY, sampling_measures
 from annotations.rounds.pair_lists import check_room
 from annotations.rounds.passing import Passing, passing_problem
-from annotations.rounds.selections import MelodySelection, groups_of, members, require_norms
+from annotations.rounds.selections import MelodySelection, count_pairs, require_norms
 from annotations.rounds.wanted import SAMPLES, Kind, Wanted
 from corpus.models import MelodyRecord
 from groundwork.derived.editions import digest
@@ -78,8 +77,7 @@ def add_source(
         return Effects(f"The draft already has this: {in_words(same)}")
     wanted = Wanted(round_)
     if not selection.is_empty:
-        groups = groups_of(members(selection.records()), selection.within_norms)
-        if not (possible := sum(comb(len(group), 2) for group in groups)):
+        if not (possible := count_pairs(selection)):
             raise Refused(f"There are no two melodies to pair in {selection.in_words()}.")
         number = number or possible
     elif not (wanted.melodies or wanted.undrawn or round_.norms.exists()):

@@ -1,16 +1,17 @@
 """The melodies from which pairs are made."""
 
 from collections.abc import Collection, Mapping, Sequence
+from math import comb
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from corpus.fields.conditions import Condition
 from corpus.history.entries import norm_is_gone
 from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.search import narrow
 from corpus.melodies.words import search_terms
-from corpus.models import BY_ID, Field, MelodyCollection, MelodyRecord, Norm
+from corpus.models import BY_ID, Field, MelodyCollection, MelodyRecord, MelodyVersion, Norm
 from corpus.notation.melody import MAX_LINES
 from groundwork.errors import Refused
 from groundwork.wording import some_of
@@ -98,11 +99,22 @@ def require_norms(pks: Collection[int]) -> None:
 
 def members(records: QuerySet[MelodyRecord]) -> list[Member]:
     """Those that can be compared, by id."""
-    usable = records.filter(archived=False, current__line_count__lte=MAX_LINES).order_by(*BY_ID)
-    return [
-        Member(pk, version, norm or "")
-        for pk, version, norm in usable.values_list("pk", "current", "norm__name")
-    ]
+    rows = _comparable(records).order_by(*BY_ID).values_list("pk", "current", "norm__name")
+    return [Member(pk, version, norm or "") for pk, version, norm in rows]
+
+
+def count_pairs(selection: MelodySelection) -> int:
+    records = _comparable(selection.records()).order_by()
+    if not selection.within_norms:
+        return comb(records.count(), 2)
+    return sum(
+        comb(size, 2) for _, size in records.exclude(norm=None).values_list("norm").annotate(Count("pk"))
+    )
+
+
+def _comparable(records: QuerySet[MelodyRecord]) -> QuerySet[MelodyRecord]:
+    too_long = MelodyVersion.objects.filter(line_count__gt=MAX_LINES)  # they are few, and have an index
+    return records.filter(archived=False).exclude(current__in=too_long)
 
 
 def groups_of(melodies: Sequence[Member], within_norms: bool) -> list[list[Member]]:

@@ -9,6 +9,7 @@ opening of a round, and a change of its raters.
 """
 
 import argparse
+import gc
 import logging
 import os
 import tempfile
@@ -40,6 +41,8 @@ def measure(options: argparse.Namespace) -> None:
     logging.getLogger("axes").setLevel(logging.ERROR)  # the timed sign-in has a wrong password
     settings.ROOT_URLCONF = "benchmarks.site.urls"
     things = building.things()
+    gc.collect()
+    gc.freeze()  # as a web process does once it is ready
     clock = requests.processor_clock() if options.processor_time else time.perf_counter
     visitor = requests.Visitor(User.objects.get(pk=things["visitor"]), clock)
     walked = walk.Walk(visitor, things, limit, options.only)

@@ -101,9 +101,9 @@ class Fields(Endpoints):
     def values(self, pk: int, **filters: Any) -> HttpResponseBase:
         """The field's different values, each with its number of melodies."""
         field = self.get_object()
-        counted = queries.different_values(field, **filters)
+        counted = queries.DifferentValues(field, **filters)
         return self.long_table(
-            field.name, counted.count(), lambda part: queries.values_table(field, counted[part])
+            field.name, len(counted), lambda part: queries.values_table(field, counted[part])
         )
 
     @operation(NOW_OR_LATER, body=NewValue)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 
 from django.db.models import Count, Min, QuerySet
 
@@ -41,7 +42,11 @@ def select_fields(q: str = "") -> list[Field]:
     return [field for field in Field.objects.all() if all(word in value_key(field.name) for word in words)]
 
 
-@derived(lambda: (fields_state(), music()))
+def _values_state(*_: object) -> tuple[str, str]:
+    return fields_state(), music()
+
+
+@derived(_values_state)
 def melodies_by_field() -> Counter[int]:
     """How many melodies have a value, by the field's id. Archived ones are few, so they are subtracted."""
 
@@ -51,12 +56,37 @@ def melodies_by_field() -> Counter[int]:
     return counted(FieldValue.objects.all()) - counted(FieldValue.objects.filter(record__in=archived()))
 
 
-def different_values(field: Field, q: str = "", unreadable: bool = False) -> QuerySet[FieldValue, tuple]:
-    """Each value's key and its number of melodies, in the order of the field's type."""
+@dataclass(frozen=True)
+class DifferentValues:
+    """Each value's key and its number of melodies, in the order of the field's type. To be sliced."""
+
+    field: Field
+    q: str = ""
+    unreadable: bool = False
+
+    def __len__(self) -> int:
+        return _count_values(self)
+
+    def __getitem__(self, part: slice) -> list[tuple[str, int]]:
+        return _some_values(self, part.start, part.stop)
+
+
+@derived(_values_state, keep=16)
+def _count_values(values: DifferentValues) -> int:
+    return _counted(values).count()
+
+
+@derived(_values_state, keep=4)
+def _some_values(values: DifferentValues, start: int | None, stop: int | None) -> list[tuple[str, int]]:
+    return list(_counted(values)[start:stop])
+
+
+def _counted(wanted: DifferentValues) -> QuerySet[FieldValue, tuple]:
+    field = wanted.field
     values = FieldValue.objects.filter(field=field).exclude(record__in=archived())
-    for word in value_key(q).split():
+    for word in value_key(wanted.q).split():
         values = values.filter(key__contains=word)
-    if unreadable:
+    if wanted.unreadable:
         values = values.filter(low=None)
     counted = values.values_list("key").annotate(count=Count("*"))
     if field.type == Type.TEXT:
@@ -65,13 +95,13 @@ def different_values(field: Field, q: str = "", unreadable: bool = False) -> Que
 
 
 def melodies_with(field: Field, text: str) -> QuerySet[FieldValue, str]:
-    """The ids of those that `different_values` counts for this value."""
+    """The ids of those that `DifferentValues` counts for this value."""
     values = FieldValue.objects.filter(field=field, key=value_key(text))
     return values.exclude(record__in=archived()).values_list("record", flat=True)
 
 
 def values_table(field: Field, counted: Iterable[tuple[str, int]]) -> Table:
-    """Of `different_values`. Spellings that differ only in case or accents are shown as one of them."""
+    """Of `DifferentValues`. Spellings that differ only in case or accents are shown as one of them."""
     rows: list[tuple[str, int]] = []
     for batch in batches(counted):
         texts = execute(

@@ -22,10 +22,12 @@ from groundwork.pages import (
     shown_as_message,
     tell,
 )
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 from groundwork.searching import every_word
 
 WARNINGS_SHOWN = 5
+MOST_ROWS_AT_ONCE = 5000  # of a download, without a job
 _SETTING = "setting-"  # how the name of its field starts
 
 
@@ -80,7 +82,8 @@ def upload_report(request: SignedInRequest, pk: int) -> HttpResponse:
         return redirect(later)
     filters = requested_filters(request, ReportQuery)
     rows = upload_reports.find_outcomes(upload, **filters)
-    if download := requested_download(request, {"report": report_table(rows)}, f"import {pk}"):
+    offers = {"report": Costly(lambda: report_table(rows), rows.count, MOST_ROWS_AT_ONCE)}
+    if download := requested_download(request, offers, f"import {pk}"):
         return download
     counts = upload_reports.count_results(upload)
     page = requested_page(request, upload_reports.worst_first(upload, **filters), 50)

@@ -13,6 +13,7 @@ from corpus.melodies.api.filters import MelodyFilter
 from corpus.melodies.filter_wording import filter_in_words
 from corpus.melodies.incipits import version_incipits
 from corpus.melodies.listing import melody_rows
+from corpus.melodies.records import unarchived
 from corpus.melodies.search import is_narrowing
 from corpus.models import Field
 from groundwork.api.inputs import Input
@@ -24,7 +25,7 @@ from groundwork.tables.table import Table
 from similarity.map.colouring import UNKNOWN, colouring
 from similarity.map.job import drawing_job, require_current
 from similarity.map.picture import map_picture
-from similarity.map.shown import map_state, passing_rows, places_table, shown_melodies
+from similarity.map.shown import MappedMelodies, map_state, passing_rows, places_table, shown_melodies
 
 MOST_LISTED = 20  # at a time
 
@@ -48,25 +49,25 @@ class Appearance(Input):
 @route("map/", "map", CURATOR, RESEARCHER, method="GET")
 def collection_map(request: HttpRequest) -> HttpResponse:
     filters, appearance = requested_filters(request, MelodyFilter), requested_filters(request, Appearance)
-    shown, field = shown_melodies(), appearance.get("colour")
-    if not shown.row_of:
-        require_current()
+    field = appearance.get("colour")
 
     def places() -> Table:
         require_current()
+        shown = shown_melodies()
         return places_table(shown, passing_rows(shown, **filters))
 
     def picture() -> str:
-        if not shown.row_of:
+        if not (shown := _drawn()).row_of:
             raise Http404("There are no melodies to draw.")
         title = "; ".join(filter(None, [f"Melodies by {field or 'norm'}", filter_in_words(filters)]))
         rows = passing_rows(shown, **filters)
         return map_picture(title, shown.points, colouring(shown, field), rows, appearance.get("view"))
 
-    size = shown.row_of.__len__
+    size = unarchived().count
     offers = {"places": Costly(places, size, 3000), "picture": Costly(picture, size, 3000)}
     if download := requested_download(request, offers, "map"):
         return download
+    shown = _drawn()
     context = {
         "shown": shown,
         "job": drawing_job() if shown.row_of else None,
@@ -76,6 +77,13 @@ def collection_map(request: HttpRequest) -> HttpResponse:
         "most_listed": MOST_LISTED,
     }
     return render(request, "similarity/map/map.html", context)
+
+
+def _drawn() -> MappedMelodies:
+    """A map that lacks some melodies is shown. Only an empty one waits for its job."""
+    if not (shown := shown_melodies()).row_of:
+        require_current()
+    return shown
 
 
 @route("map/points/", "map-points", CURATOR, RESEARCHER, method="GET")

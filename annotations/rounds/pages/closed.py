@@ -10,6 +10,7 @@ from annotations.exchange.exporting import EXPORTS
 from annotations.models import Round
 from annotations.results.pages.filters import frame
 from annotations.results.selection import closed_source
+from annotations.results.sizes import SLOW, count_ratings
 from annotations.rounds import closed_rounds
 from annotations.rounds.api.rounds import NameQuery
 from groundwork.errors import Refused
@@ -21,6 +22,7 @@ from groundwork.pages import (
     shown_as_message,
     tell,
 )
+from groundwork.pages.downloads import Costly
 from groundwork.roles import CURATOR, RESEARCHER, SignedInRequest
 
 
@@ -37,7 +39,8 @@ def listing(request: SignedInRequest) -> HttpResponse:
 @route("results/closed/<int:pk>/", "closed-round", RESEARCHER, CURATOR)
 def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     round_ = get_object_or_404(Round.objects.ended(), pk=pk)
-    offers = {name: partial(export, [round_]) for name, export in EXPORTS.items()}
+    size = partial(count_ratings, pk, SLOW + 1)
+    offers = {name: Costly(partial(export, [round_]), size, SLOW) for name, export in EXPORTS.items()}
     if download := requested_download(request, offers, prefix=round_.name):
         return download
     context = {

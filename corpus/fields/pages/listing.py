@@ -59,10 +59,10 @@ def field_page(request: SignedInRequest, pk: int) -> HttpResponse:
     if field.state != Field.State.PRESENT:
         messages.info(request, field_is_gone(field))
         return redirect("fields")
-    counted = queries.different_values(field, **requested_filters(request, ValuesQuery))
+    counted = queries.DifferentValues(field, **requested_filters(request, ValuesQuery))
     if download := requested_download(
         request,
-        {"values": Costly(lambda: queries.values_table(field, counted), counted.count, 1000)},
+        {"values": Costly(lambda: queries.values_table(field, counted[:]), counted.__len__, 1000)},
         field.name,
     ):
         return download
