@@ -1,6 +1,7 @@
 """The parts that the review page loads: a proposal's card, and the staves of its later melodies."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db.models import prefetch_related_objects
@@ -23,7 +24,7 @@ from similarity.discovery.standing import Standing, find_proposal, open_standing
 from similarity.models import Kind, Proposal
 from similarity.search.matches import Side, pair_up
 
-DRAWN_AT_ONCE = 5  # the others are loaded as they come into view
+DRAWN_AT_ONCE, NOTES_AT_ONCE = 5, 1000  # the others are loaded as they come into view
 
 
 class CardQuery(Joining):
@@ -116,8 +117,10 @@ def _anchor(norm: Norm | None, proposal: Proposal, members: Sequence[MelodyRecor
 
 
 def _tiles(records: list[MelodyRecord], confidences: dict[str, float]) -> Iterator[Tile]:
-    first, *drawn = records[: 1 + DRAWN_AT_ONCE]
-    prefetch_related_objects([first, *drawn], "current")
+    first, *next_ones = records[: 1 + DRAWN_AT_ONCE]
+    prefetch_related_objects([first, *next_ones], "current")
+    notes = accumulate(record.current.note_count for record in next_ones)
+    drawn = [record for record, so_far in zip(next_ones, notes, strict=True) if so_far <= NOTES_AT_ONCE]
     sides = [
         Side(first, staves_or_blanks([(first.current, 0)])[0]),
         *(pair.right for pair in pair_up([(first, r) for r in drawn])),
