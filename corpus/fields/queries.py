@@ -58,7 +58,7 @@ def melodies_by_field() -> Counter[int]:
 
 @dataclass(frozen=True)
 class DifferentValues:
-    """Each value's key and its number of melodies, in the order of the field's type. To be sliced."""
+    """Each value's key and its number of melodies, in the order of the field's type. Slices are kept."""
 
     field: Field
     q: str = ""
@@ -66,6 +66,9 @@ class DifferentValues:
 
     def __len__(self) -> int:
         return _count_values(self)
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        return iter(_counted(self))
 
     def __getitem__(self, part: slice) -> list[tuple[str, int]]:
         return _some_values(self, part.start, part.stop)
@@ -77,7 +80,7 @@ def _count_values(values: DifferentValues) -> int:
 
 
 @derived(_values_state, keep=4)
-def _some_values(values: DifferentValues, start: int | None, stop: int | None) -> list[tuple[str, int]]:
+def _some_values(values: DifferentValues, start: int, stop: int) -> list[tuple[str, int]]:
     return list(_counted(values)[start:stop])
 
 

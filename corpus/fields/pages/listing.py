@@ -62,7 +62,7 @@ def field_page(request: SignedInRequest, pk: int) -> HttpResponse:
     counted = queries.DifferentValues(field, **requested_filters(request, ValuesQuery))
     if download := requested_download(
         request,
-        {"values": Costly(lambda: queries.values_table(field, counted[:]), counted.__len__, 1000)},
+        {"values": Costly(lambda: queries.values_table(field, counted), counted.__len__, 1000)},
         field.name,
     ):
         return download
